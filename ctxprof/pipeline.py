@@ -14,7 +14,7 @@ from ctxprof.ledger.supplied_tools import supply_tools
 from ctxprof.model.options import Options
 from ctxprof.model.profile import Profile
 from ctxprof.model.session import Session
-from ctxprof.readers.source import Source
+from ctxprof.readers.files.source import Source
 
 Transcript = str | os.PathLike[str] | Sequence[Any] | Mapping[str, Any]
 
@@ -32,7 +32,7 @@ def profile(transcript: Transcript, options: Options | None = None) -> Profile:
 def analyse(session: Session, options: Options) -> Profile:
     """Analyse a session that was just read. It is completed in place, so this can be done only once."""
     if options.tools:
-        from ctxprof.readers.tool_lists import read_tools
+        from ctxprof.readers.formats.tool_lists import read_tools
 
         supply_tools(session, [block for path in options.tools for block in read_tools(path)], exact=options.exact)
     actions.annotate(session)

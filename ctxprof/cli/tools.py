@@ -25,7 +25,7 @@ def command(
     FILE is an MCP tools/list reply, a request body, or an array of definitions; `-` is standard input.
     """
     from ctxprof.config import load_limits, load_options
-    from ctxprof.readers.tool_lists import read_tool_list
+    from ctxprof.readers.formats.tool_lists import read_tool_list
     from ctxprof.toolweight import find_breaches, weigh
 
     options = load_options({"exact": exact})

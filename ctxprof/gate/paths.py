@@ -22,7 +22,7 @@ from ctxprof.model.session import Place
 from ctxprof.privacy import excerpt
 from ctxprof.readers.discovery.lookup import locate
 from ctxprof.readers.discovery.walk import find_transcripts
-from ctxprof.readers.source import Source
+from ctxprof.readers.files.source import Source
 from ctxprof.units import plural
 
 

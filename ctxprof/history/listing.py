@@ -14,7 +14,7 @@ from ctxprof.history.cache import Cache, Row
 from ctxprof.readers.discovery.lookup import default_folders
 from ctxprof.readers.discovery.parts import companions
 from ctxprof.readers.discovery.walk import find_transcripts
-from ctxprof.readers.peek import may_be_transcript
+from ctxprof.readers.files.peek import may_be_transcript
 
 Listing = dict[str, list[str]]  # each session's file, and the other files whose change changes it
 

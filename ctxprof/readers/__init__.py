@@ -10,7 +10,7 @@ from typing import Protocol, cast
 
 from ctxprof.errors import NotATranscriptError
 from ctxprof.model.session import Session
-from ctxprof.readers.source import WRONG_SHAPE, Json, Source
+from ctxprof.readers.files.source import WRONG_SHAPE, Json, Source
 
 # Tried in this order. Each is imported only when its turn comes.
 FORMATS = (
@@ -43,7 +43,7 @@ def read_path(path: str | Path) -> Session:
     is_folder = os.path.isdir(path)  # noqa: PTH112  (Path's own raises where it may not look)
     if path == "-" or not (is_folder or Path(path).name == "index.jsonl"):
         return read(Source.open(path))
-    from ctxprof.readers import request_folder
+    from ctxprof.readers.formats import request_folder
 
     folder = Path(path) if is_folder else Path(path).parent
     if request_folder.is_request_folder(folder):
@@ -77,7 +77,7 @@ def _recognise(source: Source) -> tuple[str, Reader]:
     if not head:
         raise NotATranscriptError(f"{source.name}: {'not JSON or JSON Lines' if source.diagnostics else 'no records'}")
     for name in FORMATS:
-        reader = cast(Reader, import_module(f"{__name__}.{name}"))
+        reader = cast(Reader, import_module(f"{__name__}.formats.{name}"))
         try:
             if reader.matches(head):
                 return name, reader

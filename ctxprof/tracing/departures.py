@@ -7,8 +7,7 @@ from typing import Any
 
 from ctxprof.model.session import Block, Place
 from ctxprof.privacy import excerpt, mask
-from ctxprof.readers import fields
-from ctxprof.readers.content import messages
+from ctxprof.readers.content import fields, messages
 from ctxprof.tracing.values import plain
 
 _CONTEXT = 20  # characters shown before the first difference

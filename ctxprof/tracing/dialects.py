@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from typing import Any, Literal
 
 from ctxprof.model.session import Call, Session, Usage
-from ctxprof.readers.source import Json
+from ctxprof.readers.files.source import Json
 from ctxprof.tracing.script import Step
 from ctxprof.tracing.values import to_json
 

@@ -2,7 +2,7 @@
 
 from ctxprof import actions, audit, ledger, readers
 from ctxprof.model.options import Options
-from ctxprof.readers.source import Source
+from ctxprof.readers.files.source import Source
 
 
 def call(tool, result="ok", *, error=None, say=None, **arguments):

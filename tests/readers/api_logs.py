@@ -3,7 +3,7 @@
 import json
 
 from ctxprof import readers
-from ctxprof.readers.source import Source
+from ctxprof.readers.files.source import Source
 
 MODEL = "claude-sonnet-4-6"
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import ctxprof
 from ctxprof.readers import read, read_path
-from ctxprof.readers.source import Source
+from ctxprof.readers.files.source import Source
 from tests.helpers import save
 from tests.readers.agent_logs import START, Rollout, message, sent, sizes, subagent, uuid7
 

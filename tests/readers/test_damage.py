@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxprof import CtxprofError
-from ctxprof.readers import source
-from ctxprof.readers.source import Source
+from ctxprof.readers.files import source
+from ctxprof.readers.files.source import Source
 
 RECORDS = [{"type": "user", "n": n, "message": {"content": [{"type": "text", "text": 'a {"b'}]}} for n in range(5)]
 LINES = [json.dumps(record).encode() for record in RECORDS]

@@ -11,7 +11,7 @@ from xopen import xopen
 
 import ctxprof
 from ctxprof.readers import FORMATS, _recognise
-from ctxprof.readers.source import Source
+from ctxprof.readers.files.source import Source
 from tests.helpers import CASES, ROOT, check_invariants, run, save
 
 FROM_CASES = [

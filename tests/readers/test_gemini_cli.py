@@ -1,5 +1,5 @@
 from ctxprof.readers import read, read_path
-from ctxprof.readers.source import Source
+from ctxprof.readers.files.source import Source
 from tests.helpers import save
 from tests.readers.agent_logs import gemini_header, gemini_reply, gemini_user, sent, sizes
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ctxprof.readers import read
-from ctxprof.readers.source import Source
+from ctxprof.readers.files.source import Source
 from tests.readers.agent_logs import START, sent, sizes
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxprof.readers import read
-from ctxprof.readers.source import Source
+from ctxprof.readers.files.source import Source
 from tests.readers.agent_logs import iso, pi_entry, pi_header, pi_reply, pi_user, sent, sizes
 
 OPENING = [

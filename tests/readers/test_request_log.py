@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from ctxprof.readers.request_log import streams
+from ctxprof.readers.formats.request_log import streams
 from tests.readers.api_logs import MODEL, pair, read, says, shape, user, window
 
 REQUEST = {"model": MODEL, "messages": [user("Hi")]}

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from ctxprof.errors import CtxprofError
-from ctxprof.readers.tool_lists import read_tool_list, read_tools
+from ctxprof.readers.formats.tool_lists import read_tool_list, read_tools
 from tests.helpers import CASES, ROOT
 
 SHOP = ROOT / "fixtures/tools/shop.json"

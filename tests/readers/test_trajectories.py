@@ -4,7 +4,7 @@ import pytest
 
 from ctxprof.readers import read, read_path
 from ctxprof.readers.discovery.walk import find_transcripts
-from ctxprof.readers.source import Source
+from ctxprof.readers.files.source import Source
 from tests.helpers import save
 from tests.readers.agent_logs import sent, sizes
 

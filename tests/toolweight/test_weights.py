@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from ctxprof.model.session import Place
 from ctxprof.readers.content.tools import definitions
-from ctxprof.readers.tool_lists import ToolList
+from ctxprof.readers.formats.tool_lists import ToolList
 from ctxprof.tokens import counter_for
 from ctxprof.toolweight import weigh
 from ctxprof.toolweight.schema import unused_definitions, without

@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from ctxprof.model.session import Block, Call, Place, Segment
-from ctxprof.readers import fields
+from ctxprof.readers.content import fields
 
 Calls = dict[str, Call]
 Images = tuple[tuple[int, int], ...]

@@ -3,8 +3,7 @@
 from typing import Any
 
 from ctxprof.model.session import Block, Place
-from ctxprof.readers import fields
-from ctxprof.readers.content import blocks, images
+from ctxprof.readers.content import blocks, fields, images
 from ctxprof.readers.content.blocks import Calls, Images
 
 

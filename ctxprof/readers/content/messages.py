@@ -3,10 +3,9 @@
 from typing import Any
 
 from ctxprof.model.session import Block, Place, Turn
-from ctxprof.readers import fields
-from ctxprof.readers.content import anthropic, blocks, openai, tools
+from ctxprof.readers.content import anthropic, blocks, fields, openai, tools
 from ctxprof.readers.content.blocks import Calls
-from ctxprof.readers.source import Json
+from ctxprof.readers.files.source import Json
 
 SYSTEM_ROLES = ("system", "developer")
 ROLES = (*SYSTEM_ROLES, "user", "assistant", "tool", "function")

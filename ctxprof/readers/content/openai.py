@@ -4,8 +4,7 @@ from itertools import islice
 from typing import Any
 
 from ctxprof.model.session import Block, Place, Turn, Usage
-from ctxprof.readers import fields
-from ctxprof.readers.content import anthropic, blocks, images, tools
+from ctxprof.readers.content import anthropic, blocks, fields, images, tools
 from ctxprof.readers.content.blocks import Calls, Images
 
 _TEXT_PARTS = frozenset({"text", "input_text", "output_text", "summary_text", "reasoning_text", "refusal"})

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ctxprof.model.session import Block, Place, ToolDefinition, mcp_server
-from ctxprof.readers import fields
+from ctxprof.readers.content import fields
 
 _SCHEMA_KEYS = ("input_schema", "inputSchema", "parameters", "parametersJsonSchema", "parameters_json_schema")
 

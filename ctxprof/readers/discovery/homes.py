@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
-from ctxprof.readers import peek
-from ctxprof.readers.codex import files as codex
+from ctxprof.readers.files import peek
+from ctxprof.readers.formats.codex import files as codex
 
 
 class Home(Protocol):

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from ctxprof.errors import CtxprofError
-from ctxprof.readers import peek
+from ctxprof.readers.files import peek
 
 _ID = re.compile(r"[0-9A-Za-z][\w-]*")
 _REPLY = re.compile(r'"(?:role|type)": ?"(?:assistant|gemini|function_call|custom_tool_call)"')
@@ -40,7 +40,7 @@ def default_folders() -> list[Path]:
 
 
 def is_request_folder(folder: Path) -> bool:
-    from ctxprof.readers import request_folder  # with all the decoders of API logs, which most runs do not need
+    from ctxprof.readers.formats import request_folder  # with all the decoders of API logs, which most runs do not need
 
     return request_folder.is_request_folder(folder)
 

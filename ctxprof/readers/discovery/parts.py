@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctxprof.errors import CtxprofError
-from ctxprof.readers import peek
+from ctxprof.readers.files import peek
 
 
 def companions(path: str | Path) -> list[Path]:
@@ -24,20 +24,20 @@ def of(path: Path, *, with_context: bool = False) -> list[Path]:
         return []
     opening = "" if path.name.startswith("rollout-") else peek.opening(path)
     if not opening or '"session_meta"' in opening:
-        from ctxprof.readers.codex import files
+        from ctxprof.readers.formats.codex import files
 
         bases = files.bases(path, files.header(path)) if with_context else []
         return files.subagents(path) + [base for base, _ in bases]
     if '"ATIF-' in opening:
-        from ctxprof.readers import atif
+        from ctxprof.readers.formats import atif
 
         return atif.linked_files(path)
     if '"projectHash"' in opening:
-        from ctxprof.readers import gemini_cli
+        from ctxprof.readers.formats import gemini_cli
 
         return gemini_cli.subagent_files(path)
     if not path.name.startswith("agent-") and (id := peek.first_value(path, "sessionId")):
-        from ctxprof.readers.claude_code import subagents
+        from ctxprof.readers.formats.claude_code import subagents
 
         with suppress(CtxprofError, OSError):
             return list(subagents.files_of(path, id, peek.first_value(path, "version")))

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ctxprof.readers import peek
 from ctxprof.readers.discovery import parts
 from ctxprof.readers.discovery.lookup import is_request_folder
+from ctxprof.readers.files import peek
 
 _SKIPPED_FOLDERS = frozenset({".git", "node_modules", ".venv", "__pycache__", "tool-results", "tool-outputs"})
 _SIDECARS = frozenset({"journal.jsonl", "sessions-index.json"})

@@ -1,8 +1,8 @@
 """Context editing: the server clears old content that the logged request still holds."""
 
-from ctxprof.readers import fields
+from ctxprof.readers.content import fields
 from ctxprof.readers.exchanges.pool import Message
-from ctxprof.readers.source import Json
+from ctxprof.readers.files.source import Json
 
 
 def applied(request: Json, response: Json) -> list[Json]:

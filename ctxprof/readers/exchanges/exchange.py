@@ -4,10 +4,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from ctxprof.model.session import Place, Turn
-from ctxprof.readers import fields
-from ctxprof.readers.content import messages
+from ctxprof.readers.content import fields, messages
 from ctxprof.readers.exchanges.pool import Message
-from ctxprof.readers.source import Json
+from ctxprof.readers.files.source import Json
 
 
 @dataclass(slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 from itertools import accumulate
 
 from ctxprof.model.session import Block
-from ctxprof.readers import fields
+from ctxprof.readers.content import fields
 from ctxprof.readers.exchanges.exchange import Request
 from ctxprof.readers.exchanges.pool import SUMMARY
 

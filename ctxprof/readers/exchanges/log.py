@@ -3,14 +3,13 @@
 from itertools import takewhile
 
 from ctxprof.model.session import Call, Delegation, Diagnostic, Session, Thread
-from ctxprof.readers import fields
-from ctxprof.readers.content import messages
+from ctxprof.readers.content import fields, messages
 from ctxprof.readers.exchanges import edits
 from ctxprof.readers.exchanges.conversation import Conversation
 from ctxprof.readers.exchanges.exchange import Exchange, Request
 from ctxprof.readers.exchanges.lineage import CONVERSATION, Lineage
 from ctxprof.readers.exchanges.pool import Message, Pool
-from ctxprof.readers.source import Json
+from ctxprof.readers.files.source import Json
 
 _BILLING_LINE = "x-anthropic-billing-header:"
 _MAX_INHERITED_MESSAGES = 200_000  # each fork of a history that the server holds copies it, which is quadratic

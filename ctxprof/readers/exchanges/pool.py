@@ -7,9 +7,8 @@ from typing import Any, TypeVar
 import orjson
 
 from ctxprof.model.session import Block, Place
-from ctxprof.readers import fields
-from ctxprof.readers.content import messages
-from ctxprof.readers.source import Json
+from ctxprof.readers.content import fields, messages
+from ctxprof.readers.files.source import Json
 
 T = TypeVar("T")
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from ctxprof.model.session import Block, CacheCause, Segment
-from ctxprof.readers import fields
 from ctxprof.readers.builder import ThreadBuilder
-from ctxprof.readers.content import messages, tools
+from ctxprof.readers.content import fields, messages, tools
 from ctxprof.readers.exchanges import agents
 from ctxprof.readers.exchanges.exchange import Request
 

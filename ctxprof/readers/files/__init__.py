@@ -1,0 +1,1 @@
+"""From bytes on disk to JSON records, whatever the format."""

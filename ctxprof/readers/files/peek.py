@@ -1,0 +1,133 @@
+"""Cheap looks at folders and at the start of files, for finding sessions without reading them.
+
+What cannot be read counts as empty here. The reader names the cause if the file is asked for.
+"""
+
+import io
+import json
+import os
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache, wraps
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from ctxprof.readers.files.source import opened
+
+T = TypeVar("T")
+
+_COMPRESSED = (".zst", ".gz", ".bz2", ".xz")
+_SUFFIXES = (".jsonl", ".json", ".ndjson", ".traj")
+_VAGUE_SUFFIXES = ("", ".log", ".txt", ".out", ".har")  # a transcript that was redirected may have any of these
+_JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_OPENING_LINES = 50
+_OPENING_CHARACTERS = 400
+_LONGEST_PIECE = 1 << 20
+
+
+def plain_name(name: str) -> str:
+    """A file's name without the suffix of its compression."""
+    return name.rpartition(".")[0] if name.endswith(_COMPRESSED) else name
+
+
+def stem(path: Path) -> str:
+    return plain_name(path.name).rpartition(".")[0]
+
+
+def modified(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0.0
+
+
+def until_changed(look: Callable[[Path], T]) -> Callable[[Path], T]:
+    """Remember what `look` says of a file or a folder, for a scan asks again for every session beside it."""
+    remembered = lru_cache(maxsize=1 << 16)(lambda path, stamp: look(path))
+
+    @wraps(look)
+    def lookup(path: Path) -> T:
+        try:
+            status = path.stat()
+        except (OSError, ValueError):
+            return look(path)
+        return remembered(path, (status.st_ino, status.st_ctime_ns, status.st_size))
+
+    return lookup
+
+
+def listing(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The subfolders and the JSON files of a folder, by name. Of a plain and a compressed copy, the plain one."""
+    return survey(folder)[:2]
+
+
+def survey(folder: Path) -> tuple[list[Path], list[Path], list[Path]]:
+    """The listing, and what may hide a transcript: broken links, or the folder itself if it cannot be read."""
+    try:
+        with os.scandir(folder) as found:
+            entries = sorted(found, key=lambda entry: entry.name)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return [], [], []
+    except OSError:
+        return [], [], [folder]
+    folders: list[Path] = []
+    files: dict[str, Path] = {}
+    broken: list[Path] = []
+    for entry in entries:
+        name = plain_name(entry.name)
+        is_json = name.lower().endswith(_SUFFIXES)
+        try:
+            if entry.is_dir():
+                folders.append(folder / entry.name)
+            elif entry.is_file() and (is_json or _opens_with_json(folder / entry.name)):
+                files.setdefault(name, folder / entry.name)
+            elif is_json:
+                entry.stat()  # raises for a link that leads nowhere
+        except OSError:
+            if is_json:
+                broken.append(folder / entry.name)
+    return folders, list(files.values()), broken
+
+
+def may_be_transcript(name: str) -> bool:
+    """By its name alone."""
+    stem, dot, suffix = plain_name(name).lower().rpartition(".")
+    return (dot + suffix if stem else "") in _SUFFIXES + _VAGUE_SUFFIXES
+
+
+def _opens_with_json(path: Path) -> bool:
+    return may_be_transcript(path.name) and bool(_JSON_START.match(opening(path)))
+
+
+@until_changed
+def subfolders(folder: Path) -> list[Path]:
+    return listing(folder)[0]
+
+
+def lines(path: Path) -> Iterator[str]:
+    """The lines of a file; a very long one comes in pieces."""
+    try:
+        with opened(path) as (stream, encoding):
+            text = io.TextIOWrapper(stream, encoding, errors="replace", newline="\n")
+            while line := text.readline(_LONGEST_PIECE):
+                yield line
+    except Exception:  # each decompressor has an error class of its own
+        return
+
+
+def opening(path: Path) -> str:
+    """Enough of a file's start to hold the keys that name its format."""
+    return "".join([line[:_OPENING_CHARACTERS] for line in islice(lines(path), 4)])
+
+
+def first_value(path: Path, key: str) -> str | None:
+    """The first string under `key` near the start of a file, be that JSON Lines or an indented document."""
+    pattern = re.compile(rf'"{key}": *("(?:[^"\\]|\\.){{1,4096}}")')
+    for line in islice(lines(path), _OPENING_LINES):
+        if found := pattern.search(line):
+            try:
+                return str(json.loads(found[1]))
+            except ValueError:
+                continue
+    return None

@@ -1,0 +1,1 @@
+"""One module for each format. `readers.FORMATS` lists those that hold sessions."""

@@ -1,0 +1,119 @@
+"""What an attachment record sends to the model. Only recent versions log the wording around its fields."""
+
+from collections.abc import Callable
+
+from ctxprof.model.session import Block, Place
+from ctxprof.readers.content import anthropic, blocks, fields
+from ctxprof.readers.files.source import Json
+
+_NEVER_SENT = frozenset(
+    """async_hook_response command_permissions credential_org goal_status hook_cancelled hook_non_blocking_error
+    hook_system_message output_style structured_output""".split()  # noqa: SIM905
+)
+
+
+def _field(*path: str) -> Callable[[Json], str]:
+    def read(attachment: Json) -> str:
+        value: object = attachment
+        for key in path:
+            value = fields.mapping(value).get(key)
+        return anthropic.flatten(value)[0]
+
+    return read
+
+
+def _hook_output(attachment: Json) -> str:
+    adds_context = attachment.get("hookEvent") in ("SessionStart", "UserPromptSubmit")
+    return fields.text(attachment.get("content")) if adds_context else ""
+
+
+def _tasks(attachment: Json) -> str:
+    tasks = fields.mappings(attachment.get("content"))
+    return "\n".join(
+        f"#{task.get('id')}. [{task.get('status')}] {task.get('subject') or task.get('content')}" for task in tasks
+    )
+
+
+def _diagnostics(attachment: Json) -> str:
+    lines = []
+    for file in fields.mappings(attachment.get("files")):
+        lines.append(fields.text(file.get("uri")).rpartition("/")[2] + ":")
+        for problem in fields.mappings(file.get("diagnostics")):
+            start = fields.mapping(fields.mapping(problem.get("range")).get("start"))
+            where = f"[Line {start.get('line')}:{start.get('character')}]"
+            lines.append(
+                f"  {where} {problem.get('message')} [{problem.get('code', '')}] ({problem.get('source', '')})"
+            )
+    return "\n".join(lines)
+
+
+def _numbered_file(attachment: Json) -> str:
+    """An attached file goes out as the result of a read, with line numbers."""
+    file = fields.mapping(fields.mapping(attachment.get("content")).get("file"))
+    lines = fields.text(file.get("content")).split("\n")
+    return "\n".join(f"{number}\t{line}" for number, line in enumerate(lines, fields.count(file.get("startLine")) or 1))
+
+
+# By type: what to call it, and how to find its text in a record without `rendered`.
+_SENT: dict[str, tuple[str, Callable[[Json], str]]] = {
+    "agent_listing_delta": ("agent list", _field("addedLines")),
+    "auto_mode": ("reminder", _field("text")),
+    "companion_intro": ("reminder", _field("text")),
+    "date": ("environment", _field("date")),
+    "date_change": ("environment", _field("newDate")),
+    "deferred_tools_delta": ("deferred tool names", _field("addedLines")),
+    "diagnostics": ("editor diagnostics", _diagnostics),
+    "directory": ("attached file", _field("content")),
+    "edited_text_file": ("changed file", _field("snippet")),
+    "environment": ("environment", _field("snapshot")),
+    "file": ("attached file", _numbered_file),
+    "hook_additional_context": ("hook context", _field("content")),
+    "hook_success": ("hook context", _hook_output),
+    "invoked_skills": ("skill", _field("skills")),
+    "mcp_instructions_delta": ("MCP instructions", _field("addedBlocks")),
+    "model": ("environment", _field("text")),
+    "nested_memory": ("project instructions", _field("content", "content")),
+    "opened_file_in_ide": ("editor context", _field("filename")),
+    "plan_mode": ("reminder", _field("planFilePath")),
+    "plan_mode_exit": ("reminder", _field("planFilePath")),
+    "selected_lines_in_ide": ("editor context", _field("content")),
+    "session_context": ("personal details", _field("context")),
+    "skill_listing": ("skill list", _field("content")),
+    "task_reminder": ("task reminder", _tasks),
+    "todo_reminder": ("task reminder", _tasks),
+    "total_tokens_reminder": ("reminder", _field("text")),
+    "ultra_effort_enter": ("reminder", _field("text")),
+}
+
+
+def sent_blocks(record: Json, at: Place) -> list[Block] | None:
+    """None for an unknown type that does not say what it sent."""
+    attachment = record["attachment"]
+    kind = attachment["type"]
+    rendered = "\n".join(anthropic.flatten(one.get("content"))[0] for one in fields.mappings(record.get("rendered")))
+    at = at._replace(field="rendered" if rendered else "attachment")
+    if kind == "queued_command":
+        text, images = anthropic.flatten(attachment.get("prompt"))
+        return blocks.user_text(text, at, images) + _wrapper(rendered, [text], at, "reminder")
+    if kind == "instructions":
+        files = [(fields.text(file.get("content")), fields.text(file.get("path"))) for file in attachment["files"]]
+        found = [Block("system", text, at, "project instructions", path) for text, path in files]
+        return found + _wrapper(rendered, [text for text, _ in files], at, "project instructions")
+    if kind not in _SENT and not rendered:
+        return [] if kind in _NEVER_SENT else None
+    label, read = _SENT.get(kind, (kind.replace("_", " "), _field()))
+    text = rendered or read(attachment)
+    if kind == "session_context":
+        text = "\n".join("x" * len(line) if "@" in line else line for line in text.split("\n"))  # an e-mail address
+    names = ("displayPath", "filename", "path", "hookName")
+    subject = next((attachment[name] for name in names if fields.name(attachment.get(name))), "")
+    return [Block("system", text, at, label, subject)] if text or kind != "hook_success" else []
+
+
+def _wrapper(rendered: str, parts: list[str], at: Place, label: str) -> list[Block]:
+    """What `rendered` holds besides the parts, which are blocks of their own."""
+    for part in map(str.strip, parts):
+        if part not in rendered:
+            return []
+        rendered = rendered.replace(part, "", 1)
+    return blocks.plain_text("system", rendered, at, label)

@@ -1,0 +1,75 @@
+"""What Codex adds to the items of the Responses API: the kinds of injected text, and how its calls ended."""
+
+import re
+
+from ctxprof.model.session import Block, Call, Place
+from ctxprof.readers.content import blocks, fields, openai, tools
+from ctxprof.readers.content.blocks import Calls
+from ctxprof.readers.files.source import Json
+
+_OPENING_TAG = re.compile(r"<([a-z][a-z_ -]{2,40})>")
+_ENCRYPTED = re.compile(r"gAAAAA[\w=-]{60,}")  # how a message to another agent is logged
+_WALL_TIME = re.compile(r"^Wall time:? (\d{1,9}(?:\.\d+)?) seconds$", re.MULTILINE)
+_HEADER_CHARACTERS = 300
+
+
+def decode(item: Json, at: Place, calls: Calls) -> list[Block]:
+    found = blocks.as_message(openai.item_blocks(item, at, calls, agents_own=True))
+    kind, role = item.get("type"), item.get("role")
+    if role in ("user", "developer"):
+        _name_injected_text(found, item)
+    elif kind == "function_call":
+        _hide_encrypted_message(found[0])
+    elif found and found[0].call and (wall_time := _WALL_TIME.search(found[0].text, 0, _HEADER_CHARACTERS)):
+        found[0].call.seconds = float(wall_time[1])  # the timestamps include any wait for the user's approval
+    return found
+
+
+def _hide_encrypted_message(block: Block) -> None:
+    if block.call and _ENCRYPTED.fullmatch(sealed := fields.text(block.call.arguments.get("message"))):
+        block.text, block.opaque = block.text.replace(sealed, ""), len(sealed)
+        block.call.arguments["message"] = ""
+
+
+def _name_injected_text(found: list[Block], item: Json) -> None:
+    kinds = fields.mapping(item.get("internal_chat_message_metadata_passthrough")).get("content_item_kinds")
+    for index, block in enumerate(found):
+        kind = fields.text(kinds[index]) if type(kinds) is list and len(kinds) == len(found) else ""
+        if block.label == "system prompt":
+            tag = _OPENING_TAG.match(block.text)
+            block.label = re.sub("[_-]", " ", tag[1]) if tag else "developer message"
+        elif block.label == "prompt" and "." in kind and not kind.startswith("user."):
+            block.segment, block.label = "system", kind.partition(".")[0].replace("_", " ")
+
+
+def extra_tools(meta: Json, at: Place) -> list[Block]:
+    """The tools that an app gave Codex. Codex's own are not logged."""
+    listed = [
+        tool
+        for group in fields.mappings(meta.get("dynamic_tools"))
+        for tool in fields.mappings(group.get("tools")) or [group]
+    ]
+    return tools.definitions([tool for tool in listed if not tool.get("deferLoading")], at, agents_own=True)
+
+
+def note_outcome(event: Json, calls: Calls) -> None:
+    """Take a call's exit code or failure from an event that is meant for the screen."""
+    call = calls.get(fields.text(event.get("call_id") or event.get("id"))) or _script_that_ran(event, calls)
+    # A process that outlives its call ends later, and the model learns of that from another call.
+    if not call or call.result:
+        return
+    if type(event.get("exit_code")) is int:
+        call.exit_code = event["exit_code"]
+    elif event.get("status") in ("failed", "declined") or event.get("success") is False:
+        call.is_error = True
+    elif result := fields.mapping(event.get("result")):
+        call.is_error = "Err" in result or fields.mapping(result.get("Ok", result)).get("isError") is True
+
+
+def _script_that_ran(event: Json, calls: Calls) -> Call | None:
+    """Newer models call tools from a script. One that runs a single command ends as that command does."""
+    command, latest = event.get("command"), next(reversed(calls.values()), None)
+    if not latest or type(command) is not list or not command:
+        return None
+    script = fields.text(latest.arguments.get("input"))
+    return latest if script.count("tools.") == 1 and fields.as_text([command[-1]])[2:-2] in script else None

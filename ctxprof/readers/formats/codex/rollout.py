@@ -1,0 +1,183 @@
+"""The records of one Codex thread."""
+
+from pathlib import Path
+
+from ctxprof.model.session import Block, Place, Session, Thread, Turn, Usage
+from ctxprof.readers.builder import ThreadBuilder
+from ctxprof.readers.content import blocks, fields, openai
+from ctxprof.readers.files.source import Json
+from ctxprof.readers.formats.codex import files, forks, items
+from ctxprof.readers.formats.codex.history import History
+from ctxprof.readers.formats.codex.launches import Launches
+
+_NOT_SENT = ("session_meta", "world_state", "inter_agent_communication_metadata")
+_OUTCOMES = ("exec_command_end", "patch_apply_end", "mcp_tool_call_end")
+_PRICED_TIERS = {"priority": "priority", "fast": "priority", "flex": "flex"}
+
+
+class Rollout:
+    def __init__(self, meta: Json, written: float | None, at: Place, path: Path | None, session: Session) -> None:
+        self.header = files.header_of(meta)
+        self.version = fields.name(meta.get("cli_version"))
+        self.agent_path = fields.name(meta.get("agent_path"))
+        self.builder = ThreadBuilder(self.header.id or "main", _label(meta))
+        self.launches = Launches()
+        self._skipped = session.skipped
+        self._history = History(self.builder)
+        self._replay = forks.Replay(meta, written, path, session.diagnostics)
+        self._modifiers: tuple[str, ...] = ()
+        self._readings: set[str] = set()
+        self._logged_once: tuple[str, Turn] | None = (
+            None  # the latest turn, while only one kind of record has its usage
+        )
+        prompt = fields.text(fields.mapping(meta.get("base_instructions")).get("text"))
+        where = at._replace(field="payload.base_instructions")
+        self.builder.pin("system", blocks.as_message(blocks.plain_text("system", prompt, where, "system prompt")))
+        self.builder.pin("tool_definitions", items.extra_tools(meta, at._replace(field="payload.dynamic_tools")))
+
+    def owns(self, meta: Json) -> bool:
+        """Whether a later `session_meta` is an update or a replayed one, and not the start of a joined session."""
+        id = fields.text(meta.get("id"))
+        if self._replay.running and id in self._replay.ancestors:
+            self._replay.ancestors.add(fields.text(meta.get("forked_from_id")))
+            return True
+        return id == self.header.id
+
+    def take(self, record: Json, at: Place) -> None:
+        payload, replay = fields.mapping(record.get("payload")), self._replay
+        if replay.running:
+            replay.follow(record, payload, at)
+        self._take(record, payload, at, replay.running)
+
+    def inherit(self, record: Json, at: Place) -> None:
+        """A record of the file that this one's history starts in."""
+        self._take(record, fields.mapping(record.get("payload")), at, inherited=True)
+
+    def finish(self) -> Thread:
+        self._history.close()
+        return self.builder.finish()
+
+    def _take(self, record: Json, payload: Json, at: Place, inherited: bool) -> None:
+        history, kind = self._history, record.get("type")
+        if history.inherited and not inherited and payload.get("type") != "token_count":
+            history.close()
+        history.inherited = inherited
+        if kind == "event_msg":
+            self._event(record, payload, at)
+        elif kind == "response_item":
+            self._item(payload, self._time(record), at)
+        elif kind == "turn_context":
+            history.close()
+            self._settings(payload)
+        elif kind == "token_usage_record":
+            self._usage_record(payload, record, at)
+        elif kind == "compacted":
+            self._compacted(payload, record, at)
+        elif kind not in _NOT_SENT:
+            self._skipped[fields.text(kind) or "no type"] += 1
+
+    def _time(self, record: Json) -> float | None:
+        return None if self._history.inherited else fields.seconds(record.get("timestamp"))
+
+    def _item(self, item: Json, time: float | None, at: Place) -> None:
+        found = items.decode(item, Place(at.file, at.line, at.message, "payload"), self.builder.calls)
+        if not found:
+            if (kind := fields.text(item.get("type"))) not in ("message", "ghost_snapshot"):
+                self._skipped[f"response_item/{kind}"] += 1
+        elif openai.is_model_output(item):
+            self._history.output(found, time, at)
+        else:
+            self._history.input(found, time)
+            if not self._history.inherited:
+                self.launches.note(item, found)
+
+    def _event(self, record: Json, event: Json, at: Place) -> None:
+        history, kind = self._history, event.get("type")
+        if kind == "token_count":
+            info = fields.mapping(event.get("info"))
+            history.limit = fields.count(info.get("model_context_window")) or history.limit
+            key = forks.reading_key(info)
+            self._usage(kind, f"{self.header.id}:{key}", info.get("last_token_usage"), record, at)
+        elif kind in _OUTCOMES:
+            items.note_outcome(event, self.builder.calls)
+        elif kind == "item_completed":
+            items.note_outcome(fields.mapping(event.get("item")), self.builder.calls)
+        elif kind == "task_started":
+            history.close()
+            history.limit = fields.count(event.get("model_context_window")) or history.limit
+            history.ready = self._time(record)
+            self.builder.thread.stop_reason = None
+        elif kind == "turn_aborted":
+            history.close(failed=True)
+            self.builder.thread.stop_reason = fields.name(event.get("reason"))
+        elif kind == "thread_rolled_back":
+            history.roll_back(fields.count(event.get("num_turns")), at)
+        elif kind == "thread_settings_applied":
+            self._settings(fields.mapping(event.get("thread_settings")))
+
+    def _settings(self, settings: Json) -> None:
+        self._history.model = fields.name(settings.get("model")) or self._history.model
+        if "service_tier" in settings:
+            tier = _PRICED_TIERS.get(fields.text(settings["service_tier"]))
+            self._modifiers = (tier,) if tier else ()
+
+    def _usage(self, kind: str, id: str, logged: object, record: Json, at: Place) -> None:
+        if id in self._readings:
+            return
+        self._readings.add(id)
+        usage = openai.usage(fields.mapping(logged))
+        if not usage.prompt:  # after a compaction, Codex logs its own estimate of the window
+            return
+        if self._history.inherited:
+            self._history.close()
+        elif self._logged_once and self._logged_once[0] != kind and _same(self._logged_once[1].usage, usage):
+            turn, self._logged_once = self._logged_once[1], None
+            turn.limit = self._history.limit
+            turn.id = id if kind == "token_usage_record" else turn.id
+        else:
+            usage.modifiers = self._modifiers
+            self._logged_once = kind, self._history.usage(id, usage, self._time(record), at)
+
+    def _usage_record(self, payload: Json, record: Json, at: Place) -> None:
+        id = fields.name(payload.get("response_id")) or f"{self.header.id}:record-{len(self._readings)}"
+        self._usage("token_usage_record", id, payload.get("usage"), record, at)
+
+    def _compacted(self, payload: Json, record: Json, at: Place) -> None:
+        latest = fields.mapping(payload.get("latest_token_usage_record"))
+        if latest.get("response_id") and latest["response_id"] == payload.get("compaction_response_id"):
+            self._usage_record(latest, record, at)  # a copy, which counts only if the record itself has not come
+        self._history.close()
+        if type(payload.get("replacement_history")) is list:
+            new = [
+                items.decode(item, at._replace(field=f"payload.replacement_history[{index}]"), {})
+                for index, item in enumerate(fields.mappings(payload["replacement_history"]))
+            ]
+        else:
+            new = self._old_replacement(fields.text(payload.get("message")), at)
+        for block in (block for item in new for block in item):
+            if block.text and block.text == payload.get("message"):
+                block.segment, block.label = "system", "compaction summary"
+        self._history.replace(new, at)
+        self._history.ready = self._time(record)
+
+    def _old_replacement(self, summary: str, at: Place) -> list[list[Block]]:
+        """Early versions log only the summary. They keep the opening context and the user's messages too."""
+        kept = [
+            [block]
+            for block in self.builder.history()
+            if block.segment == "user" or block.label in ("environment", "project instructions")
+        ]
+        return [*kept, blocks.as_message([Block("system", summary, at, "compaction summary")])]
+
+
+def _same(one: Usage | None, other: Usage) -> bool:
+    return one is not None and (one.prompt, one.output) == (other.prompt, other.output)
+
+
+def _label(meta: Json) -> str:
+    subagent = fields.mapping(meta.get("source")).get("subagent")
+    if not subagent:
+        return "fork" if meta.get("forked_from_id") else "main"
+    names = [fields.text(meta.get("agent_path") or meta.get("agent_role")), fields.text(meta.get("agent_nickname"))]
+    kind = fields.text(subagent) or fields.text(fields.mapping(subagent).get("other"))
+    return " ".join(filter(None, names)) or kind or "subagent"

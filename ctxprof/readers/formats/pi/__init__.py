@@ -1,0 +1,34 @@
+"""pi sessions: a list of entries in version 1, and since then a tree in which each entry names its parent."""
+
+from ctxprof.model.session import Place, Session
+from ctxprof.readers.content import fields
+from ctxprof.readers.files.source import Json, Source
+from ctxprof.readers.formats.pi.tree import Tree
+
+
+def matches(head: list[Json]) -> bool:
+    return any(map(_is_own_record, head))
+
+
+def _is_own_record(record: Json) -> bool:
+    if record.get("type") == "session":
+        return "id" in record and "cwd" in record
+    return record.get("type") == "message" and "stopReason" in fields.mapping(record.get("message"))
+
+
+def read(source: Source) -> Session:
+    session = Session(source.name, agent="pi")
+    trees: list[Tree] = []
+
+    def take(record: Json, at: Place) -> None:
+        opens = record.get("type") == "session"
+        if not trees or (opens and record.get("id") != trees[-1].id):
+            trees.append(Tree(record if opens else {}))
+            session.id = session.id or trees[-1].id
+            session.project = session.project or fields.name(record.get("cwd"))
+        if not opens and not trees[-1].take(record, at):
+            session.skipped[fields.text(record.get("type")) or "no type"] += 1
+
+    source.feed(take)
+    session.threads = [tree.builder.finish() for tree in trees]
+    return session
