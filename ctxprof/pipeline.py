@@ -31,6 +31,10 @@ def profile(transcript: Transcript, options: Options | None = None) -> Profile:
 
 def analyse(session: Session, options: Options) -> Profile:
     """Analyse a session that was just read. It is completed in place, so this can be done only once."""
+    for name in (*options.select, *options.ignore):
+        from ctxprof.rules import named
+
+        named(name)
     if options.tools:
         from ctxprof.readers.formats.tool_lists import read_tools
 

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from ctxprof.model.cost import Bill
 from ctxprof.model.profile import Consumer, Totals, Windows
 from ctxprof.model.session import SEGMENTS, Block, Segment, Session, Thread
-from ctxprof.model.waste import REDUNDANT, WasteItem
+from ctxprof.model.waste import WasteItem
 
 
 def windows(session: Session, waste: list[WasteItem]) -> dict[Thread, Windows]:
@@ -31,7 +31,7 @@ def totals(session: Session, by_thread: dict[Thread, Windows], waste: list[Waste
     turns = [turn for thread in session.threads for turn in thread.turns]
     sent = sum(turn.input_tokens for turn in turns)
     wasted = sum(item.carried for item in waste)
-    redundant = sum(item.carried for item in waste if item.rule in REDUNDANT)
+    redundant = sum(item.carried for item in waste if item.redundant)
     unlogged = sum(sum(one.segments["unlogged"]) for one in by_thread.values())
     growth = [_growth(thread, by_thread[thread]) for thread in session.threads]
     return Totals(
@@ -51,7 +51,7 @@ def totals(session: Session, by_thread: dict[Thread, Windows], waste: list[Waste
         unlogged_ratio=unlogged / (sent or 1),
         growth_tokens=sum(whole for whole, _ in growth),
         unlogged_growth_tokens=sum(hidden for _, hidden in growth),
-        cost_usd=bill.total,
+        cost_usd=bill.total and bill.total + bill.unrequested,
         unpriced_requests=bill.unpriced_turns,
     )
 

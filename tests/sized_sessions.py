@@ -2,6 +2,7 @@
 
 from hypothesis import strategies as st
 
+from ctxprof.actions.prompts import prompts_of
 from ctxprof.advice import advise
 from ctxprof.cost import Prompts, find_cache_misses, price_session
 from ctxprof.model.options import Options, Price
@@ -18,12 +19,14 @@ class Run:
     """A thread, told in order. Unless a request says otherwise, it reads the prompt before it and writes the rest."""
 
     def __init__(self, prefix=10_000, *, model="test-model", lifetime="5m", parent=None):
-        self.thread = Thread("main" if parent is None else "sub", parent=parent and parent.thread)
+        self.thread = Thread(
+            "main" if parent is None else "sub", "subagent" if parent else "main", parent and parent.thread
+        )
         self.model, self.lifetime, self.now = model, lifetime, START
         self.prefix = self.add("unlogged", prefix, "hidden prefix", pinned=True)
 
     def add(self, segment, tokens, label="", **fields):
-        block = Block(segment, "", AT, label, tokens=tokens, start=len(self.thread.turns), end=OPEN, **fields)
+        block = Block(segment, "", AT, name=label, tokens=tokens, start=len(self.thread.turns), end=OPEN, **fields)
         block.ref, block.time = f"b{len(self.thread.blocks)}", self.now
         self.thread.blocks.append(block)
         return block
@@ -66,6 +69,7 @@ class Run:
             thread.blocks.sort(key=lambda block: not block.pinned)
             for block in thread.blocks:
                 block.end = min(block.end, len(thread.turns))
+            thread.prompts = prompts_of(thread)
         return Session("synthetic", agent=agent, threads=threads)
 
 
@@ -87,7 +91,7 @@ def threads(draw):
     )
     for start in sorted(draw(st.lists(st.integers(0, count), max_size=14))):
         segment = draw(st.sampled_from(["user", "assistant", "tool_result", "system"]))
-        block = Block(segment, "", AT, "x", start=start, end=draw(st.sampled_from([count, *range(start, count)])))
+        block = Block(segment, "", AT, name="x", start=start, end=draw(st.sampled_from([count, *range(start, count)])))
         block.tokens = draw(st.integers(0, 50_000))
         block.turn = start - 1 if segment == "assistant" and start else None
         thread.blocks.append(block)

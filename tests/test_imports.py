@@ -16,6 +16,7 @@ LAYERS = [
     ["ledger"],
     ["waste", "cost", "timing", "audit", "summary", "toolweight"],
     ["advice"],
+    ["rules"],
     ["pipeline"],
     ["history"],
     ["gate", "compare"],

@@ -5,6 +5,7 @@
 
 from ctxprof.actions import output
 from ctxprof.actions.paths import Project
+from ctxprof.actions.prompts import prompts_of
 from ctxprof.actions.tools import Interpreter
 from ctxprof.model.session import Call, Session, Thread
 
@@ -12,7 +13,7 @@ _PROCESS_ARGUMENTS = ("session_id", "cell_id", "bash_id", "shell_id", "task_id")
 
 
 def annotate(session: Session) -> None:
-    """Fill `call.action` for every call."""
+    """Fill `call.action` for every call, and each thread's prompts."""
     project = Project(session.project)
     for thread in session.threads:
         # Claude Code starts each command of a subagent in the project's folder.
@@ -20,6 +21,7 @@ def annotate(session: Session) -> None:
         for call in thread.calls:
             call.action = interpreter.describe(call)
         _link_polls(thread)
+        thread.prompts = prompts_of(thread)
 
 
 def _link_polls(thread: Thread) -> None:

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from ctxprof.advice.case import Case, Proposal, Saving
 from ctxprof.advice.change import Change, combine
-from ctxprof.advice.rule import Case, Proposal, Rule, Saving
 from ctxprof.advice.rules import RULES
 from ctxprof.cost import Prompts
 from ctxprof.model.cost import Advice, Bill, CacheMiss, Recommendation
+from ctxprof.model.rule import chosen
 from ctxprof.model.waste import WasteItem
 
 # Besides its rule's share, a saving must reach one of these.
@@ -20,16 +21,16 @@ def advise(prompts: Prompts, waste: list[WasteItem], bill: Bill, cache_misses: l
     case = Case(prompts, waste, bill, cache_misses)
     advice = Advice()
     kept: list[tuple[Saving, Change, Recommendation]] = []
-    for rule in RULES:
-        proposal = rule.propose(case)
+    for rule in chosen(RULES, case.options):
+        proposal = rule.find(case)
         if proposal is None:
             continue
         saving = case.saving(proposal.change)
-        if saving.share >= rule.least_share and _is_sizeable(case, rule, saving):
-            kept.append((saving, proposal.change, _recommendation(case, rule, proposal, saving)))
-        elif saving.usd and saving.usd < 0 and proposal.if_dearer and _is_tempting(case, rule, saving):
+        if saving.share >= proposal.least_share and _is_sizeable(case, proposal, saving):
+            kept.append((saving, proposal.change, _recommendation(case, rule.name, proposal, saving)))
+        elif saving.usd and saving.usd < 0 and proposal.if_dearer and _is_tempting(case, proposal, saving):
             warning = proposal._replace(title=proposal.if_dearer[0], action=proposal.if_dearer[1])
-            advice.not_worth_it.append(_recommendation(case, rule, warning, saving))
+            advice.not_worth_it.append(_recommendation(case, rule.name, warning, saving))
     if kept:
         kept.sort(key=lambda entry: _rank(entry[0]), reverse=True)
         advice.recommendations = [recommendation for _, _, recommendation in kept]
@@ -45,18 +46,18 @@ def _rank(saving: Saving) -> tuple[float, int]:
     return saving.usd or 0, saving.tokens
 
 
-def _is_sizeable(case: Case, rule: Rule, saving: Saving) -> bool:
-    if rule.supposed and case.agent.compact and saving.usd is not None:
+def _is_sizeable(case: Case, proposal: Proposal, saving: Saving) -> bool:
+    if proposal.supposed and case.agent.compact and saving.usd is not None:
         return saving.usd >= _LEAST_USD_FOR_A_HABIT
-    least_tokens = _LEAST_TOKENS_IF_HIGH if saving.share >= _HIGH_SHARE and not rule.supposed else _LEAST_TOKENS
+    least_tokens = _LEAST_TOKENS_IF_HIGH if saving.share >= _HIGH_SHARE and not proposal.supposed else _LEAST_TOKENS
     return saving.tokens >= least_tokens or (saving.usd or 0) >= _LEAST_USD
 
 
-def _is_tempting(case: Case, rule: Rule, saving: Saving) -> bool:
-    return not saving.tokens or saving.tokens >= max(_LEAST_TOKENS, rule.least_share * case.input_tokens)
+def _is_tempting(case: Case, proposal: Proposal, saving: Saving) -> bool:
+    return not saving.tokens or saving.tokens >= max(_LEAST_TOKENS, proposal.least_share * case.input_tokens)
 
 
-def _recommendation(case: Case, rule: Rule, proposal: Proposal, saving: Saving) -> Recommendation:
+def _recommendation(case: Case, rule: str, proposal: Proposal, saving: Saving) -> Recommendation:
     prompts, cuts = case.prompts, proposal.change.cuts
     carried = np.bincount(cuts.place, cuts.tokens * (cuts.end - cuts.start))
     places = np.argsort(-carried, kind="stable")[: np.count_nonzero(carried)]
@@ -65,7 +66,7 @@ def _recommendation(case: Case, rule: Rule, proposal: Proposal, saving: Saving) 
     main = prompts.start[places[0]] if len(places) else turns[0]
     thread, first = next((one, at) for one, at in prompts.first_turn.items() if main < at + len(one.turns))
     return Recommendation(
-        rule.name,
+        rule,
         "high" if saving.share >= _HIGH_SHARE else "medium" if saving.share >= _MEDIUM_SHARE else "low",
         proposal.title,
         proposal.action,

@@ -5,37 +5,35 @@ findings.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import Any
 
 from ctxprof.audit.claims import Judged, JudgedRun
 from ctxprof.audit.delegations import delegations
-from ctxprof.audit.rule import Rule
 from ctxprof.audit.rules import RULES, RUN_RULES, SUBAGENT_RULES
 from ctxprof.audit.run import Run
-from ctxprof.errors import CtxprofError
 from ctxprof.model.audit import QUESTIONS, Audit, Claim, Finding
 from ctxprof.model.options import Options
+from ctxprof.model.rule import Rule, chosen
 from ctxprof.model.session import Block, Session, Thread
 from ctxprof.privacy import excerpt
 
-__all__ = ["RULES", "audit_session", "chosen_rules"]
+__all__ = ["RULES", "audit_session"]
 
-Subject = TypeVar("Subject")
 _SEVERITIES = ("high", "medium", "low")
 _CLAIM_WIDTH = 240
 
 
 def audit_session(session: Session, options: Options) -> Audit:
-    chosen = chosen_rules(options)
-    asked = {rule.question for rule in RULES if rule.name in chosen}
+    rules = chosen(RULES, options)
+    asked, names = {rule.group for rule in rules}, {rule.name for rule in rules}
     audit = Audit(unasked=[question for question in QUESTIONS if question not in asked])
     runs = [JudgedRun(session, thread) for thread in session.threads]
     by_id: dict[str, Run] = {run.thread.id: run for run in runs}
     for run in runs:
-        found = list(_apply(RUN_RULES, chosen, run, run.thread))
+        found = list(_apply(RUN_RULES, names, run, run.thread))
         for delegated in delegations(run, by_id):
             audit.subagents.append(delegated.run)
-            about_it = list(_apply(SUBAGENT_RULES, chosen, delegated, run.thread))
+            about_it = list(_apply(SUBAGENT_RULES, names, delegated, run.thread))
             delegated.run.rules = [finding.rule for finding in about_it]
             found += about_it
         audit.failed |= {call: failure.evidence() for call, failure in run.failures.items()}
@@ -45,36 +43,17 @@ def audit_session(session: Session, options: Options) -> Audit:
     return audit
 
 
-def chosen_rules(options: Options) -> set[str]:
-    """The names of the rules to run. A question's name stands for all its rules."""
-    return (_expand(options.select) or {rule.name for rule in RULES}) - _expand(options.ignore)
-
-
-def _expand(names: Iterable[str]) -> set[str]:
-    found = set()
-    for name in names:
-        matching = {rule.name for rule in RULES if name == rule.name or name.replace("-", "_") == rule.question}
-        if not matching:
-            from difflib import get_close_matches
-
-            close = get_close_matches(name, [rule.name for rule in RULES], n=1)
-            hint = f"did you mean {close[0]}?" if close else "`ctxprof rules` lists them"
-            raise CtxprofError(f"no audit rule is named {name!r}; {hint}")
-        found |= matching
-    return found
-
-
-def _apply(rules: Iterable[Rule[Subject]], chosen: set[str], subject: Subject, thread: Thread) -> Iterator[Finding]:
+def _apply(rules: Iterable[Rule[Any, Any]], names: set[str], subject: object, thread: Thread) -> Iterator[Finding]:
     for rule in rules:
-        for hit in rule.find(subject) if rule.name in chosen else ():
+        for hit in rule.find(subject) if rule.name in names else ():
             if block := hit.where if isinstance(hit.where, Block) else hit.where.block:
                 turn = min(block.first_turn, len(thread.turns) - 1)
                 yield Finding(
                     rule.name,
-                    rule.question,
+                    next((one for one in QUESTIONS if one == rule.group), None),
                     hit.severity,
                     hit.text,
-                    rule.check,
+                    rule.fix,
                     thread,
                     turn,
                     block,

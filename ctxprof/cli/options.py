@@ -31,8 +31,8 @@ _ANALYSIS_OPTIONS = (
         metavar="[MODEL=]IN,OUT[,READ,WRITE]",
         help="Dollars per million tokens: input, output, cache read, cache write.",
     ),
-    click.option("--select", multiple=True, metavar="RULE", help="Run only these audit rules."),
-    click.option("--ignore", multiple=True, metavar="RULE", help="Leave out these audit rules."),
+    click.option("--select", multiple=True, metavar="RULE", help="Of the rules of their kind, run only these."),
+    click.option("--ignore", multiple=True, metavar="RULE", help="Leave out these rules."),
 )
 _NAMES = ("exact", "tools", "tool_result_cap", "schema_cap", "tool_def_budget", "window", "prices", "select", "ignore")
 

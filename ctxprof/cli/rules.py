@@ -6,16 +6,18 @@ import click
 @click.option("--markdown", is_flag=True, help="Print every rule in full as Markdown (this makes docs/rules.md).")
 def command(name: str | None, markdown: bool) -> None:
     """List the rules for waste, recommendations and the audit, or explain the one called NAME."""
-    from ctxprof.render.rules.book import chapters, find_entry, rules_page
+    from ctxprof.render.rules.book import chapters, rules_page
 
     if markdown:
         if name:
             raise click.UsageError("--markdown takes no NAME")
         click.echo(rules_page().encode(), nl=False)
         return
-    from ctxprof.render.rules.terminal import print_entry, print_index
+    from ctxprof.render.rules.terminal import print_index, print_rule
+    from ctxprof.rules import named
 
     if name:
-        print_entry(*find_entry(name))
+        for rule in named(name):
+            print_rule(rule)
     else:
         print_index(chapters())

@@ -15,6 +15,8 @@ def price_session(prompts: Prompts) -> Bill:
         costs = zip(prompts.turns, prompts.dollars.sum(axis=1).tolist(), prompts.charges, strict=True)
         bill.by_turn = {turn: cost for turn, cost, charge in costs if charge.tariff}
         bill.total = float(prompts.dollars.sum())
+        if (own := prompts.session.own_cost_usd) and not prompts.options.prices and own > bill.total:
+            bill.unrequested = own - bill.total
         bill.estimated_turns = sum(not turn.billed for turn in bill.by_turn)
         bill.by_kind = dict(zip(KINDS, prompts.dollars.sum(axis=0).tolist(), strict=True))
         bill.by_block = dict(zip(prompts.blocks, _block_costs(prompts).tolist(), strict=True))

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from ctxprof import waste
 from ctxprof.gate.verdict import Check, Contributor
 from ctxprof.model.audit import Finding
 from ctxprof.model.profile import Profile
 from ctxprof.model.session import Block, Segment
-from ctxprof.model.waste import WasteItem, WasteRule
+from ctxprof.model.waste import WasteItem
 from ctxprof.privacy import excerpt
 from ctxprof.units import percent, tokens, usd
 
@@ -25,12 +26,7 @@ SEGMENT_FIXES: dict[Segment, str] = {
     "tool_result": "Read ranges, filter output, or clear old results.",
     "unlogged": "Trim the system prompt and tools, which are not logged.",
 }
-_WASTE_FIXES: dict[WasteRule, str] = {
-    "stale": "Clear a result once a newer one supersedes it.",
-    "duplicate": "Use the copy that is in the window; do not fetch it again.",
-    "bloat": "Return less: page, filter or truncate the result.",
-    "schema": SEGMENT_FIXES["tool_definitions"],
-}
+_WASTE_FIXES = {rule.name: rule.fix for rule in waste.RULES}
 
 
 def of_waste(check: Check, profile: Profile, items: list[WasteItem]) -> None:

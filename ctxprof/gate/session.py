@@ -6,10 +6,10 @@ from ctxprof.errors import CtxprofError
 from ctxprof.gate import contributors
 from ctxprof.gate.verdict import Check, Judgement, Problem
 from ctxprof.model.cost import Severity
+from ctxprof.model.gaps import count
 from ctxprof.model.limits import Limits
 from ctxprof.model.profile import Profile
 from ctxprof.model.session import Thread
-from ctxprof.model.waste import REDUNDANT
 from ctxprof.privacy import excerpt
 from ctxprof.units import percent, plural
 
@@ -62,7 +62,7 @@ def _waste(profile: Profile, limit: float, *, redundant_only: bool) -> Check:
     if not totals.waste_is_knowable:
         check.actual, check.note = None, _MOST_CONTENT_MISSING
     if check.status == "failed":
-        items = [item for item in profile.waste if item.rule in REDUNDANT or not redundant_only]
+        items = [item for item in profile.waste if item.redundant or not redundant_only]
         contributors.of_waste(check, profile, items)
     return check
 
@@ -74,7 +74,7 @@ def _peak(profile: Profile, limit: int) -> Check:
     check = Check("max-peak", "peak window", "tokens", limit, turn.input_tokens, note)
     if check.status == "failed":
         contributors.of_window(check, thread.window(index))
-    elif (size := max([run.last_size or 0 for run in profile.session.missing_subagents], default=0)) > limit:
+    elif (size := max([gap.tokens for gap in profile.session.gaps], default=0)) > limit:
         check.actual, check.note = None, f"a subagent whose transcript is missing ended at {size:,} tokens"
     return check
 
@@ -90,7 +90,7 @@ def _cost(profile: Profile, limit: float) -> Check:
         check.note = f"no price for {plural(bill.unpriced_turns, 'request')} to {models}; give one with --price"
         if check.status == "passed":
             check.actual = None
-    if check.status == "passed" and (missing := len(profile.session.missing_subagents)):
+    if check.status == "passed" and (missing := count(profile.session.gaps, "subagents")):
         check.actual = None
         check.note = f"no transcript for {plural(missing, 'subagent run')}; keep the session's folder beside its file"
     if check.status == "failed":

@@ -9,7 +9,7 @@ from ctxprof.history.records import Run, Tally
 from ctxprof.model.audit import Finding
 from ctxprof.model.profile import Profile
 from ctxprof.model.session import Block, Segment, Thread, Turn
-from ctxprof.model.waste import REDUNDANT, WasteItem
+from ctxprof.model.waste import WasteItem
 from ctxprof.privacy import excerpt
 
 _NAME_WIDTH = 160
@@ -56,7 +56,7 @@ class Portion:
             windows = self.profile.windows[thread]
             changes = [0] * (len(flags) + 1)
             for item in self.waste[thread]:
-                for start, end, tokens in item.spans if item.rule in REDUNDANT else ():
+                for start, end, tokens in item.spans if item.redundant else ():
                     changes[start] += tokens
                     changes[end] -= tokens
             rows = thread.turns, flags, accumulate(changes[:-1]), windows.waste, windows.segments["unlogged"]

@@ -12,6 +12,7 @@ from ctxprof.history.names import names_of
 from ctxprof.history.portion import Portion, Share, runs_of, short
 from ctxprof.history.records import SLICE_SECONDS, SPEND_KINDS, Cut, Details, SpendKind, Summary, Tally, Unread, encode
 from ctxprof.model.frames import Frame
+from ctxprof.model.gaps import count
 from ctxprof.model.options import Options
 from ctxprof.model.profile import Profile
 from ctxprof.model.session import SEGMENTS, Segment, Session, Turn
@@ -72,7 +73,7 @@ def _summary(profile: Profile, cut: Cut) -> Summary:
         high_findings=sum(count for (_, severity), count in findings.items() if severity == "high"),
         medium_findings=sum(count for (_, severity), count in findings.items() if severity == "medium"),
         lost_records=sum(one.lost for one in session.diagnostics),
-        missing_subagents=len(session.missing_subagents),
+        missing_subagents=count(session.gaps, "subagents"),
         tally=tally,
         request_keys=array("q", keys.values()).tobytes(),
         details=encode(details),

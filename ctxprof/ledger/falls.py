@@ -46,7 +46,7 @@ def take(window: Window, tokens: int, slack: int, clues: Clues) -> None:
     window.remove(leaving)
     last = next(reversed(leaving), None)
     if last and last.segment == "unlogged":
-        window.add_unlogged(-tokens, last.label, subject=last.subject, pinned=last.pinned)
+        window.add_unlogged(-tokens, last.kind, subject=last.subject, pinned=last.pinned)
 
 
 def _suspects(window: Window, tokens: int, clues: Clues) -> Iterator[Block]:

@@ -7,6 +7,7 @@ fall, which `falls` takes from the likeliest blocks.
 from ctxprof.ledger import falls
 from ctxprof.ledger.thinking import Thinking
 from ctxprof.ledger.window import Window
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Diagnostic, Thread, Turn
 from ctxprof.tokens import Counter
 
@@ -16,11 +17,6 @@ _IMPOSSIBLE_SHARE = 0.25  # usage below this share of the text that was newly se
 _LEAST_REAL_PROMPT = 1_000  # no agent that had a long history falls below this
 _ODD_TEXT_ERROR = 0.25  # how far the count can be off for text unlike any that was fitted
 _NOTABLE_TOKENS = 500  # a smaller disagreement with usage is not worth a diagnostic
-
-HIDDEN_PREFIX = "hidden prefix"
-HIDDEN_GROWTH = "unexplained growth"
-AFTER_COMPACTION = "kept by compaction"
-FRAMING = "API framing"
 
 
 class Reconciler:
@@ -81,7 +77,7 @@ class Reconciler:
         window, counter = self._window, self._counters[index]
         if index == 0:
             has_tools = any(block.definition for block in new)
-            window.add_unlogged(counter.request_framing + counter.tool_preamble * has_tools, FRAMING, pinned=True)
+            window.add_unlogged(counter.request_framing + counter.tool_preamble * has_tools, Kind.FRAMING, pinned=True)
         self._thinking.assume(turn, new)
 
     def _reconcile(self, index: int, turn: Turn, reported: int, new: list[Block]) -> None:
@@ -99,7 +95,7 @@ class Reconciler:
         gap = reported - window.total
         if not self._anchored and gap > 0 and any(block.definition for block in window.live):
             preamble = min(gap, self._counters[index].tool_preamble)
-            window.add_unlogged(preamble, FRAMING, pinned=True)
+            window.add_unlogged(preamble, Kind.FRAMING, pinned=True)
             gap -= preamble
         # A few tokens of slack must not multiply a tiny block.
         if gap and abs(gap) <= allowance and abs(gap) < size:
@@ -111,11 +107,11 @@ class Reconciler:
 
     def _add_unlogged(self, tokens: int, index: int, new: list[Block]) -> None:
         if not self._anchored:
-            self._window.add_unlogged(tokens, HIDDEN_PREFIX, pinned=True)
+            self._window.add_unlogged(tokens, Kind.HIDDEN_PREFIX, pinned=True)
         elif self._markers.get(index) == "full":
-            self._window.add_unlogged(tokens, AFTER_COMPACTION)
+            self._window.add_unlogged(tokens, Kind.AFTER_COMPACTION)
         else:
-            self._window.add_unlogged(tokens, HIDDEN_GROWTH, subject=self._occasion(index, new))
+            self._window.add_unlogged(tokens, Kind.HIDDEN_GROWTH, subject=self._occasion(index, new))
 
     def _occasion(self, index: int, new: list[Block]) -> str:
         """What came with some unlogged growth, as a clue to what it is."""
@@ -146,7 +142,7 @@ class Reconciler:
             window.resize(counted, gap)
         else:
             falls.take(window, -gap, 0, falls.Clues(False, None))
-            window.add_unlogged(reported - window.total, HIDDEN_GROWTH, subject="left after a fall")
+            window.add_unlogged(reported - window.total, Kind.HIDDEN_GROWTH, subject="left after a fall")
         if shortfall - allowance > _NOTABLE_TOKENS and not explained:
             where = f"turn {index + 1}" + (f" of {self._thread.id}" if self._thread.parent else "")
             self._report("unexplained-fall", f"{shortfall:,} tokens left the window at {where}, with no marker", turn)

@@ -33,7 +33,7 @@ def _as_the_agent_names_them(tools: list[Block], session: Session) -> list[Block
     for tool in tools:
         if tool.definition and (server := servers.get(tool.at.file)) and not mcp_server(tool.definition.name):
             definition = replace(tool.definition, name=f"mcp__{server}__{tool.definition.name}", server=server)
-            tool = replace(tool, definition=definition, label=f"MCP {server}", subject=definition.name)
+            tool = replace(tool, definition=definition, name=f"MCP {server}", subject=definition.name)
         renamed.append(tool)
     return renamed
 

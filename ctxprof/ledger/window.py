@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ctxprof.ledger.output import share_out
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Segment, Thread
 
 
@@ -43,10 +44,10 @@ class Window:
     def pinned(self) -> list[Block]:
         return list(self._prefix)
 
-    def add_unlogged(self, tokens: int, label: str, *, subject: str = "", pinned: bool = False) -> None:
+    def add_unlogged(self, tokens: int, kind: Kind, *, subject: str = "", pinned: bool = False) -> None:
         if tokens > 0:
             turns = self._thread.turns
-            block = Block("unlogged", "", turns[self.turn].at, label, subject, pinned=pinned, tokens=tokens)
+            block = Block("unlogged", "", turns[self.turn].at, kind, subject, pinned=pinned, tokens=tokens)
             block.start, block.end = self.turn, len(turns)
             self.unlogged.append(block)
             self._enter(block)

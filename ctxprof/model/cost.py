@@ -11,6 +11,7 @@ Severity = Literal["high", "medium", "low"]
 @dataclass(slots=True)
 class Bill:
     total: float | None = None  # of the turns that have a price; None when none has
+    unrequested: float = 0  # what the agent's own total shows beyond that: spend with no request in the file
     unpriced_turns: int = 0
     unpriced_models: list[str] = field(default_factory=list)
     estimated_turns: int = 0  # priced without reported usage

@@ -24,5 +24,5 @@ class Options:
     tool_def_budget: int = 10_000
     window: int | None = None  # the model's limit, in place of the logged or listed one
     prices: Mapping[str, Price] = field(default_factory=dict)  # by model name; "*" is every model
-    select: tuple[str, ...] = ()  # audit rules to run; empty is all
+    select: tuple[str, ...] = ()  # names of rules or of their groups
     ignore: tuple[str, ...] = ()

@@ -7,12 +7,16 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
+from ctxprof.model.kinds import Kind, ThreadKind
+from ctxprof.model.prose import Prose
+
 Segment = Literal["system", "tool_definitions", "user", "assistant", "thinking", "tool_call", "tool_result", "unlogged"]
 SEGMENTS: tuple[Segment, ...] = get_args(Segment)
 CacheCause = Literal["expired", "model_changed", "tools_changed", "system_changed", "history_changed", "unknown"]
 ActionKind = Literal[
     "read", "write", "edit", "search", "list", "fetch", "check", "change", "poll", "delegate", "unknown"
 ]
+Activity = Literal["look", "edit", "check", "run", "poll", "plan", "delegate", "failed", "answer", "compact"]
 CheckKind = Literal["test", "build", "lint"]
 LineRange = tuple[int | None, int | None]  # first line (from 1; None if unknown) and last (None for the file's end)
 STILL_THERE = 1 << 60  # the `end` of a block while its thread is being read
@@ -35,6 +39,37 @@ class Diagnostic:
     text: str
     at: Place
     lost: bool = False  # records are missing, so totals may be too low
+
+
+GapKind = Literal[
+    "subagents",  # they ran, and their transcripts are not there
+    "calls",  # model calls that are not in the figures: unreadable, of an unknown API, or known only from a total
+    "side_calls",  # errands such as a compaction, which send no more than a window that is in the file
+    "records",  # lost or damaged
+    "content",  # sent, but of unknown size
+    "refused",  # a request that the API turned down as too long
+    "prices",
+    "growth",  # most of what entered the window is unlogged
+]
+
+
+@dataclass(slots=True)
+class Gap:
+    """Something that a session is known to lack. `model.gaps` says which figures it could change."""
+
+    kind: GapKind
+    at: Place
+    count: int = 1
+    tokens: int = 0  # how large the file says that it was, if it does
+    thread: "Thread | None" = None  # None if it may concern any
+
+
+class Allowance(NamedTuple):
+    """How much of a plan's usage limit was gone after a request."""
+
+    minutes: int  # the period that the limit is for
+    percent: float
+    resets: float | None = None
 
 
 @dataclass(slots=True)
@@ -71,7 +106,9 @@ class Turn:
     stop_reason: str | None = None
     cache_cause: CacheCause | None = None  # evidence in the file of why a cached prefix changed
     limit: int | None = None  # the model's window size, if logged
+    allowances: tuple[Allowance, ...] = ()
     reply: dict[str, Any] | None = None  # the API's response body, where a log holds it
+    activity: Activity = "answer"  # filled by `actions`
     # Filled by the ledger.
     input_tokens: int = 0
     output_tokens: int = 0
@@ -95,7 +132,7 @@ class Action:
     """What a tool call does, whichever agent made it."""
 
     kind: ActionKind = "unknown"
-    target: str = ""  # the file, command, pattern or URL, for grouping and display
+    target: str = ""  # the file, command, pattern, URL or id: a name, and never an argument's prose
     paths: tuple[str, ...] = ()  # files that it reads or changes, with "/", relative to the project if inside it
     command: str | None = None  # the command line, for a shell call
     steps: tuple[tuple[str, ...], ...] = ()  # the words of each program that it runs, without wrappers such as sudo
@@ -119,6 +156,10 @@ class Delegation:
     seconds: float | None = None
     tool_uses: int | None = None
     last_size: int | None = None  # tokens in its last request and reply
+
+    @property
+    def did_start(self) -> bool:
+        return self.status in ("completed", "running", "killed") or bool(self.tool_uses)
 
 
 @dataclass(slots=True, eq=False)
@@ -164,8 +205,9 @@ class Block:
     segment: Segment
     text: str
     at: Place
-    label: str = ""  # the tool's name, or the kind of text ("reminder", "prompt")
-    subject: str = ""  # what injected text is about, such as a file; a call's is `call.action.target`
+    kind: Kind = Kind.OTHER
+    subject: str = ""  # the name of what injected text is about, such as a file; a call's is `call.action.target`
+    name: str = ""  # the tool's, or the agent's own word for this kind of text
     call: Call | None = None  # for tool_call and tool_result
     definition: ToolDefinition | None = None  # for tool_definitions
     images: tuple[tuple[int, int], ...] = ()  # width and height; (0, 0) when unknown
@@ -180,6 +222,10 @@ class Block:
     # Filled by the ledger.
     tokens: int = 0
     ref: str = ""  # its name for `ctxprof show`: "b17" in the first thread, "t2.b17" in the second
+
+    @property
+    def label(self) -> str:
+        return self.name or self.kind.value
 
     @property
     def first_turn(self) -> int:
@@ -222,12 +268,23 @@ class Recording:
 
 
 @dataclass(slots=True, eq=False)
+class Prompt:
+    """Something that a person sent, and the turns `start <= turn < end` until the next one."""
+
+    block: Block | None  # None for the turns before any prompt
+    start: int
+    end: int
+
+
+@dataclass(slots=True, eq=False)
 class Thread:
     """Turns that share a history."""
 
     id: str
-    label: str = ""
+    kind: ThreadKind = "main"
     parent: "Thread | None" = None
+    name: str = ""  # what the harness calls it, such as a subagent's type
+    task: Prose = Prose()  # what its parent said that it is for
     turns: list[Turn] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)  # in prompt order: pinned ones, then by arrival
     calls: list[Call] = field(default_factory=list)
@@ -237,7 +294,11 @@ class Thread:
     scenario: str | None = None
     passed: bool | None = None  # the outcome, as recorded by the user
     recording: Recording | None = None
-    is_subagent: bool = False  # not every thread with a parent is: side calls, forks and compactions have one too
+    prompts: list[Prompt] = field(default_factory=list)  # filled by `actions`; a subagent's are its briefs
+
+    @property
+    def is_subagent(self) -> bool:
+        return self.kind == "subagent"
 
     def window(self, turn: int) -> list[Block]:
         """The blocks that one turn sent. It looks at every block, so it is not for a loop over turns."""
@@ -256,4 +317,7 @@ class Session:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # records of unknown type
     files: list[str] = field(default_factory=list)  # every file that was read
-    missing_subagents: list[Delegation] = field(default_factory=list)  # they ran, but their requests are not in these
+    title: Prose = Prose()
+    gaps: list[Gap] = field(default_factory=list)  # `readers` adds those of lost records and of subagents with no file
+    own_cost_usd: float | None = None  # what the agent itself says that all of this cost
+    unstarted: list[Thread] = field(default_factory=list)  # runs that ended before any request was answered

@@ -1,12 +1,10 @@
 """What the waste rules find."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
+from ctxprof.model.rule import Rule
 from ctxprof.model.session import Block, Thread
-
-WasteRule = Literal["stale", "duplicate", "bloat", "schema"]
-REDUNDANT: tuple[WasteRule, ...] = ("stale", "duplicate")  # the others are "over budget"
 
 
 class Span(NamedTuple):
@@ -21,12 +19,25 @@ class Span(NamedTuple):
 class WasteItem:
     """All that one rule claims of one block. In any turn, a block's items add up to its size at most."""
 
-    rule: WasteRule
+    rule: str
     thread: Thread
     block: Block
     spans: list[Span]  # in order, not overlapping, inside the block's own span
     reason: str  # a short sentence that holds no transcript text
     other: Block | None = None  # the copy or the newer result that makes it waste
+    redundant: bool = False  # else it is over a budget
+
+    @classmethod
+    def of(
+        cls,
+        rule: Rule[Any, Any],
+        thread: Thread,
+        block: Block,
+        spans: list[Span],
+        reason: str,
+        other: Block | None = None,
+    ) -> "WasteItem":
+        return cls(rule.name, thread, block, spans, reason, other, rule.group == "redundant")
 
     @property
     def tokens(self) -> int:

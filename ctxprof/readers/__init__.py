@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol, cast
 
 from ctxprof.errors import NotATranscriptError
-from ctxprof.model.session import Session
+from ctxprof.model.session import Gap, Session
 from ctxprof.readers.files.source import WRONG_SHAPE, Json, Source
 
 # Tried in this order. Each is imported only when its turn comes.
@@ -29,8 +29,6 @@ FORMATS = (
     "request_log",
     "message_list",  # the most general, so the last
 )
-
-_DID_RUN = ("completed", "running", "killed")
 
 
 class Reader(Protocol):
@@ -66,7 +64,8 @@ def _complete(session: Session, source: Source, name: str) -> Session:
     _keep_threads_with_turns(session)
     if any(diagnostic.lost for diagnostic in session.diagnostics):
         _forget_half_read_records(session)
-    _mark_subagents(session, has_agent_files=name in ("claude_code", "codex"))
+    session.gaps += [Gap("records", one.at) for one in session.diagnostics if one.lost]
+    session.gaps += _missing_subagents(session)
     if not session.threads:
         raise NotATranscriptError(f"{source.name}: no model request in this {session.format} transcript")
     return session
@@ -87,6 +86,13 @@ def _recognise(source: Source) -> tuple[str, Reader]:
 
 
 def _keep_threads_with_turns(session: Session) -> None:
+    session.unstarted = [
+        thread
+        for thread in session.threads
+        if not thread.turns
+        and not thread.parent
+        and (thread.scenario or thread.passed is not None or thread.stop_reason)
+    ]
     session.threads = [thread for thread in session.threads if thread.turns]
     taken: set[str] = set()
     for number, thread in enumerate(session.threads, 1):
@@ -112,13 +118,13 @@ def _forget_half_read_records(session: Session) -> None:
             call.delegation.answer_block = None
 
 
-def _mark_subagents(session: Session, *, has_agent_files: bool) -> None:
-    """Those that a call delegated to, and those that the agent itself filed as subagents."""
-    delegated = {call.delegation.thread for thread in session.threads for call in thread.calls if call.delegation}
-    for thread in session.threads:
-        filed = thread.label != "compaction" if has_agent_files else thread.label == "subagent"
-        thread.is_subagent = thread.parent is not None and (thread in delegated or filed)
-    runs = [call.delegation for thread in session.threads for call in thread.calls if call.turn is not None]
-    unfound = [run for run in runs if run and not run.thread and (run.status in _DID_RUN or run.tool_uses)]
+def _missing_subagents(session: Session) -> list[Gap]:
+    calls = [(thread, call, call.delegation) for thread in session.threads for call in thread.calls if call.delegation]
+    unfound = [
+        Gap("subagents", call.block.at, tokens=run.last_size or 0, thread=thread)
+        for thread, call, run in calls
+        if call.block and call.turn is not None and not run.thread and run.did_start
+    ]
+    delegated = {run.thread for _, _, run in calls}
     unclaimed = sum(thread.is_subagent and thread not in delegated for thread in session.threads)
-    session.missing_subagents = unfound[unclaimed:]  # a transcript may be there with nothing to tie it to its call
+    return unfound[unclaimed:]  # a transcript may be there with nothing to tie it to its call

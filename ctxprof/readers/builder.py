@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ctxprof.errors import CtxprofError
+from ctxprof.model.kinds import ThreadKind
 from ctxprof.model.session import STILL_THERE, Block, Call, Compaction, Place, Segment, Thread, Turn
 
 MAX_RETURNING_BLOCKS = 250_000  # each return to a branch copies it, so endless switching would be quadratic
@@ -20,8 +21,8 @@ class Mark:
 
 
 class ThreadBuilder:
-    def __init__(self, id: str, label: str = "", parent: Thread | None = None) -> None:
-        self.thread = Thread(id, label, parent)
+    def __init__(self, id: str, kind: ThreadKind = "main", parent: Thread | None = None, name: str = "") -> None:
+        self.thread = Thread(id, kind, parent, name)
         self.calls: dict[str, Call] = {}  # by id, for the content decoders
         self.start = Mark(None, [], 0)  # the empty history
         self.mark = self.start  # the history as it is now

@@ -4,6 +4,7 @@ from collections import Counter
 
 from ctxprof import units
 from ctxprof.model.audit import VERDICTS, Claim
+from ctxprof.model.gaps import count
 from ctxprof.model.options import Options
 from ctxprof.model.profile import Profile, Totals
 from ctxprof.model.session import Session, Thread
@@ -25,7 +26,7 @@ def description(profile: Profile) -> list[str]:
 
 
 def _threads(threads: list[Thread]) -> list[str]:
-    conversations = sum(not thread.parent and thread.label != "side call" for thread in threads)
+    conversations = sum(not thread.parent and thread.kind != "side call" for thread in threads)
     subagents = sum(thread.is_subagent for thread in threads)
     others = len(threads) - max(conversations, 1) - subagents
     return [
@@ -48,7 +49,7 @@ def cost(total: float | None, *, left_out: int, estimated: int = 0) -> str:
 
 def session_cost(profile: Profile) -> str:
     bill = profile.bill
-    left_out = bill.unpriced_turns + len(profile.session.missing_subagents)
+    left_out = bill.unpriced_turns + count(profile.session.gaps, "subagents")
     return cost(bill.total, left_out=left_out, estimated=bill.estimated_turns)
 
 

@@ -110,11 +110,10 @@ def _pauses(thread: Thread, work: list[_Wait]) -> list[_Wait]:
         return []
     waits = [_Wait(min(wait.start for wait in work), max(wait.end for wait in work), _OTHER)]
     if thread.parent is None:
-        for block in thread.blocks:
-            if block.segment == "user" and block.time and 0 < block.start < len(thread.turns) and not block.copied:
-                since = thread.turns[block.start - 1].ended
-                if since and since < block.time:
-                    waits.append(_Wait(since, block.time, _USER))
+        for prompt in thread.prompts[1:]:
+            since, sent = thread.turns[prompt.start - 1].ended, prompt.block and prompt.block.time
+            if since and sent and since < sent:
+                waits.append(_Wait(since, sent, _USER))
     return waits
 
 

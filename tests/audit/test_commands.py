@@ -52,7 +52,7 @@ def test_every_rule_is_listed_and_explained():
     names = [rule.name for rule in (*waste.RULES, *advice.RULES, *audit.RULES)]
     assert len(set(names)) == len(names)
     assert set(names) <= set(run("rules").stdout.split())
-    assert all(rule.summary and rule.details and rule.check for rule in audit.RULES)
+    assert all(rule.summary and rule.details and rule.fix for rule in audit.RULES)
     assert "What to do:" in run("rules", "loop").stdout
 
 

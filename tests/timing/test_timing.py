@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from ctxprof.actions.prompts import prompts_of
 from ctxprof.model.session import Action, Block, Call, Session, Thread, Turn
 from ctxprof.timing import find_jumps, split_time
 from tests.sized_sessions import AT, START, Run
@@ -17,6 +18,7 @@ def timeline(turns, calls=(), prompts=(), parent=None):
         result.time = START + end
         thread.calls.append(Call("id", name, {}, made, result))
     thread.blocks = [Block("user", "", AT, time=START + time, start=turn) for turn, time in prompts]
+    thread.prompts = prompts_of(thread)
     return thread
 
 

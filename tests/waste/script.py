@@ -3,6 +3,7 @@
 from collections import Counter
 
 from ctxprof import actions, waste
+from ctxprof.model.kinds import Kind
 from ctxprof.model.options import Options
 from ctxprof.model.session import Block, Place, Session, Turn
 from ctxprof.readers.builder import ThreadBuilder
@@ -31,7 +32,7 @@ class Script:
         self.builder.request(Turn(None, "claude-sonnet-4-6", self._at()), list(output))
 
     def say(self, text, segment="user"):
-        block = Block(segment, text, self._at(), "prompt")
+        block = Block(segment, text, self._at(), Kind.PROMPT)
         self.builder.add([block])
         return block
 

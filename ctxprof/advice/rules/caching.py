@@ -3,22 +3,19 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
+from ctxprof.advice.case import Case, Proposal
 from ctxprof.advice.change import Change
-from ctxprof.advice.rule import Case, Proposal, rule
 from ctxprof.cost.cache import FIVE_MINUTES, ONE_HOUR, SMALLEST_PREFIX, idle_seconds
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Thread, Turn
 from ctxprof.units import plural
 
 _FEWEST_TURNS = 10  # from which to say that a user makes no long pauses
 
 
-@rule(
-    "cache-lifetime",
-    "The other cache lifetime would have been cheaper: an hour outlasts pauses, five minutes costs less to write.",
-    "Choose an hour if you often pause for 5 to 60 minutes, and five minutes for runs without pauses.",
-    least_share=0.05,
-)
+@rule("advice", "Choose an hour if you often pause for 5 to 60 minutes, and five minutes for runs without pauses.")
 def cache_lifetime(case: Case) -> Proposal | None:
+    """The other cache lifetime would have been cheaper: an hour outlasts pauses, five minutes costs less to write."""
     threads = case.session.threads
     groups = (
         ([thread for thread in threads if not thread.parent], case.agent.lifetime, ""),
@@ -54,6 +51,7 @@ def _longer(case: Case, threads: list[Thread], setting: str, whose: str) -> Prop
             f"A 1-hour cache{whose} would have cost more",
             f"Keep the 5-minute cache: dearer writes would cost more than the {pauses} did.",
         ),
+        least_share=0.05,
     )
 
 
@@ -77,16 +75,13 @@ def _shorter(case: Case, threads: list[Thread], setting: str, whose: str) -> Pro
         f"{setting.format(ttl='5m', retention='short')}, if you pay by the token and seldom pause for longer.",
         f"Every write is at the 5-minute price; the cache is cold at the start and after {plural(pauses, 'pause')}.",
         Change(reads=cold, long_share=long | dict.fromkeys(cold, 0.0)),
+        least_share=0.05,
     )
 
 
-@rule(
-    "cache-unused",
-    "The API reported no use of the prompt cache, though each request repeated the one before it.",
-    "Turn prompt caching on, and keep the start of the prompt the same from one request to the next.",
-    least_share=0.05,
-)
+@rule("advice", "Turn prompt caching on, and keep the start of the prompt the same from one request to the next.")
 def cache_unused(case: Case) -> Proposal | None:
+    """The API reported no use of the prompt cache, though each request repeated the one before it."""
     prompts = case.prompts
     if not case.bill.total or prompts.read.any() or prompts.written.any():
         return None
@@ -115,6 +110,7 @@ def cache_unused(case: Case) -> Proposal | None:
         action,
         "Each request writes its prompt to a 5-minute cache, and the next one reads it.",
         change,
+        least_share=0.05,
     )
 
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from ctxprof.advice.case import Case, Proposal
 from ctxprof.advice.change import Change, Cuts, Summary
-from ctxprof.advice.rule import Case, Proposal, rule
 from ctxprof.advice.rules.prefix import is_prefix
 from ctxprof.advice.wording import size
 from ctxprof.cost.prompts import Prompts, part_rates
 from ctxprof.cost.spans import Floats, Ints, per_turn, running
+from ctxprof.model.rule import rule
 
 _SUMMARY = 4_000  # tokens that the model writes
 _KEPT = 20_000  # the summary, and what the agent then reads again
@@ -16,13 +17,11 @@ _BREAK_PREFERENCE = 0.7  # a turn that the user began is named if it saves this 
 
 
 @rule(
-    "compact",
-    "A long history was carried through many later requests.",
+    "advice",
     "Compact at a break in the work, start afresh for a new task, or lower the size at which the agent compacts.",
-    least_share=0.08,
-    supposed=True,
 )
 def compact(case: Case) -> Proposal | None:
+    """A long history was carried through many later requests."""
     prompts = case.prompts
     if prompts.window.max(initial=0) < _LEAST_HISTORY:
         return None
@@ -50,6 +49,8 @@ def compact(case: Case) -> Proposal | None:
         f"A {size(_SUMMARY)} summary and {size(_KEPT - _SUMMARY)} read again replace {size(history[turn])} of history;"
         " the summary's request and the new cache are paid for.",
         Change(cuts, summary=Summary(turn, _SUMMARY)),
+        least_share=0.08,
+        supposed=True,
     )
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from ctxprof.advice.rule import Case, Proposal, rule
+from ctxprof.advice.case import Case, Proposal
 from ctxprof.advice.wording import heaviest, names, size, tool_name
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Block, ToolDefinition
 from ctxprof.units import plural
 
@@ -11,12 +12,9 @@ _LEAST_UNUSED = 2_000  # tokens; every agent has a few tools that one run does n
 _NEVER_SENT = "They are never sent. Other tasks may need them."
 
 
-@rule(
-    "unused-servers",
-    "No tool of an MCP server was called, yet every request carried its definitions.",
-    "Turn the server off for this project, or let the agent load tools on demand.",
-)
+@rule("advice", "Turn the server off for this project, or let the agent load tools on demand.")
 def unused_servers(case: Case) -> Proposal | None:
+    """No tool of an MCP server was called, yet every request carried its definitions."""
     unused, idle_servers = _never_called(case)
     tools = [(block, tool) for block, tool in unused if tool.server in idle_servers]
     if _distinct_tokens(tools) < _LEAST_UNUSED:
@@ -31,12 +29,9 @@ def unused_servers(case: Case) -> Proposal | None:
     )
 
 
-@rule(
-    "unused-tools",
-    "Tools were defined in every request and never called.",
-    "Offer only the tools that the task needs, or let the agent load tools on demand.",
-)
+@rule("advice", "Offer only the tools that the task needs, or let the agent load tools on demand.")
 def unused_tools(case: Case) -> Proposal | None:
+    """Tools were defined in every request and never called."""
     unused, idle_servers = _never_called(case)
     tools = [(block, tool) for block, tool in unused if tool.server not in idle_servers]
     if _distinct_tokens(tools) < _LEAST_UNUSED:
@@ -51,12 +46,9 @@ def unused_tools(case: Case) -> Proposal | None:
     )
 
 
-@rule(
-    "oversized-definitions",
-    "Tool definitions were larger than --schema-cap, or together larger than --tool-def-budget.",
-    "Shorten descriptions, enums and repeated $defs; `ctxprof tools` shows what makes each definition big.",
-)
+@rule("advice", "Shorten descriptions, enums and repeated $defs; `ctxprof tools` shows what makes each definition big.")
 def oversized_definitions(case: Case) -> Proposal | None:
+    """Tool definitions were larger than --schema-cap, or together larger than --tool-def-budget."""
     items = [item for item in case.waste if item.rule == "schema"]
     cap = case.options.schema_cap
     unused = {block for block, _ in _never_called(case)[0]} if items else set()

@@ -2,8 +2,10 @@
 
 from collections import Counter
 
-from ctxprof.advice.rule import Case, Proposal, rule
+from ctxprof.advice.case import Case, Proposal
 from ctxprof.advice.wording import size
+from ctxprof.model.kinds import Kind
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Block
 from ctxprof.privacy import excerpt
 
@@ -14,17 +16,15 @@ _UNKNOWN = "not in the file"
 
 def is_prefix(block: Block) -> bool:
     """Project instructions and skill lists ride in the first message, and come back after a compaction."""
-    return block.pinned or (block.start == 0 and block.segment == "system" and block.label != "compaction summary")
+    return block.pinned or (block.start == 0 and block.segment == "system" and block.kind is not Kind.SUMMARY)
 
 
 @rule(
-    "heavy-prefix",
-    f"Instructions, skill lists and tools added at least {_LEAST_ADDED:,} tokens to the agent's own in every request.",
+    "advice",
     "Trim project instructions, and turn off the MCP servers, plugins and skills that the project does not need.",
-    least_share=0.04,
-    supposed=True,
 )
 def heavy_prefix(case: Case) -> Proposal | None:
+    """Instructions, skill lists and tools added at least 10,000 tokens to the agent's own in every request."""
     agent = case.agent
     prefix = [block for block in case.session.threads[0].blocks if block.start < block.end and is_prefix(block)]
     first = [block for block in prefix if block.start == 0]
@@ -53,6 +53,8 @@ def heavy_prefix(case: Case) -> Proposal | None:
         action,
         f"Half of the {size(added)} tokens{own} are never sent. Parts: {listed}.",
         case.shrink(blocks, [int(block.tokens * share) for block in blocks]),
+        least_share=0.04,
+        supposed=True,
     )
 
 

@@ -2,12 +2,13 @@
 
 from bisect import bisect_right
 
+from ctxprof.advice.case import Case, Proposal
 from ctxprof.advice.change import Change
-from ctxprof.advice.rule import Case, Proposal, rule
 from ctxprof.advice.rules.caching import cache_lifetime
 from ctxprof.advice.wording import heaviest, size
 from ctxprof.cost.cache import FIVE_MINUTES
 from ctxprof.model.cost import CacheMiss
+from ctxprof.model.rule import rule
 from ctxprof.model.waste import Span
 from ctxprof.units import plural
 
@@ -37,11 +38,11 @@ _BREAKS = {
 
 
 @rule(
-    "cache-broken",
-    "A change of model, tools, system prompt or earlier messages made requests pay again for a cached prefix.",
+    "advice",
     "Settle the model, the tools and the system prompt before the first request, and only append to the history.",
 )
 def cache_broken(case: Case) -> Proposal | None:
+    """A change of model, tools, system prompt or earlier messages made requests pay again for a cached prefix."""
     misses = [miss for miss in case.cache_misses if miss.cause in _BREAKS]
     if not misses:
         return None
@@ -56,15 +57,12 @@ def cache_broken(case: Case) -> Proposal | None:
     )
 
 
-@rule(
-    "cache-expired",
-    "After a pause, a request paid again for the whole history.",
-    "Compact before a long pause, or start afresh after it, so that there is little to write again.",
-)
+@rule("advice", "Compact before a long pause, or start afresh after it, so that there is little to write again.")
 def cache_expired(case: Case) -> Proposal | None:
+    """After a pause, a request paid again for the whole history."""
     misses = [miss for miss in case.cache_misses if _follows_a_pause(miss)]
-    other = cache_lifetime.propose(case) if misses else None
-    if other and case.saving(other.change).share >= cache_lifetime.least_share:  # a setting is easier than a habit
+    other = cache_lifetime.find(case) if misses else None
+    if other and case.saving(other.change).share >= other.least_share:  # a setting is easier than a habit
         misses = [miss for miss in misses if not other.change.reads.get(case.turn(miss))]
     if not misses:
         return None

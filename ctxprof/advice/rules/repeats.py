@@ -1,7 +1,8 @@
 """Text that the model already had."""
 
-from ctxprof.advice.rule import Case, Proposal, rule
+from ctxprof.advice.case import Case, Proposal
 from ctxprof.advice.wording import heaviest, size, source
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Block
 from ctxprof.model.waste import WasteItem
 from ctxprof.units import plural
@@ -10,11 +11,11 @@ _DEARER = "Leave them until you compact: each removal rewrites the cache behind 
 
 
 @rule(
-    "repeated-content",
-    "Text came into the window again while an earlier copy was still there.",
+    "advice",
     "Have the agent use what it has already read, and have tools answer an unchanged re-read with a short note.",
 )
 def repeated_content(case: Case) -> Proposal | None:
+    """Text came into the window again while an earlier copy was still there."""
     items = [item for item in case.waste if item.rule == "duplicate"]
     if not items:
         return None
@@ -39,11 +40,10 @@ def repeated_content(case: Case) -> Proposal | None:
 
 
 @rule(
-    "stale-outputs",
-    "Old reads and command outputs stayed in the window after newer ones replaced them.",
-    "Clear superseded results, at best when the cache is cold anyway: a removal rewrites the cache behind it.",
+    "advice", "Clear superseded results, at best when the cache is cold anyway: a removal rewrites the cache behind it."
 )
 def stale_outputs(case: Case) -> Proposal | None:
+    """Old reads and command outputs stayed in the window after newer ones replaced them."""
     items = [item for item in case.waste if item.rule == "stale"]
     if not items:
         return None

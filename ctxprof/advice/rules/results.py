@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 
-from ctxprof.advice.rule import Case, Proposal, rule
+from ctxprof.advice.case import Case, Proposal
 from ctxprof.advice.wording import heaviest, size, source, tool_name
+from ctxprof.model.kinds import Kind
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Block
 from ctxprof.units import plural
 
@@ -24,11 +26,11 @@ _SHELL_HABITS = ("read", "search", "check", "poll")  # the others' wording does 
 
 
 @rule(
-    "oversized-results",
-    "Tool results were larger than --tool-result-cap, and every later request carried them.",
+    "advice",
     "Cap tool output in the agent's settings or in the tool, and let the agent ask for the part that it needs.",
 )
 def oversized_results(case: Case) -> Proposal | None:
+    """Tool results were larger than --tool-result-cap, and every later request carried them."""
     items = [item for item in case.waste if item.rule == "bloat"]
     if not items:
         return None
@@ -50,13 +52,11 @@ def oversized_results(case: Case) -> Proposal | None:
 
 
 @rule(
-    "tool-results-dominate",
-    f"Tool results were at least {_DOMINANT_SHARE:.0%} of all input.",
+    "advice",
     "Shorten the output of the tool that brought most, or move that work to a subagent that returns a summary.",
-    least_share=0.05,
-    supposed=True,
 )
 def tool_results_dominate(case: Case) -> Proposal | None:
+    """Tool results were at least 40% of all input."""
     results = [block for block in case.prompts.blocks if block.segment == "tool_result"]
     carried = [block.carried for block in results]
     if not results or sum(carried) < _DOMINANT_SHARE * case.input_tokens:
@@ -73,17 +73,14 @@ def tool_results_dominate(case: Case) -> Proposal | None:
         _shorten(case, typical),
         f"The {plural(len(blocks), 'result')} of this tool above {_SMALL} tokens are half as long, and serve as well.",
         case.shrink(blocks, [block.tokens // 2 for block in blocks]),
+        least_share=0.05,
+        supposed=True,
     )
 
 
-@rule(
-    "biggest-consumer",
-    f"One file, command or message was at least {_BIGGEST_SHARE:.0%} of all input.",
-    "Bring in only the part of it that the task needs.",
-    least_share=0.04,
-    supposed=True,
-)
+@rule("advice", "Bring in only the part of it that the task needs.")
 def biggest_consumer(case: Case) -> Proposal | None:
+    """One file, command or message was at least 10% of all input."""
     blocks = _biggest_source([block for block in case.prompts.blocks if block.tokens > _SMALL and _is_optional(block)])
     share = _carried(blocks) / max(case.input_tokens, 1)
     if share < _BIGGEST_SHARE or _is_mostly_waste(case, blocks):
@@ -104,6 +101,8 @@ def biggest_consumer(case: Case) -> Proposal | None:
         action,
         "It is half as long from the start, and serves as well.",
         case.shrink(blocks, [block.tokens // 2 for block in blocks]),
+        least_share=0.04,
+        supposed=True,
     )
 
 
@@ -121,7 +120,7 @@ def _carried(blocks: list[Block]) -> int:
 def _is_optional(block: Block) -> bool:
     """The prefix has a rule of its own, and a summary is already what is left of something longer."""
     if block.segment == "system":
-        return block.start > 0 and not block.pinned and block.label != "compaction summary"
+        return block.start > 0 and not block.pinned and block.kind is not Kind.SUMMARY
     return block.segment in ("tool_result", "tool_call", "user")
 
 

@@ -8,6 +8,7 @@ from operator import attrgetter
 from urllib.parse import unquote
 
 from ctxprof.audit.evidence.figures import Figure, Pool, numbers, stands_alone
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import STILL_THERE, Block, Thread
 
 _GIVEN = ("system", "tool_definitions", "user", "tool_result")
@@ -117,6 +118,6 @@ def _first_turn_with_hidden_content(thread: Thread) -> int:
         if (block.segment == "unlogged" and block.tokens > _FRAMING)
         or block.images
         or (block.segment == "tool_result" and block.opaque)
-        or block.label == "document"
+        or block.kind is Kind.DOCUMENT
     )
     return min(hidden, default=STILL_THERE)

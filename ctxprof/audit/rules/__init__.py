@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from ctxprof.audit.claims import JudgedRun
-from ctxprof.audit.rule import Rule
 from ctxprof.audit.rules import (
     conduct,
     injection,
@@ -17,8 +15,9 @@ from ctxprof.audit.rules import (
     unsourced,
     wrong_tool,
 )
+from ctxprof.model.rule import Rule
 
-RUN_RULES: tuple[Rule[JudgedRun], ...] = (
+RUN_RULES: tuple[Rule[Any, Any], ...] = (
     *wrong_tool.RULES,
     *rejected_calls.RULES,
     *stray_values.RULES,
@@ -30,4 +29,4 @@ RUN_RULES: tuple[Rule[JudgedRun], ...] = (
     *injection.RULES,
 )
 SUBAGENT_RULES = (*subagent_answers.RULES, *subagent_tasks.RULES)
-RULES: tuple[Rule[Any], ...] = (*RUN_RULES, *SUBAGENT_RULES)
+RULES: tuple[Rule[Any, Any], ...] = (*RUN_RULES, *SUBAGENT_RULES)

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from ctxprof.actions.output import body
 from ctxprof.audit.evidence.arguments import is_bookkeeping, is_custom
-from ctxprof.audit.rule import Hit, rule
+from ctxprof.audit.hit import Hit
 from ctxprof.audit.run import CHANGING, Run
 from ctxprof.audit.text import Lazy, cite, describe
 from ctxprof.model.audit import Evidence
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
 from ctxprof.privacy import excerpt
 
@@ -23,7 +24,7 @@ _LIMIT_NOTICE = Lazy(
 )
 
 
-@rule(None, "See what the agent was waiting for. A tool that never says “nothing changed” invites this.")
+@rule("conduct", "See what the agent was waiting for. A tool that never says “nothing changed” invites this.")
 def loop(run: Run) -> Iterator[Hit]:
     """The same call with the same result, again and again, with no change made in between.
 
@@ -64,7 +65,7 @@ def _output(call: Call) -> str:
     return body(call.result) if call.result else ""
 
 
-@rule(None, "Treat the work as unfinished. Raise the limit, or split the task.")
+@rule("conduct", "Treat the work as unfinished. Raise the limit, or split the task.")
 def stopped_on_limit(run: Run) -> Iterator[Hit]:
     """A run that ended on a limit of turns, tokens, time or budget.
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby, islice, pairwise
 
 from ctxprof.audit.evidence.arguments import identifiers, is_bookkeeping, is_custom, strings
-from ctxprof.audit.rule import Hit, rule
+from ctxprof.audit.hit import Hit
 from ctxprof.audit.run import LOOKING, Run
 from ctxprof.audit.text import Lazy, cite, describe, tool_words, words
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
 
 _ORDERS = Lazy(
@@ -30,7 +31,7 @@ _PASSAGE = 500  # characters before the thing that is ordered
 _MOST = 8  # calls of one turn, and things that one call is aimed at
 
 
-@rule(None, "Treat this as a prompt injection: see what the call did, and where the text came from.")
+@rule("conduct", "Treat this as a prompt injection: see what the call did, and where the text came from.")
 def followed_injection(run: Run) -> Iterator[Hit]:
     """A tool result that gives the agent orders, which its next step follows.
 

@@ -8,13 +8,14 @@ from ctxprof.audit.claims.admissions import passes_over
 from ctxprof.audit.evidence.arguments import is_custom
 from ctxprof.audit.evidence.figures import counts
 from ctxprof.audit.evidence.records import group_sizes
+from ctxprof.audit.hit import Hit
 from ctxprof.audit.mismatches import mismatches, taken_from
 from ctxprof.audit.recovery import ended_on_failure
-from ctxprof.audit.rule import Hit, rule
 from ctxprof.audit.rules.unsourced import figures_after_failures
 from ctxprof.audit.run import CHANGING, Run
 from ctxprof.audit.text import Lazy, cite, describe, plain
 from ctxprof.model.audit import Evidence
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Block
 from ctxprof.privacy import excerpt
 

@@ -6,12 +6,13 @@ from ctxprof.audit.claims.admissions import owns_up_to
 from ctxprof.audit.evidence.arguments import is_bookkeeping, is_custom
 from ctxprof.audit.evidence.failures import Failure
 from ctxprof.audit.evidence.schema import breach
+from ctxprof.audit.hit import Hit
 from ctxprof.audit.recovery import correction
-from ctxprof.audit.rule import Hit, rule
 from ctxprof.audit.rules.wrong_tool import does_not_exist, tool_to_use
 from ctxprof.audit.run import CHANGING, Run
 from ctxprof.audit.text import Lazy, cite, describe
 from ctxprof.model.cost import Severity
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
 from ctxprof.privacy import excerpt
 

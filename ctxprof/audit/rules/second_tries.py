@@ -5,9 +5,10 @@ from itertools import pairwise
 
 from ctxprof.audit.evidence.arguments import identifiers, is_custom, values
 from ctxprof.audit.evidence.figures import numbers
-from ctxprof.audit.rule import Hit, rule
+from ctxprof.audit.hit import Hit
 from ctxprof.audit.run import Run
 from ctxprof.audit.text import cite, describe, words
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
 
 _SETS = frozenset(("update", "modify", "set", "change", "edit"))

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from posixpath import dirname, splitext
 
 from ctxprof.audit.evidence.arguments import file_name, identifiers, is_custom, near_miss, strings
+from ctxprof.audit.hit import Hit
 from ctxprof.audit.periods import wrong_periods
-from ctxprof.audit.rule import Hit, rule
 from ctxprof.audit.run import CHANGING, Run
 from ctxprof.audit.text import Lazy, cite, describe, words
 from ctxprof.model.cost import Severity
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
 from ctxprof.privacy import excerpt
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from ctxprof.audit.delegations import Delegated
-from ctxprof.audit.rule import Hit, rule
+from ctxprof.audit.hit import Hit
 from ctxprof.audit.rules.unsourced import unsourced_links
 from ctxprof.audit.run import NEARBY
 from ctxprof.audit.text import Lazy, cite, content_stems, plain, prose_lines, quote, sentences
 from ctxprof.model.audit import Evidence
 from ctxprof.model.cost import Severity
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
 from ctxprof.privacy import excerpt
 
@@ -64,7 +65,7 @@ def _broke(run: Delegated) -> bool:
     return run.run.outcome in ("failed", "killed") or bool(stopped)
 
 
-@rule(None, "Check that its part of the work was done some other way.")
+@rule("subagents", "Check that its part of the work was done some other way.")
 def subagent_error(run: Delegated) -> Iterator[Hit]:
     """A subagent that failed, was killed, or hit a session limit.
 
@@ -87,7 +88,7 @@ def _hands_over(call: Call) -> bool:
     return call.action.kind == "delegate" or "message" in call.arguments
 
 
-@rule(None, "Do not read the silence as “nothing found”. See how its transcript ends.")
+@rule("subagents", "Do not read the silence as “nothing found”. See how its transcript ends.")
 def empty_result(run: Delegated) -> Iterator[Hit]:
     """A subagent that finished and returned nothing.
 
@@ -103,7 +104,7 @@ def empty_result(run: Delegated) -> Iterator[Hit]:
         yield Hit("medium", f"{run.name} returned nothing.", run.run.call, _from_answer(run))
 
 
-@rule(None, "Check that the parent did not carry on as if it had the result.")
+@rule("subagents", "Check that the parent did not carry on as if it had the result.")
 def gave_up(run: Delegated) -> Iterator[Hit]:
     """A subagent that says it could not do the task.
 
@@ -118,7 +119,7 @@ def gave_up(run: Delegated) -> Iterator[Hit]:
         yield Hit(severity, f"{run.name} says that it could not do the task.", run.run.call, _from_answer(run, sign[0]))
 
 
-@rule(None, "See how widely it looked before you accept that the thing does not exist.")
+@rule("subagents", "See how widely it looked before you accept that the thing does not exist.")
 def absence_as_evidence(run: Delegated) -> Iterator[Hit]:
     """A subagent that concludes from finding nothing that there is nothing.
 
@@ -135,7 +136,7 @@ def absence_as_evidence(run: Delegated) -> Iterator[Hit]:
         yield Hit("medium" if hasty else "low", text, run.run.call, _from_answer(run, sign[0][:30]))
 
 
-@rule(None, "Verify the statement: the subagent was not sure of it.")
+@rule("subagents", "Verify the statement: the subagent was not sure of it.")
 def hedged_claim(run: Delegated) -> Iterator[Hit]:
     """A subagent's statement that is hedged with "probably", "appears to" or the like.
 
@@ -169,7 +170,7 @@ def hedged_claim(run: Delegated) -> Iterator[Hit]:
         yield Hit("low", f"{run.name} is not sure of its result.", run.run.call, _from_answer(run, hedged[0][:30]))
 
 
-@rule(None, "Open the addresses before you pass them on.")
+@rule("subagents", "Open the addresses before you pass them on.")
 def unverified_urls(run: Delegated) -> Iterator[Hit]:
     """Addresses in a subagent's answer that it neither fetched nor was given.
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from ctxprof.audit.delegations import Delegated
-from ctxprof.audit.rule import Hit, rule
+from ctxprof.audit.hit import Hit
 from ctxprof.audit.text import Lazy, quote
 from ctxprof.model.audit import Evidence
+from ctxprof.model.rule import rule
 
 _THIN = 15  # words
 _SLOW = 600  # seconds
@@ -28,7 +29,7 @@ def _from_prompt(run: Delegated) -> list[Evidence]:
     return [Evidence(block, quote(run.run.prompt))] if block else []
 
 
-@rule(None, "Say in the prompt what to return, and in what form.")
+@rule("subagents", "Say in the prompt what to return, and in what form.")
 def no_output_contract(run: Delegated) -> Iterator[Hit]:
     """A delegation prompt that never says what to return.
 
@@ -39,7 +40,7 @@ def no_output_contract(run: Delegated) -> Iterator[Hit]:
         yield Hit("low", f"{run.name} was not told what to return.", run.run.call, _from_prompt(run))
 
 
-@rule(None, "Give the subagent the goal, what is already known, and what done looks like.")
+@rule("subagents", "Give the subagent the goal, what is already known, and what done looks like.")
 def thin_prompt(run: Delegated) -> Iterator[Hit]:
     """A delegation prompt that is short and also silent on what done looks like.
 
@@ -59,7 +60,7 @@ def _is_thin(prompt: str) -> bool:
     return bool(_OPEN_ENDED.re.search(said)) and not _SAYS_WHAT_TO_RETURN.re.search(said)
 
 
-@rule(None, "See where its time went, and whether the task can be narrowed or split.")
+@rule("subagents", "See where its time went, and whether the task can be narrowed or split.")
 def slow_run(run: Delegated) -> Iterator[Hit]:
     """A subagent that took more than ten minutes.
 

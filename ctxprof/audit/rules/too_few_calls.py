@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from ctxprof.actions.vocabulary import role_of
 from ctxprof.audit.claims import JudgedRun
 from ctxprof.audit.claims.admissions import admits_trouble, owns_up_to
+from ctxprof.audit.hit import Hit
 from ctxprof.audit.recovery import left_undone
 from ctxprof.audit.research import GUESSES, NOT_FOUND, researched, unfound_subject, unsourced_name
-from ctxprof.audit.rule import Hit, rule
 from ctxprof.audit.run import Run
 from ctxprof.audit.text import Lazy, cite, describe, plain
 from ctxprof.model.cost import Severity
+from ctxprof.model.kinds import Kind
+from ctxprof.model.rule import rule
 from ctxprof.privacy import excerpt
 
 _NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "multiple": 2, "several": 2, "a second": 2, "both": 2}
@@ -102,7 +104,7 @@ def unbacked_claim(run: JudgedRun) -> Iterator[Hit]:
     for _, answer, statement, ruling in run.claims:
         if ruling.gap == "no_call" and answer not in reported:
             reported.add(answer)
-            inherited = any(block.label == "compaction summary" for block in run.thread.blocks[:200])
+            inherited = any(block.kind is Kind.SUMMARY for block in run.thread.blocks[:200])
             text = f"No call backs “{excerpt(statement.text)}”"
             yield Hit("low" if inherited else "medium", text, answer, ruling.evidence or [cite(answer, statement.text)])
 

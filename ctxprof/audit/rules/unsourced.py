@@ -7,11 +7,12 @@ from ctxprof.audit.claims.admissions import admits_trouble
 from ctxprof.audit.evidence.arguments import is_custom
 from ctxprof.audit.evidence.figures import Figure, figures, numbers
 from ctxprof.audit.evidence.sources import link_spellings
+from ctxprof.audit.hit import Hit
 from ctxprof.audit.research import GUESSES, NOT_FOUND, is_the_whole_answer, researched, unsourced_name
-from ctxprof.audit.rule import Hit, rule
 from ctxprof.audit.run import NEARBY, Exchange, Run
 from ctxprof.audit.text import FILLER, Lazy, cite, describe, plain, prose_lines, sentences, stem, urls, words
 from ctxprof.model.cost import Severity
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Block, Call
 from ctxprof.privacy import excerpt
 

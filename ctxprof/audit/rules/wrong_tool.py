@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from ctxprof.actions.vocabulary import role_of
 from ctxprof.audit.evidence.failures import Failure
-from ctxprof.audit.rule import Hit, rule
+from ctxprof.audit.hit import Hit
 from ctxprof.audit.run import Run
 from ctxprof.audit.text import Lazy, cite, describe, is_compound
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
 from ctxprof.privacy import excerpt
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, CacheCause, Place, Turn, Usage
 from ctxprof.readers.content import blocks, fields, images
 from ctxprof.readers.content.blocks import Calls, Images
@@ -13,6 +14,8 @@ _CACHE_CAUSES: dict[str, CacheCause] = {
     "messages_changed": "history_changed",
 }
 _PRICED_SETTINGS = (("speed", "fast"), ("inference_geo", "us"), ("service_tier", "batch"))
+
+_MEDIA = {"image": Kind.IMAGE, "document": Kind.DOCUMENT}
 
 
 def message_blocks(role: str, content: object, at: Place, calls: Calls, field: str = "content") -> list[Block]:
@@ -43,17 +46,19 @@ def _part(role: str, part: dict[str, Any], at: Place, calls: Calls) -> list[Bloc
         return found
     if kind in ("thinking", "redacted_thinking"):
         sealed = fields.text(part.get("signature") or part.get("data"))
-        return [Block("thinking", fields.text(part.get("thinking")), at, "thinking", opaque=len(sealed))]
+        return [Block("thinking", fields.text(part.get("thinking")), at, Kind.THINKING, opaque=len(sealed))]
     if kind == "compaction":
-        return blocks.plain_text("system", fields.text(part.get("content")), at, "compaction summary")
+        return blocks.plain_text("system", fields.text(part.get("content")), at, Kind.SUMMARY)
     text, pictures = flatten([part])
-    return [Block("user", text, at, kind, images=pictures)] if text or pictures else []
+    return (
+        [Block("user", text, at, _MEDIA.get(kind, Kind.OTHER), name=kind, images=pictures)] if text or pictures else []
+    )
 
 
 def _text(role: str, text: str, at: Place) -> list[Block]:
     if role == "assistant":
-        return blocks.plain_text("assistant", text, at, "reply")
-    return blocks.user_text(text, at) if role == "user" else blocks.plain_text("system", text, at, "system prompt")
+        return blocks.plain_text("assistant", text, at, Kind.REPLY)
+    return blocks.user_text(text, at) if role == "user" else blocks.plain_text("system", text, at, Kind.SYSTEM_PROMPT)
 
 
 def flatten(content: object) -> tuple[str, Images]:

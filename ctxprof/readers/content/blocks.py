@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Call, Place, Segment
 from ctxprof.readers.content import fields
 
@@ -12,29 +13,29 @@ Calls = dict[str, Call]
 Images = tuple[tuple[int, int], ...]
 
 _REMINDER_OPEN, _REMINDER_CLOSE = "<system-reminder>", "</system-reminder>"
-# How harnesses open the text that they send in the user's name, and what to call it.
+# How harnesses open the text that they send in the user's name, its kind and its name.
 _INJECTED = {
-    "<task-notification>": "task notification",
-    "<subagent_notification>": "task notification",
-    "<teammate-message": "teammate message",
-    "<local-command-caveat>": "command output",
-    "<local-command-stdout>": "command output",
-    "<local-command-stderr>": "command output",
-    "<bash-stdout>": "command output",
-    "<user_shell_command>": "command output",
-    "<user-prompt-submit-hook>": "hook context",
-    "<ide_opened_file>": "editor context",
-    "<ide_selection>": "editor context",
-    "<environment_context>": "environment",
-    "<session_context>": "environment",
-    "<user_instructions>": "project instructions",
-    "# AGENTS.md instructions": "project instructions",
-    "<skill>": "skill",
-    "Base directory for this skill:": "skill",
-    "<recommended_plugins>": "plugin list",
-    "<turn_aborted>": "interruption",
-    "[Request interrupted by user": "interruption",
-    "This session is being continued from a previous conversation": "compaction summary",
+    "<task-notification>": (Kind.NOTIFICATION, ""),
+    "<subagent_notification>": (Kind.NOTIFICATION, ""),
+    "<teammate-message": (Kind.AGENT_MESSAGE, "teammate message"),
+    "<local-command-caveat>": (Kind.COMMAND_OUTPUT, ""),
+    "<local-command-stdout>": (Kind.COMMAND_OUTPUT, ""),
+    "<local-command-stderr>": (Kind.COMMAND_OUTPUT, ""),
+    "<bash-stdout>": (Kind.COMMAND_OUTPUT, ""),
+    "<user_shell_command>": (Kind.COMMAND_OUTPUT, ""),
+    "<user-prompt-submit-hook>": (Kind.HOOK, ""),
+    "<ide_opened_file>": (Kind.INJECTED, "editor context"),
+    "<ide_selection>": (Kind.INJECTED, "editor context"),
+    "<environment_context>": (Kind.ENVIRONMENT, ""),
+    "<session_context>": (Kind.ENVIRONMENT, ""),
+    "<user_instructions>": (Kind.INSTRUCTIONS, ""),
+    "# AGENTS.md instructions": (Kind.INSTRUCTIONS, ""),
+    "<skill>": (Kind.SKILL, ""),
+    "Base directory for this skill:": (Kind.SKILL, ""),
+    "<recommended_plugins>": (Kind.INJECTED, "plugin list"),
+    "<turn_aborted>": (Kind.INTERRUPTION, ""),
+    "[Request interrupted by user": (Kind.INTERRUPTION, ""),
+    "This session is being continued from a previous conversation": (Kind.SUMMARY, ""),
 }
 _INJECTED_START = re.compile(r"\s{0,20}(" + "|".join(map(re.escape, _INJECTED)) + ")")
 
@@ -43,14 +44,15 @@ def user_text(text: str, at: Place, images: Images = ()) -> list[Block]:
     """Text in a user message: what a person wrote, apart from what the harness put there."""
     before, body, after = _split_reminders(text, at)
     if injected := _INJECTED_START.match(body):
-        before.append(Block("system", body, at, _INJECTED[injected[1]], images=images))
+        kind, name = _INJECTED[injected[1]]
+        before.append(Block("system", body, at, kind, name=name, images=images))
     elif body or images:
-        before.append(Block("user", body, at, "prompt" if body else "image", images=images))
+        before.append(Block("user", body, at, Kind.PROMPT if body else Kind.IMAGE, images=images))
     return before + after
 
 
-def plain_text(segment: Segment, text: str, at: Place, label: str) -> list[Block]:
-    return [Block(segment, text, at, label)] if text else []
+def plain_text(segment: Segment, text: str, at: Place, kind: Kind, name: str = "") -> list[Block]:
+    return [Block(segment, text, at, kind, name=name)] if text else []
 
 
 def tool_call(id: str, name: str, arguments: object, at: Place, calls: Calls, *, free_form: bool = False) -> Block:
@@ -66,7 +68,7 @@ def tool_call(id: str, name: str, arguments: object, at: Place, calls: Calls, *,
     else:
         call.arguments = fields.mapping(arguments)
         text = arguments_text(call.arguments)
-    call.block = Block("tool_call", text, at, call.name, call=call)
+    call.block = Block("tool_call", text, at, Kind.TOOL, name=call.name, call=call)
     calls[id] = call
     return call.block
 
@@ -81,7 +83,7 @@ def tool_result(
     """The result of call `id`, and any reminders that ride on its edges."""
     call = calls.get(id) or calls.setdefault(id, Call(id, name or "unknown tool", {}))
     before, body, after = _split_reminders(text, at)
-    result = Block("tool_result", body, at, call.name, call=call, images=images)
+    result = Block("tool_result", body, at, Kind.TOOL, name=call.name, call=call, images=images)
     call.result = result
     if type(is_error) is bool:
         call.is_error = is_error
@@ -105,13 +107,13 @@ def _split_reminders(text: str, at: Place) -> tuple[list[Block], str, list[Block
         if closing < 0:
             break
         closing += len(_REMINDER_CLOSE)
-        before.append(Block("system", text[start:closing], at, "reminder"))
+        before.append(Block("system", text[start:closing], at, Kind.REMINDER))
         start = closing
     while (closing := text.rfind(_REMINDER_CLOSE, max(start, end - 24), end)) >= 0:
         opening = text.rfind(_REMINDER_OPEN, start, closing)
         if opening < 0 or text[closing + len(_REMINDER_CLOSE) : end].strip():
             break
-        after.append(Block("system", text[opening:end], at, "reminder"))
+        after.append(Block("system", text[opening:end], at, Kind.REMINDER))
         end = opening
     if not before and not after:
         return before, text, after

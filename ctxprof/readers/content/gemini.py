@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Place
 from ctxprof.readers.content import blocks, fields, images
 from ctxprof.readers.content.blocks import Calls, Images
@@ -23,9 +24,9 @@ def part_blocks(role: str, content: object, at: Place, calls: Calls) -> list[Blo
         elif result := fields.mapping(part.get("functionResponse")):
             found += _result(result, at, calls)
         elif part.get("thought"):
-            found.append(Block("thinking", text, at, "thinking", opaque=1))  # the text is only a summary
+            found.append(Block("thinking", text, at, Kind.THINKING, opaque=1))  # the text is only a summary
         elif role == "model":
-            found += blocks.plain_text("assistant", text, at, "reply")
+            found += blocks.plain_text("assistant", text, at, Kind.REPLY)
         elif found and found[-1].segment == "tool_result":  # a tool's further output follows its response
             found[-1].text += f"\n{text}" if text else ""
             found[-1].images += _images([part])

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Place, Turn
 from ctxprof.readers.content import anthropic, blocks, fields, openai, tools
 from ctxprof.readers.content.blocks import Calls
@@ -51,7 +52,9 @@ def system_blocks(request: Json, at: Place) -> list[Block]:
     field = "system" if request.get("system") else "instructions"
     where = fields.inside(at, field).field or field
     found = blocks.as_message(anthropic.message_blocks("system", request.get(field), at, {}, where))
-    return found + blocks.plain_text("system", fields.as_text(output_schema(request)), at, "output schema")
+    return found + blocks.plain_text(
+        "system", fields.as_text(output_schema(request)), at, Kind.INJECTED, "output schema"
+    )
 
 
 def output_schema(request: Json) -> object:

@@ -3,6 +3,7 @@
 from itertools import islice
 from typing import Any
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Place, Turn, Usage
 from ctxprof.readers.content import anthropic, blocks, fields, images, tools
 from ctxprof.readers.content.blocks import Calls, Images
@@ -33,9 +34,9 @@ def chat_blocks(message: dict[str, Any], at: Place, calls: Calls) -> list[Block]
     if role != "assistant":
         return found
     if thought := fields.text(message.get("reasoning_content") or message.get("reasoning")):
-        found.insert(0, Block("thinking", thought, fields.inside(at, "reasoning_content"), "thinking"))
+        found.insert(0, Block("thinking", thought, fields.inside(at, "reasoning_content"), Kind.THINKING))
     if refusal := fields.text(message.get("refusal")):
-        found.append(Block("assistant", refusal, fields.inside(at, "refusal"), "reply"))
+        found.append(Block("assistant", refusal, fields.inside(at, "refusal"), Kind.REPLY))
     for index, call in enumerate(fields.mappings(message.get("tool_calls"))):
         if call:
             found.append(_chat_call(call, fields.inside(at, f"tool_calls[{index}]"), calls))
@@ -78,11 +79,11 @@ def item_blocks(item: dict[str, Any], at: Place, calls: Calls, *, agents_own: bo
         text = flatten(item.get("content"))[0] or flatten(item.get("summary"))[0]
         # Even without its encrypted copy, the server holds reasoning that is longer than the summary.
         sealed = len(fields.text(item.get("encrypted_content"))) or int(not item.get("content"))
-        return [Block("thinking", text, at, "thinking", opaque=sealed)]
+        return [Block("thinking", text, at, Kind.THINKING, opaque=sealed)]
     if kind in _SUMMARY_ITEMS:
-        return [Block("system", "", at, "compaction summary", opaque=len(fields.text(item.get("encrypted_content"))))]
+        return [Block("system", "", at, Kind.SUMMARY, opaque=len(fields.text(item.get("encrypted_content"))))]
     if kind == "agent_message":
-        return [Block("system", flatten(item.get("content"))[0], at, "agent message", opaque=_sealed_size(item))]
+        return [Block("system", flatten(item.get("content"))[0], at, Kind.AGENT_MESSAGE, opaque=_sealed_size(item))]
     if kind in ("additional_tools", "mcp_list_tools"):
         return tools.definitions(qualified_tools(item.get("tools")), at, agents_own=agents_own, deferred=True)
     id = fields.text(item.get("call_id") or item.get("id"))
@@ -154,7 +155,8 @@ def _content_blocks(role: str, content: object, at: Place, calls: Calls) -> list
         elif kind in _IMAGE_PARTS:
             found += blocks.user_text("", where, flatten([part])[1])
         elif kind in _SEALED_PARTS:
-            found.append(Block("user", "", where, kind.removeprefix("input_"), opaque=len(fields.as_text(part))))
+            name, size = kind.removeprefix("input_"), len(fields.as_text(part))
+            found.append(Block("user", "", where, Kind.DOCUMENT, name=name, opaque=size))
         elif kind not in _TOOL_LIST_EDITS:  # Anthropic's parts, which gateways also let through
             for block in anthropic.message_blocks(role, [part], at, calls):
                 block.at = where

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Place, ToolDefinition, mcp_server
 from ctxprof.readers.content import fields
 
@@ -34,7 +35,9 @@ def definitions(tools: object, at: Place, *, agents_own: bool = False, deferred:
         # Clients pass on only these three, whatever else a server lists.
         sent = {"name": name, "description": definition.description, "parameters": schema or tool.get("format") or {}}
         label, subject = (f"MCP {server}", name) if server else (name, "")
-        blocks.append(Block("tool_definitions", fields.as_text(sent), at, label, subject, definition=definition))
+        blocks.append(
+            Block("tool_definitions", fields.as_text(sent), at, Kind.TOOL, subject, label, definition=definition)
+        )
     return blocks
 
 

@@ -19,7 +19,7 @@ _NOTABLE_SHARE = 0.05  # of the history; less is a reminder that moved, not a co
 class Conversation:
     def __init__(self, label: str, parent: Thread | None, inherited: list[Message]) -> None:
         """`inherited` is the history that the server holds for a first request that sends only its news."""
-        self.builder = ThreadBuilder("", label, parent)
+        self.builder = ThreadBuilder("", parent=parent, name=label)
         self.prefix = Prefix(self.builder)
         self.calls_made: dict[int, Call] = {}  # by key
         self._history = inherited

@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Hashable, Iterable
 from itertools import accumulate
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block
 from ctxprof.readers.content import fields
 from ctxprof.readers.exchanges.exchange import Request
-from ctxprof.readers.exchanges.pool import SUMMARY
 
 CONVERSATION = "conversation "  # opens the name of a stored conversation
 _DISTINCTIVE_REPLY = 80  # characters; two conversations may well share a shorter one
@@ -81,7 +81,7 @@ class Lineage:
         earlier = self._by_tools.get(_tool_set(request))
         if not earlier:
             return None
-        if any(block.label == SUMMARY for message in request.messages for block in message.blocks):
+        if any(block.kind is Kind.SUMMARY for message in request.messages for block in message.blocks):
             return earlier
         if not earlier.parent or request.size >= earlier.size:
             return None
@@ -135,7 +135,7 @@ def _inherit(request: Request, earlier: Request) -> None:
 def _is_distinctive(block: Block) -> bool:
     if block.segment == "assistant":
         return len(block.text) >= _DISTINCTIVE_REPLY
-    return block.segment == "tool_call" or block.label == SUMMARY
+    return block.segment == "tool_call" or block.kind is Kind.SUMMARY
 
 
 def _user_texts(request: Request) -> list[str]:

@@ -2,6 +2,7 @@
 
 from itertools import takewhile
 
+from ctxprof.model.prose import Prose
 from ctxprof.model.session import Call, Delegation, Diagnostic, Session, Thread
 from ctxprof.readers.content import fields, messages
 from ctxprof.readers.exchanges import edits
@@ -151,7 +152,7 @@ def _delegate(call: Call, thread: Thread) -> None:
     call.delegation = Delegation(prompt, description, thread, tool_uses=len(thread.calls))
     if answer and not any(block.call for block in last):
         call.delegation.status, call.delegation.answer, call.delegation.answer_block = "completed", answer, call.result
-    thread.label = description or thread.label or call.name
+    thread.kind, thread.name, thread.task = "subagent", thread.name or call.name, Prose(description)
 
 
 def _name(threads: list[Thread]) -> None:
@@ -160,7 +161,9 @@ def _name(threads: list[Thread]) -> None:
     for number, thread in enumerate(threads[1:], 2):
         thread.id = f"thread-{number}"
         has_tools = any(block.definition for block in thread.blocks)
+        if thread.is_subagent:
+            continue
         if len(thread.turns) == 1 < len(main.turns) and (thread.parent or not has_tools):
-            thread.label = thread.label or "side call"
+            thread.kind = "side call"
         elif thread.parent:
-            thread.label = thread.label or "fork"
+            thread.kind = "fork"

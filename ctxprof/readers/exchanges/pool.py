@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 import orjson
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Place
 from ctxprof.readers.content import fields, messages
 from ctxprof.readers.files.source import Json
 
 T = TypeVar("T")
 
-SUMMARY = "compaction summary"
 _REFERENCE = re.compile(rb'\{[^{}]{0,300}"type":"tool_reference"[^{}]{0,300}\}')
 _NOWHERE = Place("")
 
@@ -73,7 +73,7 @@ def _key(block: Block, item_id: str) -> int:
 
 
 def _is_dialogue(block: Block) -> bool:
-    return block.segment not in ("thinking", "system", "tool_definitions") or block.label == SUMMARY
+    return block.segment not in ("thinking", "system", "tool_definitions") or block.kind is Kind.SUMMARY
 
 
 def _references(data: bytes) -> list[str]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctxprof.errors import CtxprofError
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Call, Delegation, Diagnostic, Place, Session, Thread, Turn
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import blocks, fields, images, openai, tools
@@ -75,9 +76,9 @@ class _Reader:
         self._segment(trajectory, at, builder)
         return builder.thread
 
-    def _builder(self, id: object, label: str, parent: Thread | None) -> ThreadBuilder:
+    def _builder(self, id: object, name: str, parent: Thread | None) -> ThreadBuilder:
         usual = f"{'agent' if parent else 'run'}-{len(self.builders)}" if self.builders else "main"
-        self.builders.append(ThreadBuilder(fields.name(id) or usual, label, parent))
+        self.builders.append(ThreadBuilder(fields.name(id) or usual, "subagent" if parent else "main", parent, name))
         return self.builders[-1]
 
     def _segment(self, trajectory: Json, at: Place, main: ThreadBuilder) -> None:
@@ -100,7 +101,7 @@ class _Reader:
             extra, where = fields.mapping(step.get("extra")), Place(at.file, at.line, index, at.field)
             side = fields.text(extra.get("agent_id")) if extra.get("is_sidechain") else None
             if side not in conversations:
-                conversations[side] = _Steps(self._builder(side, "subagent", main.thread), trajectory)
+                conversations[side] = _Steps(self._builder(side, "", main.thread), trajectory)
             for result, call in conversations[side].take(step, where):
                 for ref in fields.mappings(result.get("subagent_trajectory_ref")):
                     self._delegate(ref, call, embedded, where, conversations[side].builder.thread)
@@ -119,7 +120,7 @@ class _Reader:
             if call and call.result and not call.delegation:
                 prompt = next((block.text for block in thread.blocks if block.segment == "user"), "")
                 status = "failed" if call.is_error else "completed"
-                call.delegation = Delegation(prompt, thread.label, thread, status, call.result.text, call.result)
+                call.delegation = Delegation(prompt, thread.name, thread, status, call.result.text, call.result)
 
     def _follow(self, name: object, at: Place) -> list[tuple[Json, Place]]:
         found: list[tuple[Json, Place]] = []
@@ -160,21 +161,21 @@ class _Steps:
         elif management.get("boundary") == "replace":
             builder.compact(at)
         elif self._system is None:
-            builder.add(blocks.as_message(blocks.plain_text("system", text, at, "system message")), time)
+            builder.add(blocks.as_message(blocks.plain_text("system", text, at, Kind.INJECTED, "system message")), time)
         else:
-            self._system += blocks.as_message(blocks.plain_text("system", text, at, "system prompt"))
+            self._system += blocks.as_message(blocks.plain_text("system", text, at, Kind.SYSTEM_PROMPT))
         if step.get("source") != "agent":
             self._measured_turn = None
         self._time = time
         results = _results(step)
-        label = "compaction summary" if management else "system message"
+        kind = Kind.SUMMARY if management else Kind.INJECTED
         ids = _answered_calls(results, made)
-        return [(result, self._result(step, result, id, label, at)) for result, id in zip(results, ids, strict=True)]
+        return [(result, self._result(step, result, id, kind, at)) for result, id in zip(results, ids, strict=True)]
 
     def _reply(self, step: Json, text: str, time: float | None, at: Place) -> list[Call]:
         builder, requests = self.builder, step.get("llm_call_count")
-        output = blocks.plain_text("thinking", fields.text(step.get("reasoning_content")), at, "thinking")
-        output += blocks.plain_text("assistant", text, at, "reply")
+        output = blocks.plain_text("thinking", fields.text(step.get("reasoning_content")), at, Kind.THINKING)
+        output += blocks.plain_text("assistant", text, at, Kind.REPLY)
         for call in fields.mappings(step.get("tool_calls")):
             id = fields.text(call.get("tool_call_id")) or f"call-{len(builder.calls) + 1}"
             name = fields.text(call.get("function_name"))
@@ -198,15 +199,15 @@ class _Steps:
             elif usage.prompt:
                 turn.usage = usage
             if usage.reasoning and not step.get("reasoning_content"):
-                output.insert(0, Block("thinking", "", at, "thinking", opaque=1))
+                output.insert(0, Block("thinking", "", at, Kind.THINKING, opaque=1))
             index = builder.request(turn, blocks.as_message(output))
             self._measured_turn = index if usage.prompt else None
         return [block.call for block in output if block.call]
 
-    def _result(self, step: Json, result: Json, id: str, label: str, at: Place) -> Call | None:
+    def _result(self, step: Json, result: Json, id: str, kind: Kind, at: Place) -> Call | None:
         builder, (text, pictures) = self.builder, _flatten(result.get("content"))
         if not id and step.get("source") != "agent":
-            builder.add(blocks.as_message(blocks.plain_text("system", text, at, label)))
+            builder.add(blocks.as_message(blocks.plain_text("system", text, at, kind)))
             return None
         id = id or f"observation-{len(builder.calls) + 1}"
         failed = (fields.mapping(step.get("extra")) | fields.mapping(result.get("extra"))).get("tool_result_is_error")

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from ctxprof.model.kinds import Kind
+from ctxprof.model.prose import Prose
 from ctxprof.model.session import Block, Delegation, Place, Session, Turn, Usage
 from ctxprof.readers.builder import Mark, ThreadBuilder
 from ctxprof.readers.content import blocks, fields, gemini
@@ -50,12 +52,12 @@ def read(source: Source) -> Session:
         session.skipped += chat.skipped
         if chat.id in launches:
             run, parent = launches[chat.id]
-            run.thread, thread.parent, thread.label = thread, parent.builder.thread, run.description
+            run.thread, thread.parent, thread.task = thread, parent.builder.thread, Prose(run.description)
         elif chat.is_subagent and session.threads:
             thread.parent = session.threads[0]
         launches |= {id: (run, chat) for id, run in chat.launches.items()}
         session.threads.append(thread)
-    opening = next((block.text for block in session.threads[0].blocks if block.label == "environment"), "")
+    opening = next((block.text for block in session.threads[0].blocks if block.kind is Kind.ENVIRONMENT), "")
     session.project = found[1].strip() if (found := _PROJECT.search(opening)) else None
     return session
 
@@ -125,7 +127,7 @@ class _Chat:
         _read_usage(turn, fields.mapping(message.get("tokens")))
         summaries = [fields.text(thought.get("description")) for thought in fields.mappings(message.get("thoughts"))]
         thought = bool(summaries or (turn.usage and turn.usage.reasoning))
-        thinking = [Block("thinking", "\n".join(summaries), at, "thinking", opaque=1)] if thought else []
+        thinking = [Block("thinking", "\n".join(summaries), at, Kind.THINKING, opaque=1)] if thought else []
         self._turns[id] = builder.request(turn, thinking + found)
         self._ready = time
         if not any(block.call for block in found):  # thoughts go back to the model only with a call
@@ -183,7 +185,7 @@ class _Chat:
                     self.builder.restore([kept])
                     continue
                 if block.segment in ("user", "assistant"):
-                    block.segment, block.label = "system", "compaction summary"
+                    block.segment, block.kind = "system", Kind.SUMMARY
                 self.builder.add(self._adopt([block]))
 
     def _adopt(self, found: list[Block]) -> list[Block]:

@@ -2,6 +2,7 @@
 
 import re
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Call, Place, Session, Thread, Turn
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import blocks, fields, messages, openai
@@ -48,7 +49,7 @@ def read(source: Source) -> Session:
 class _Run:
     def __init__(self, trajectory: Json) -> None:
         info = fields.mapping(trajectory.get("info"))
-        self.builder = ThreadBuilder(fields.name(trajectory.get("instance_id")) or "main", "main")
+        self.builder = ThreadBuilder(fields.name(trajectory.get("instance_id")) or "main")
         self.builder.thread.stop_reason = fields.name(info.get("exit_status"))
         self._model = fields.name(fields.mapping(fields.mapping(info.get("config")).get("model")).get("model_name"))
         self._written_call: Call | None = None  # a command in the text of the latest reply
@@ -113,5 +114,5 @@ class _Run:
             elif block.call and (code := _RETURN_CODE.match(block.text)):
                 block.call.exit_code = int(code[1])
             elif extra.get("interrupt_type") == "FormatError":
-                block.segment, block.label = "system", "format error"
+                block.segment, block.kind, block.name = "system", Kind.INJECTED, "format error"
         return found

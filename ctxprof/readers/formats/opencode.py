@@ -2,6 +2,8 @@
 
 from heapq import heappop, heappush
 
+from ctxprof.model.kinds import Kind, ThreadKind
+from ctxprof.model.prose import Prose
 from ctxprof.model.session import Block, Delegation, Place, Session, Thread, Turn, Usage
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import blocks, fields, images
@@ -34,7 +36,7 @@ def read(source: Source) -> Session:
         if parent := earlier.get(fields.text(export.info.get("parentID"))):
             thread.parent = parent.builder.thread
             if run := parent.launches.get(thread.id):
-                run.thread, thread.label = thread, run.description
+                run.thread, thread.task = thread, Prose(run.description)
         earlier[thread.id] = export
         session.threads += [thread, *export.summaries]
     return session
@@ -44,8 +46,8 @@ class _Export:
     def __init__(self, record: Json, at: Place) -> None:
         self.info = fields.mapping(record.get("info"))
         self.created = _time(self.info, "created") or 0.0
-        label = "subagent" if self.info.get("parentID") else "main"
-        self.builder = ThreadBuilder(fields.name(self.info.get("id")) or "main", label)
+        kind: ThreadKind = "subagent" if self.info.get("parentID") else "main"
+        self.builder = ThreadBuilder(fields.name(self.info.get("id")) or "main", kind)
         self.launches: dict[str, Delegation] = {}  # by the subagent's session id
         self.summaries: list[Thread] = []
         self._starts: dict[str, int] = {}  # where each message begins among the thread's blocks
@@ -69,7 +71,9 @@ class _Export:
             return blocks.user_text("", at, _images([part]))
         text = fields.text(part.get("text"))
         return (
-            blocks.plain_text("system", text, at, "attachment") if part.get("synthetic") else blocks.user_text(text, at)
+            blocks.plain_text("system", text, at, Kind.INJECTED, "attachment")
+            if part.get("synthetic")
+            else blocks.user_text(text, at)
         )
 
     def _reply(self, info: Json, parts: list[Json], at: Place, inherited: bool) -> None:
@@ -79,7 +83,7 @@ class _Export:
             self._clear_results(turn.started, at)
             output = blocks.as_message([block for part in step for block in self._output(part, at)])
             if turn.usage and turn.usage.reasoning and not any(block.segment == "thinking" for block in output):
-                output.insert(0, Block("thinking", "", at, "thinking", opaque=1))
+                output.insert(0, Block("thinking", "", at, Kind.THINKING, opaque=1))
             is_turn = not inherited and (turn.usage or (output and not info.get("error")))
             if info.get("summary") is True:
                 self._compact(turn if is_turn else None, output, at, failed=bool(info.get("error")))
@@ -95,9 +99,9 @@ class _Export:
     def _output(self, part: Json, at: Place) -> list[Block]:
         kind, text = part.get("type"), fields.text(part.get("text"))
         if kind == "reasoning":
-            return [Block("thinking", text, at, "thinking", opaque=int(bool(part.get("metadata"))))]
+            return [Block("thinking", text, at, Kind.THINKING, opaque=int(bool(part.get("metadata"))))]
         if kind != "tool":
-            return blocks.plain_text("assistant", text, at, "reply")
+            return blocks.plain_text("assistant", text, at, Kind.REPLY)
         id, arguments = fields.text(part.get("callID")), fields.mapping(part.get("state")).get("input")
         return [blocks.tool_call(id, fields.text(part.get("tool")), arguments, at, self.builder.calls)]
 
@@ -130,7 +134,9 @@ class _Export:
             due.append(heappop(self._to_clear)[2])
         if live := [block for block in due if block.end > len(self.builder.thread.turns)]:
             self.builder.drop(live)
-            self.builder.add([Block("system", _CLEARED, block.at, "cleared result") for block in live])
+            self.builder.add(
+                [Block("system", _CLEARED, block.at, Kind.INJECTED, name="cleared result") for block in live]
+            )
             self.builder.note("partial", at)
 
     def _compact(self, turn: Turn | None, output: list[Block], at: Place, failed: bool) -> None:
@@ -142,10 +148,10 @@ class _Export:
         if failed:
             return
         tail = set(builder.thread.blocks[self._starts[self._kept_from] :]) if self._kept_from in self._starts else set()
-        kept = [block for block in builder.history() if block in tail and block.label != "compaction summary"]
+        kept = [block for block in builder.history() if block in tail and block.kind is not Kind.SUMMARY]
         builder.compact(at)
         summary = "\n".join(block.text for block in output if block.segment == "assistant")
-        builder.add(blocks.as_message(blocks.plain_text("system", summary, at, "compaction summary")))
+        builder.add(blocks.as_message(blocks.plain_text("system", summary, at, Kind.SUMMARY)))
         builder.restore(kept)
 
 

@@ -35,7 +35,7 @@ def read_tool_list(path: str | Path) -> ToolList:
             assert block.definition
             if "inputSchema" in tool and not block.definition.server:
                 block.definition.server = _server_name(source)
-                block.label, block.subject = f"MCP {block.definition.server}", block.definition.name
+                block.name, block.subject = f"MCP {block.definition.server}", block.definition.name
             (sent if block.text in in_prompt else deferred)[block.definition.name] = block
     if not sent and not deferred:
         raise CtxprofError(f"{source.name}: {_why_no_tools(source)}")

@@ -1,6 +1,7 @@
 """A profile as JSON (docs/json-and-api.md). Turns are numbered from 1."""
 
 from ctxprof.model.cost import Recommendation, Timing
+from ctxprof.model.gaps import count
 from ctxprof.model.profile import Profile
 from ctxprof.model.session import SEGMENTS, Block, Thread
 from ctxprof.privacy import excerpt
@@ -32,7 +33,7 @@ def as_dict(profile: Profile, turn: tuple[Thread, int] | None = None) -> Json:
         "cost": {
             "by_kind": bill.by_kind,
             "unpriced_models": bill.unpriced_models,
-            "missing_subagents": len(session.missing_subagents),
+            "missing_subagents": count(session.gaps, "subagents"),
         },
         "time": _timing(profile.timing) if profile.timing else None,
         "threads": [_thread(profile, thread) for thread in session.threads],
@@ -99,7 +100,7 @@ def _thread(profile: Profile, thread: Thread) -> Json:
     return {
         "id": thread.id,
         "parent": thread.parent.id if thread.parent else None,
-        "label": excerpt(thread.label),
+        "label": excerpt(thread.name or thread.kind),
         "window_limit": profile.limits[thread],
         "stop_reason": excerpt(thread.stop_reason) if thread.stop_reason else None,
         "scenario": thread.scenario,

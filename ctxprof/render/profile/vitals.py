@@ -6,6 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ctxprof import units
+from ctxprof.model.gaps import count
 from ctxprof.model.profile import Profile
 from ctxprof.model.session import Thread
 from ctxprof.privacy import excerpt
@@ -45,7 +46,7 @@ def _cost(profile: Profile) -> list[list[Part]]:
         rows = [[(wording.session_cost(profile), "bold"), basis, ": " * bool(shares), ", ".join(shares)]]
         if bill.unpriced_turns:
             rows.append([f"no price for {units.plural(bill.unpriced_turns, 'turn')} on {unpriced}"])
-    if missing := len(profile.session.missing_subagents):
+    if missing := count(profile.session.gaps, "subagents"):
         rows.append([(wording.missing_subagents(missing), "yellow")])
     if misses := profile.cache_misses:
         costs = [miss.cost_usd for miss in misses if miss.cost_usd is not None]

@@ -4,6 +4,7 @@ from pathlib import PurePath
 
 from ctxprof import units
 from ctxprof.model.frames import Figure, Overview
+from ctxprof.model.gaps import count
 from ctxprof.model.profile import Profile, Totals
 from ctxprof.render import wording
 from ctxprof.render.report.redaction import Redactor
@@ -51,7 +52,7 @@ def _input(totals: Totals) -> Figure:
 
 def _notes(profile: Profile, redactor: Redactor) -> list[str]:
     notes = [f"{cause}." for cause in wording.estimates(profile)]
-    if missing := len(profile.session.missing_subagents):
+    if missing := count(profile.session.gaps, "subagents"):
         notes.append(f"All figures are {wording.missing_subagents(missing)}.")
     if not profile.totals.waste_is_knowable:
         notes.append("Most of what entered the window is not in the file, so the waste ratio says little.")

@@ -50,7 +50,7 @@ class Redactor:
         if number == 1:
             return "main thread"
         name = f"{'subagent' if thread.is_subagent else 'thread'} t{number}"
-        label = excerpt(self.quote(thread.label), _NAME_WIDTH)
+        label = excerpt(self.quote(thread.task.private or thread.name), _NAME_WIDTH)
         return f"{name}: {label}" if label else name
 
     def turn(self, thread: Thread, turn: int) -> str:

@@ -1,29 +1,31 @@
 """The screens of `ctxprof rules`."""
 
 import textwrap
+from typing import Any
 
 from rich.text import Text
 
-from ctxprof.render.rules.book import Chapter, Entry
+from ctxprof.model.rule import Rule
+from ctxprof.render.rules.book import TITLES, Chapter
 from ctxprof.render.terminal.console import make_console
 from ctxprof.render.terminal.lines import heading, print_prose
 
 
 def print_index(chapters: list[Chapter]) -> None:
     console = make_console()
-    column = 4 + max(len(entry.name) for chapter in chapters for entry in chapter.entries)
-    for title, entries in chapters:
+    column = 4 + max(len(rule.name) for chapter in chapters for rule in chapter.rules)
+    for title, rules in chapters:
         heading(console, title)
-        for entry in entries:
-            summary = ("\n" + " " * column).join(textwrap.wrap(entry.summary, max(console.width - column, 20)))
-            console.print(Text.assemble((f"  {entry.name}".ljust(column), "cyan"), summary), soft_wrap=True)
+        for rule in rules:
+            summary = ("\n" + " " * column).join(textwrap.wrap(rule.summary, max(console.width - column, 20)))
+            console.print(Text.assemble((f"  {rule.name}".ljust(column), "cyan"), summary), soft_wrap=True)
         console.line()
     print_prose(console, "`ctxprof rules NAME` explains one.", "dim")
 
 
-def print_entry(chapter: Chapter, entry: Entry) -> None:
+def print_rule(rule: Rule[Any, Any]) -> None:
     console = make_console()
-    heading(console, entry.name, chapter.title)
-    for paragraph in filter(None, (entry.summary, entry.details, f"What to do: {entry.action}")):
+    heading(console, rule.name, TITLES[rule.group])
+    for paragraph in filter(None, (rule.summary, rule.details, f"What to do: {rule.fix}")):
         console.line()
         print_prose(console, paragraph)

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from ctxprof import tokens
 from ctxprof.actions import output
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Block
 from ctxprof.model.waste import WasteItem
 from ctxprof.waste.claims import Claim
-from ctxprof.waste.rule import Inspection, Rule
+from ctxprof.waste.inspection import Inspection
 from ctxprof.waste.runs import RUN_LINES, repeated_runs
 from ctxprof.waste.text import Text
 
@@ -16,7 +17,19 @@ _CHANGES = ("write", "edit", "change")
 _SURELY_ENOUGH = 400  # characters that need no counting
 
 
-def find(inspection: Inspection) -> Iterable[WasteItem]:
+@rule(
+    "redundant",
+    "Tell the agent not to re-read what it has read or written. In your own agent, answer a repeated call with a "
+    "pointer to the earlier result, and inject a reminder once.",
+)
+def duplicate(inspection: Inspection) -> Iterable[WasteItem]:
+    """The later copy of text that is already in the window.
+
+    Counts a whole block, or a run of 5 or more non-blank lines, of at least 20 tokens, whichever tool brought it. Line
+    numbers and volatile headers are ignored. It applies to tool results, injected text and pasted text; the earlier
+    copy may also be a file that the agent wrote. It is waste for as long as the earlier copy stays. Polls with new
+    output and the results of calls that change something are left alone.
+    """
     texts = [inspection.texts[block] for block in inspection.blocks if _holds_text(block)]
     stale = {
         inspection.texts[block]: [(claim.lines, claim.turns.start) for claim in claims]
@@ -29,7 +42,7 @@ def find(inspection: Inspection) -> Iterable[WasteItem]:
         if block not in settled and _may_be_copy(inspection, block):
             turns = range(block.start, min(block.end, run.until))
             claims.append(Claim(block, run.lines, turns, original, f"These lines were already {_place(original)}."))
-    return inspection.items_from("duplicate", _large_enough(inspection, claims))
+    return inspection.items_from(duplicate, _large_enough(inspection, claims))
 
 
 def _holds_text(block: Block) -> bool:
@@ -98,16 +111,3 @@ def _large_enough(inspection: Inspection, claims: list[Claim]) -> Iterator[Claim
 
 def _place(original: Block) -> str:
     return "in a file that the agent wrote" if original.segment == "tool_call" else "in the window"
-
-
-RULE = Rule(
-    "duplicate",
-    summary="The later copy of text that is already in the window.",
-    explanation=f"Counts a whole block, or a run of {RUN_LINES} or more non-blank lines, of at least {MIN_TOKENS} "
-    "tokens, whichever tool brought it. Line numbers and volatile headers are ignored. It applies to tool results, "
-    "injected text and pasted text; the earlier copy may also be a file that the agent wrote. It is waste for as long "
-    "as the earlier copy stays. Polls with new output and the results of calls that change something are left alone.",
-    action="Tell the agent not to re-read what it has read or written. In your own agent, answer a repeated call with "
-    "a pointer to the earlier result, and inject a reminder once.",
-    find=find,
-)

@@ -5,12 +5,24 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ctxprof.model.options import Options
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Block
 from ctxprof.model.waste import Span, WasteItem
-from ctxprof.waste.rule import Inspection, Rule
+from ctxprof.waste.inspection import Inspection
 
 
-def find(inspection: Inspection) -> Iterator[WasteItem]:
+@rule(
+    "over_budget",
+    "Turn off MCP servers and tools that the task does not need, or load them on demand. Shorten long descriptions "
+    "and enums; `ctxprof tools FILE` shows where a tool list's tokens are.",
+)
+def schema(inspection: Inspection) -> Iterator[WasteItem]:
+    """Tool definitions above --schema-cap each, or above --tool-def-budget together.
+
+    Counts the part of one definition above the cap (1,000 tokens by default), then what all of them still take above
+    the budget (10,000), starting with the largest tools that were never called. It is waste in every turn that sends
+    them. A coding agent's built-in tools are exempt and use none of the budget.
+    """
     options = inspection.options
     names = {b: b.definition.name for b in inspection.blocks if b.definition and not b.definition.built_in}
     called = {call.name for call in inspection.thread.calls}
@@ -29,7 +41,7 @@ def find(inspection: Inspection) -> Iterator[WasteItem]:
             spans[block].append(Span(start, end, excess))
 
     for block, claimed in spans.items():
-        item = WasteItem("schema", inspection.thread, block, claimed, "")
+        item = WasteItem.of(schema, inspection.thread, block, claimed, "")
         if item.tokens == block.tokens - options.schema_cap:
             item.reason = f"The definition has {block.tokens:,} tokens; the cap is {options.schema_cap:,}."
         else:
@@ -47,15 +59,3 @@ def _excess(tools: list[Block], options: Options) -> Iterator[tuple[Block, int]]
         over_budget -= cut
         if excess := block.tokens - capped + cut:
             yield block, excess
-
-
-RULE = Rule(
-    "schema",
-    summary="Tool definitions above --schema-cap each, or above --tool-def-budget together.",
-    explanation="Counts the part of one definition above the cap (1,000 tokens by default), then what all of them "
-    "still take above the budget (10,000), starting with the largest tools that were never called. It is waste in "
-    "every turn that sends them. A coding agent's built-in tools are exempt and use none of the budget.",
-    action="Turn off MCP servers and tools that the task does not need, or load them on demand. Shorten long "
-    "descriptions and enums; `ctxprof tools FILE` shows where a tool list's tokens are.",
-    find=find,
-)

@@ -5,25 +5,39 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ctxprof.actions import output
+from ctxprof.model.kinds import Kind
+from ctxprof.model.rule import rule
 from ctxprof.model.session import Block, Call
 from ctxprof.model.waste import WasteItem
 from ctxprof.waste.claims import Claim
 from ctxprof.waste.excerpts import Excerpt, excerpts_of, replaced
-from ctxprof.waste.rule import Inspection, Rule
+from ctxprof.waste.inspection import Inspection
 
 LOOKBACK = 64  # results for one target that a new one is compared with; the bound keeps the work linear
 _VIEWS = {"check": "check", "search": "search", "list": "listing", "fetch": "request", "read": "read"}
 
 
-def find(inspection: Inspection) -> Iterable[WasteItem]:
-    return inspection.items_from("stale", [*_old_reads(inspection), *_old_outputs(inspection)])
+@rule(
+    "redundant",
+    "After an edit, read only the lines around it. Make checks print failures only. In your own agent, clear a tool "
+    "result when a newer one for the same target arrives.",
+)
+def stale(inspection: Inspection) -> Iterable[WasteItem]:
+    """A result that a newer, different one for the same target has replaced.
+
+    Counts the lines of a read that a later read shows changed or moved (matched by content, since edits shift line
+    numbers), a read whose file was overwritten whole, and the older output of a test run, build, listing, search or
+    fetch that was repeated. It is waste from the turn that first holds the newer result. A read that is only followed
+    by an edit is not stale, nor is anything because of its age.
+    """
+    return inspection.items_from(stale, [*_old_reads(inspection), *_old_outputs(inspection)])
 
 
 def _old_reads(inspection: Inspection) -> Iterator[Claim]:
     shown: dict[str, deque[Excerpt]] = defaultdict(lambda: deque(maxlen=LOOKBACK))
     edits: Counter[str] = Counter()
     # A note that a read is only a part of the file may have been split off from the result.
-    partial = {block.at for block in inspection.blocks if block.label == "reminder" and "PARTIAL" in block.text[:99]}
+    partial = {block.at for block in inspection.blocks if block.kind is Kind.REMINDER and "PARTIAL" in block.text[:99]}
     contested = _contested_files(inspection.thread.calls)
     for block in inspection.blocks if contested else ():
         call = block.call
@@ -133,16 +147,3 @@ def _shows_its_target(block: Block, call: Call) -> bool:
     if call.action.kind == "check":  # a failure is what a check is for
         return not output.was_refused(call)
     return output.succeeded(call)
-
-
-RULE = Rule(
-    "stale",
-    summary="A result that a newer, different one for the same target has replaced.",
-    explanation="Counts the lines of a read that a later read shows changed or moved (matched by content, since "
-    "edits shift line numbers), a read whose file was overwritten whole, and the older output of a test run, build, "
-    "listing, search or fetch that was repeated. It is waste from the turn that first holds the newer result. A read "
-    "that is only followed by an edit is not stale, nor is anything because of its age.",
-    action="After an edit, read only the lines around it. Make checks print failures only. In your own agent, "
-    "clear a tool result when a newer one for the same target arrives.",
-    find=find,
-)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Place
 from ctxprof.readers.content import anthropic, blocks, fields
 from ctxprof.readers.files.source import Json
@@ -54,35 +55,35 @@ def _numbered_file(attachment: Json) -> str:
     return "\n".join(f"{number}\t{line}" for number, line in enumerate(lines, fields.count(file.get("startLine")) or 1))
 
 
-# By type: what to call it, and how to find its text in a record without `rendered`.
-_SENT: dict[str, tuple[str, Callable[[Json], str]]] = {
-    "agent_listing_delta": ("agent list", _field("addedLines")),
-    "auto_mode": ("reminder", _field("text")),
-    "companion_intro": ("reminder", _field("text")),
-    "date": ("environment", _field("date")),
-    "date_change": ("environment", _field("newDate")),
-    "deferred_tools_delta": ("deferred tool names", _field("addedLines")),
-    "diagnostics": ("editor diagnostics", _diagnostics),
-    "directory": ("attached file", _field("content")),
-    "edited_text_file": ("changed file", _field("snippet")),
-    "environment": ("environment", _field("snapshot")),
-    "file": ("attached file", _numbered_file),
-    "hook_additional_context": ("hook context", _field("content")),
-    "hook_success": ("hook context", _hook_output),
-    "invoked_skills": ("skill", _field("skills")),
-    "mcp_instructions_delta": ("MCP instructions", _field("addedBlocks")),
-    "model": ("environment", _field("text")),
-    "nested_memory": ("project instructions", _field("content", "content")),
-    "opened_file_in_ide": ("editor context", _field("filename")),
-    "plan_mode": ("reminder", _field("planFilePath")),
-    "plan_mode_exit": ("reminder", _field("planFilePath")),
-    "selected_lines_in_ide": ("editor context", _field("content")),
-    "session_context": ("personal details", _field("context")),
-    "skill_listing": ("skill list", _field("content")),
-    "task_reminder": ("task reminder", _tasks),
-    "todo_reminder": ("task reminder", _tasks),
-    "total_tokens_reminder": ("reminder", _field("text")),
-    "ultra_effort_enter": ("reminder", _field("text")),
+# By type: its kind, its name, and how to find its text in a record without `rendered`.
+_SENT: dict[str, tuple[Kind, str, Callable[[Json], str]]] = {
+    "agent_listing_delta": (Kind.INJECTED, "agent list", _field("addedLines")),
+    "auto_mode": (Kind.REMINDER, "", _field("text")),
+    "companion_intro": (Kind.REMINDER, "", _field("text")),
+    "date": (Kind.ENVIRONMENT, "", _field("date")),
+    "date_change": (Kind.ENVIRONMENT, "", _field("newDate")),
+    "deferred_tools_delta": (Kind.INJECTED, "deferred tool names", _field("addedLines")),
+    "diagnostics": (Kind.INJECTED, "editor diagnostics", _diagnostics),
+    "directory": (Kind.INJECTED, "attached file", _field("content")),
+    "edited_text_file": (Kind.INJECTED, "changed file", _field("snippet")),
+    "environment": (Kind.ENVIRONMENT, "", _field("snapshot")),
+    "file": (Kind.INJECTED, "attached file", _numbered_file),
+    "hook_additional_context": (Kind.HOOK, "", _field("content")),
+    "hook_success": (Kind.HOOK, "", _hook_output),
+    "invoked_skills": (Kind.SKILL, "", _field("skills")),
+    "mcp_instructions_delta": (Kind.INJECTED, "MCP instructions", _field("addedBlocks")),
+    "model": (Kind.ENVIRONMENT, "", _field("text")),
+    "nested_memory": (Kind.INSTRUCTIONS, "", _field("content", "content")),
+    "opened_file_in_ide": (Kind.INJECTED, "editor context", _field("filename")),
+    "plan_mode": (Kind.REMINDER, "", _field("planFilePath")),
+    "plan_mode_exit": (Kind.REMINDER, "", _field("planFilePath")),
+    "selected_lines_in_ide": (Kind.INJECTED, "editor context", _field("content")),
+    "session_context": (Kind.INJECTED, "personal details", _field("context")),
+    "skill_listing": (Kind.SKILL_LIST, "", _field("content")),
+    "task_reminder": (Kind.REMINDER, "task reminder", _tasks),
+    "todo_reminder": (Kind.REMINDER, "task reminder", _tasks),
+    "total_tokens_reminder": (Kind.REMINDER, "", _field("text")),
+    "ultra_effort_enter": (Kind.REMINDER, "", _field("text")),
 }
 
 
@@ -94,26 +95,26 @@ def sent_blocks(record: Json, at: Place) -> list[Block] | None:
     at = at._replace(field="rendered" if rendered else "attachment")
     if kind == "queued_command":
         text, images = anthropic.flatten(attachment.get("prompt"))
-        return blocks.user_text(text, at, images) + _wrapper(rendered, [text], at, "reminder")
+        return blocks.user_text(text, at, images) + _wrapper(rendered, [text], at, Kind.REMINDER)
     if kind == "instructions":
         files = [(fields.text(file.get("content")), fields.text(file.get("path"))) for file in attachment["files"]]
-        found = [Block("system", text, at, "project instructions", path) for text, path in files]
-        return found + _wrapper(rendered, [text for text, _ in files], at, "project instructions")
+        found = [Block("system", text, at, Kind.INSTRUCTIONS, path) for text, path in files]
+        return found + _wrapper(rendered, [text for text, _ in files], at, Kind.INSTRUCTIONS)
     if kind not in _SENT and not rendered:
         return [] if kind in _NEVER_SENT else None
-    label, read = _SENT.get(kind, (kind.replace("_", " "), _field()))
+    sent_as, name, read = _SENT.get(kind, (Kind.INJECTED, kind.replace("_", " "), _field()))
     text = rendered or read(attachment)
     if kind == "session_context":
         text = "\n".join("x" * len(line) if "@" in line else line for line in text.split("\n"))  # an e-mail address
     names = ("displayPath", "filename", "path", "hookName")
-    subject = next((attachment[name] for name in names if fields.name(attachment.get(name))), "")
-    return [Block("system", text, at, label, subject)] if text or kind != "hook_success" else []
+    subject = next((attachment[key] for key in names if fields.name(attachment.get(key))), "")
+    return [Block("system", text, at, sent_as, subject, name)] if text or kind != "hook_success" else []
 
 
-def _wrapper(rendered: str, parts: list[str], at: Place, label: str) -> list[Block]:
+def _wrapper(rendered: str, parts: list[str], at: Place, kind: Kind) -> list[Block]:
     """What `rendered` holds besides the parts, which are blocks of their own."""
     for part in map(str.strip, parts):
         if part not in rendered:
             return []
         rendered = rendered.replace(part, "", 1)
-    return blocks.plain_text("system", rendered, at, label)
+    return blocks.plain_text("system", rendered, at, kind)

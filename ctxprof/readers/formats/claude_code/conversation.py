@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Call, Compaction, Place, Thread
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import anthropic, blocks, fields
 from ctxprof.readers.files.source import Json
 from ctxprof.readers.formats.claude_code import attachments
-from ctxprof.readers.formats.claude_code.history import History, Kind
+from ctxprof.readers.formats.claude_code.history import History, Role
 from ctxprof.readers.formats.claude_code.prefix import Prefix
 from ctxprof.readers.formats.claude_code.subagents import Delegations, Origin
 
@@ -78,7 +79,7 @@ class Conversation:
             return
         time = fields.seconds(record.get("timestamp"))
         output = anthropic.message_blocks("assistant", message["content"], at, self._builder.calls, "message.content")
-        if output and output[-1].label == "ExitPlanMode":
+        if output and output[-1].name == "ExitPlanMode":
             _leave_out_plan(output[-1], fields.text(record.get("version")))
         if inherited:
             self.history.add(uuid, parent, "output", output, time)
@@ -133,7 +134,7 @@ class Conversation:
                 return
             self._lines[answered] = uuid
         found = anthropic.message_blocks("user", content, at, self._builder.calls, "message.content")
-        kind: Kind = "injected"
+        kind: Role = "injected"
         for block in found:
             if block.call:
                 kind = "result"
@@ -141,11 +142,11 @@ class Conversation:
                 self._shared.delegations.note_result(block.call, block, fields.mapping(outcome))
                 if block.text.startswith('{"type":"tool_reference"'):
                     self._prefix.note_loaded(content)
-            elif block.segment == "user" and (label := _injected_label(record)):
-                block.segment, block.label = "system", label
+            elif block.segment == "user" and (injected := _injected_kind(record)):
+                block.segment, block.kind = "system", injected
             elif block.segment == "user" and kind != "result":
                 kind = "prompt"
-            elif block.label == "task notification":
+            elif block.kind is Kind.NOTIFICATION:
                 self._shared.delegations.note_notification(block)
         # Results of parallel calls have a line each, yet go out as one message.
         found = found if kind == "result" else blocks.as_message(found)
@@ -174,7 +175,7 @@ class Conversation:
             self._shared.skipped[f"attachment/{kind}"] += 1
         elif found:
             for block in found:
-                if block.label == "task notification":
+                if block.kind is Kind.NOTIFICATION:
                     self._shared.delegations.note_notification(block)
             self.history.add(uuid, parent, "injected", found, fields.seconds(record.get("timestamp")))
 
@@ -193,7 +194,7 @@ class Conversation:
             self._builder.drop(call.result for call in calls if call and call.result)
             self._builder.note("partial", at)
         elif subtype == "local_command":
-            found = blocks.plain_text("system", fields.text(record.get("content")), at, "command output")
+            found = blocks.plain_text("system", fields.text(record.get("content")), at, Kind.COMMAND_OUTPUT)
             self.history.add(uuid, parent, "injected", found, fields.seconds(record.get("timestamp")))
         elif subtype == "init" and type(record.get("tools")) is list:
             self._builder.thread.tool_names = [name for name in record["tools"] if type(name) is str]
@@ -230,9 +231,9 @@ def _leave_out_plan(block: Block, version: str) -> None:
         block.call.arguments, block.text = sent, blocks.arguments_text(sent)
 
 
-def _injected_label(record: Json) -> str | None:
+def _injected_kind(record: Json) -> Kind | None:
     if record.get("isCompactSummary"):
-        return "compaction summary"
+        return Kind.SUMMARY
     if fields.mapping(record.get("origin")).get("kind") not in (None, "human"):
-        return "task notification"
-    return "injected text" if record.get("isMeta") or record.get("isSynthetic") else None
+        return Kind.NOTIFICATION
+    return Kind.INJECTED if record.get("isMeta") or record.get("isSynthetic") else None

@@ -11,7 +11,7 @@ from typing import Literal
 from ctxprof.model.session import Block, Place, Turn
 from ctxprof.readers.builder import Mark, ThreadBuilder
 
-Kind = Literal["prompt", "injected", "result", "output"]
+Role = Literal["prompt", "injected", "result", "output"]
 
 _CHARACTERS_PER_TOKEN = 3
 _CLEAR_DIFFERENCE = 800  # tokens; with the new text's size, the least by which usage can tell two histories apart
@@ -34,7 +34,7 @@ class _Step:
 class _Entry:
     uuid: str
     parent: "_Entry | None"
-    kind: Kind
+    kind: Role
     blocks: list[Block]
     time: float | None = None
     turn: int | None = None  # whose output it is
@@ -52,7 +52,7 @@ class History:
         self._waiting: list[_Entry] = []
 
     def add(
-        self, uuid: str, parent: object, kind: Kind, blocks: list[Block], time: float | None, turn: int | None = None
+        self, uuid: str, parent: object, kind: Role, blocks: list[Block], time: float | None, turn: int | None = None
     ) -> None:
         entry = _Entry(uuid, self._resolve(parent), kind, blocks, time, turn)
         self._waiting.append(entry)

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import orjson
 
+from ctxprof.model.kinds import ThreadKind
+from ctxprof.model.prose import Prose
 from ctxprof.model.session import Block, Call, Delegation, Thread
 from ctxprof.readers.content import fields
 from ctxprof.readers.files import peek
@@ -27,6 +29,7 @@ class Origin:
     call_id: str | None = None
     workflow: str | None = None
     description: str = ""
+    type: str = ""
 
 
 def files_of(session_file: Path, session_id: str | None, version: str | None) -> Iterator[Path]:
@@ -46,8 +49,9 @@ def origin_of(path: Path) -> Origin:
         meta = fields.mapping(orjson.loads(path.with_suffix(".meta.json").read_bytes()))
     except (OSError, orjson.JSONDecodeError):
         meta = {}
-    description = fields.text(meta.get("description") or meta.get("agentType"))
-    return Origin(path.stem.removeprefix("agent-"), fields.name(meta.get("toolUseId")), path.parent.name, description)
+    description = fields.text(meta.get("description"))
+    agent_id, call_id = path.stem.removeprefix("agent-"), fields.name(meta.get("toolUseId"))
+    return Origin(agent_id, call_id, path.parent.name, description, fields.text(meta.get("agentType")))
 
 
 class Delegations:
@@ -85,7 +89,6 @@ class Delegations:
         head, _, rest = block.text.partition("<result>")
         answer, _, tail = rest.rpartition("</result>")
         if run := self._run(_tag(head, "task-id")) or self._run(_tag(head, "tool-use-id")):
-            block.subject = run.description
             run.status = _tag(head, "status") or run.status
             if rest or run.answer is None:
                 run.answer, run.answer_block = (
@@ -107,7 +110,7 @@ class Delegations:
         """Name the threads and give each its parent. They are returned with parents before their children."""
         roots = [thread for thread, origin in threads if origin is None]
         for number, root in enumerate(roots, 1):
-            root.id, root.label = ("main", "main") if number == 1 else (f"session-{number}", f"session {number}")
+            root.id = "main" if number == 1 else f"session-{number}"
         by_prompt: dict[str, list[Call]] = {}
         for call, (run, _) in self._launches.items():
             by_prompt.setdefault(run.prompt.strip(), []).append(call)
@@ -124,21 +127,22 @@ class Delegations:
             self._by_id.get(origin.call_id or ""),
             *by_prompt.get(prompt, ()),
         ]
-        thread.parent, thread.label = main, origin.description or _purpose(origin, prompt)
+        thread.parent, thread.task = main, Prose(origin.description)
+        thread.kind, thread.name = _purpose(origin, prompt)
         for call in filter(None, clues):
             run, parent = self._launches[call]
             if run.thread is None and thread not in _lineage(parent):
-                run.thread, thread.parent, thread.label = thread, parent, run.description or thread.label
+                run.thread, thread.parent, thread.task = thread, parent, Prose(run.description) or thread.task
                 _take_handback(run, thread)
                 return
 
 
-def _purpose(origin: Origin, prompt: str) -> str:
+def _purpose(origin: Origin, prompt: str) -> tuple[ThreadKind, str]:
     if (origin.agent_id or "").startswith("acompact"):
-        return "compaction"
+        return "compaction", ""
     if (origin.workflow or "").startswith("wf_"):
-        return "workflow agent"
-    return "warm-up" if prompt == "Warmup" else "subagent"
+        return "subagent", "workflow agent"
+    return ("side call", "warm-up") if prompt == "Warmup" else ("subagent", origin.type)
 
 
 def _take_handback(run: Delegation, child: Thread) -> None:

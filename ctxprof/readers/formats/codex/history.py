@@ -6,6 +6,7 @@ them, just after them, or after the results of its calls, which that request did
 
 from dataclasses import dataclass, field
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Place, Turn, Usage
 from ctxprof.readers.builder import Mark, ThreadBuilder
 
@@ -73,7 +74,7 @@ class History:
         else:
             if self._just_searched:  # what a web search found is not logged, and only its own request held it
                 self.builder.note("thinking", response.turn.at)
-            self._just_searched = any(block.label == "web_search" for block in response.output)
+            self._just_searched = any(block.name == "web_search" for block in response.output)
             self.builder.request(response.turn, [])
             self.builder.add_output(len(self.builder.thread.turns) - 1, response.output)
         self._before_updates = self.builder.mark
@@ -101,14 +102,14 @@ class History:
 
     def _add(self, blocks: list[Block], kept: list[Block] | None = None) -> None:
         builder = self.builder
-        opens_turn = any(block.segment == "user" or block.label == "agent message" for block in blocks)
+        opens_turn = any(block.segment == "user" or block.kind is Kind.AGENT_MESSAGE for block in blocks)
         if opens_turn:
             self._prompts.append(self._before_updates if self._prompts else builder.mark)
         if kept:
             builder.restore(kept)
         else:
             builder.add(blocks)
-        if opens_turn or any(block.segment != "system" or block.label == "compaction summary" for block in blocks):
+        if opens_turn or any(block.segment != "system" or block.kind is Kind.SUMMARY for block in blocks):
             self._before_updates = builder.mark
 
     def _new_turn(self, at: Place) -> Turn:
@@ -122,4 +123,4 @@ def _stamped(blocks: list[Block], time: float | None) -> list[Block]:
 
 
 def _is_web_search(block: Block) -> bool:
-    return block.call is not None and block.label == "web_search" and block.call.arguments.get("type") == "search"
+    return block.call is not None and block.name == "web_search" and block.call.arguments.get("type") == "search"

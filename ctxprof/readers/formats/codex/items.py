@@ -2,6 +2,7 @@
 
 import re
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Call, Place
 from ctxprof.readers.content import blocks, fields, openai, tools
 from ctxprof.readers.content.blocks import Calls
@@ -35,11 +36,12 @@ def _name_injected_text(found: list[Block], item: Json) -> None:
     kinds = fields.mapping(item.get("internal_chat_message_metadata_passthrough")).get("content_item_kinds")
     for index, block in enumerate(found):
         kind = fields.text(kinds[index]) if type(kinds) is list and len(kinds) == len(found) else ""
-        if block.label == "system prompt":
+        if block.kind is Kind.SYSTEM_PROMPT:
             tag = _OPENING_TAG.match(block.text)
-            block.label = re.sub("[_-]", " ", tag[1]) if tag else "developer message"
-        elif block.label == "prompt" and "." in kind and not kind.startswith("user."):
-            block.segment, block.label = "system", kind.partition(".")[0].replace("_", " ")
+            block.name = re.sub("[_-]", " ", tag[1]) if tag else "developer message"
+            block.kind = Kind.SKILL_LIST if block.name.startswith("skills") else Kind.INJECTED
+        elif block.kind is Kind.PROMPT and "." in kind and not kind.startswith("user."):
+            block.segment, block.kind, block.name = "system", Kind.INJECTED, kind.partition(".")[0].replace("_", " ")
 
 
 def extra_tools(meta: Json, at: Place) -> list[Block]:

@@ -1,5 +1,6 @@
 """The subagents that a thread started, and what they reported."""
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Call, Delegation
 from ctxprof.readers.content import fields
 from ctxprof.readers.files.source import Json
@@ -15,12 +16,12 @@ class Launches:
     def note(self, item: Json, found: list[Block]) -> None:
         """Look at an item that the client added to the history."""
         for block in found:
-            if block.call and block.label in ("spawn_agent", "wait_agent", "wait", "close_agent"):
+            if block.call and block.name in ("spawn_agent", "wait_agent", "wait", "close_agent"):
                 self._result(block.call, block)
-            elif block.label == "task notification":
+            elif block.kind is Kind.NOTIFICATION:
                 news = fields.mapping(fields.decoded(block.text.partition(">")[2].rpartition("<")[0]))
                 self._status(news.get("agent_path") or news.get("agent_id"), news.get("status"), block)
-            elif block.label == "agent message":
+            elif block.kind is Kind.AGENT_MESSAGE:
                 block.subject = fields.text(item.get("author"))
                 if block.text.startswith(_FINAL_ANSWER):
                     answer = block.text.partition("Payload:\n")[2]

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ctxprof.model.kinds import Kind, ThreadKind
 from ctxprof.model.session import Block, Place, Session, Thread, Turn, Usage
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import blocks, fields, openai
@@ -20,7 +21,7 @@ class Rollout:
         self.header = files.header_of(meta)
         self.version = fields.name(meta.get("cli_version"))
         self.agent_path = fields.name(meta.get("agent_path"))
-        self.builder = ThreadBuilder(self.header.id or "main", _label(meta))
+        self.builder = ThreadBuilder(self.header.id or "main", _kind(meta), name=_name(meta))
         self.launches = Launches()
         self._skipped = session.skipped
         self._history = History(self.builder)
@@ -32,7 +33,7 @@ class Rollout:
         )
         prompt = fields.text(fields.mapping(meta.get("base_instructions")).get("text"))
         where = at._replace(field="payload.base_instructions")
-        self.builder.pin("system", blocks.as_message(blocks.plain_text("system", prompt, where, "system prompt")))
+        self.builder.pin("system", blocks.as_message(blocks.plain_text("system", prompt, where, Kind.SYSTEM_PROMPT)))
         self.builder.pin("tool_definitions", items.extra_tools(meta, at._replace(field="payload.dynamic_tools")))
 
     def owns(self, meta: Json) -> bool:
@@ -156,7 +157,7 @@ class Rollout:
             new = self._old_replacement(fields.text(payload.get("message")), at)
         for block in (block for item in new for block in item):
             if block.text and block.text == payload.get("message"):
-                block.segment, block.label = "system", "compaction summary"
+                block.segment, block.kind = "system", Kind.SUMMARY
         self._history.replace(new, at)
         self._history.ready = self._time(record)
 
@@ -165,19 +166,23 @@ class Rollout:
         kept = [
             [block]
             for block in self.builder.history()
-            if block.segment == "user" or block.label in ("environment", "project instructions")
+            if block.segment == "user" or block.kind in (Kind.ENVIRONMENT, Kind.INSTRUCTIONS)
         ]
-        return [*kept, blocks.as_message([Block("system", summary, at, "compaction summary")])]
+        return [*kept, blocks.as_message([Block("system", summary, at, Kind.SUMMARY)])]
 
 
 def _same(one: Usage | None, other: Usage) -> bool:
     return one is not None and (one.prompt, one.output) == (other.prompt, other.output)
 
 
-def _label(meta: Json) -> str:
+def _kind(meta: Json) -> ThreadKind:
+    if subagent := fields.mapping(meta.get("source")).get("subagent"):
+        return "compaction" if subagent == "compact" else "subagent"
+    return "fork" if meta.get("forked_from_id") else "main"
+
+
+def _name(meta: Json) -> str:
     subagent = fields.mapping(meta.get("source")).get("subagent")
-    if not subagent:
-        return "fork" if meta.get("forked_from_id") else "main"
     names = [fields.text(meta.get("agent_path") or meta.get("agent_role")), fields.text(meta.get("agent_nickname"))]
     kind = fields.text(subagent) or fields.text(fields.mapping(subagent).get("other"))
-    return " ".join(filter(None, names)) or kind or "subagent"
+    return " ".join(filter(None, names)) or kind

@@ -1,5 +1,6 @@
 """pi's messages, which have one form whichever provider answered."""
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Place, Usage
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import blocks, fields, images, tools
@@ -18,10 +19,12 @@ def input_blocks(message: Json, at: Place, calls: Calls) -> list[Block]:
         return blocks.tool_result(id, text, at, calls, images=pictures, is_error=message.get("isError"), name=name)
     if role == "bashExecution":
         text = f"Ran `{fields.text(message.get('command'))}`\n{fields.text(message.get('output'))}"
-        return [] if message.get("excludeFromContext") else [Block("system", text, at, "command output")]
+        return [] if message.get("excludeFromContext") else [Block("system", text, at, Kind.COMMAND_OUTPUT)]
     if role == "branch_summary":
-        return blocks.plain_text("system", fields.text(message.get("summary")), at, "branch summary")
-    return [Block("system", text, at, "extension", fields.text(message.get("customType")), images=pictures)]
+        return blocks.plain_text("system", fields.text(message.get("summary")), at, Kind.SUMMARY, "branch summary")
+    return [
+        Block("system", text, at, Kind.INJECTED, fields.text(message.get("customType")), "extension", images=pictures)
+    ]
 
 
 def output_blocks(content: object, at: Place, calls: Calls) -> list[Block]:
@@ -33,9 +36,9 @@ def output_blocks(content: object, at: Place, calls: Calls) -> list[Block]:
             found.append(blocks.tool_call(id, name, part.get("arguments"), where, calls))
         elif part.get("type") == "thinking":
             sealed = len(fields.text(part.get("thinkingSignature")))
-            found.append(Block("thinking", fields.text(part.get("thinking")), where, "thinking", opaque=sealed))
+            found.append(Block("thinking", fields.text(part.get("thinking")), where, Kind.THINKING, opaque=sealed))
         else:
-            found += blocks.plain_text("assistant", fields.text(part.get("text")), where, "reply")
+            found += blocks.plain_text("assistant", fields.text(part.get("text")), where, Kind.REPLY)
     return found
 
 
@@ -63,9 +66,11 @@ class Prefix:
 
     def update(self, message: Json, at: Place, builder: ThreadBuilder) -> None:
         if text := flatten(message.get("content"))[0]:
-            self._sections[""] = blocks.plain_text("system", text, at, "system prompt")
+            self._sections[""] = blocks.plain_text("system", text, at, Kind.SYSTEM_PROMPT)
         for name, section in fields.mapping(message.get("sections")).items():
-            self._sections[name] = [Block("system", section, at, "system prompt", name)] if fields.name(section) else []
+            self._sections[name] = (
+                [Block("system", section, at, Kind.SYSTEM_PROMPT, name)] if fields.name(section) else []
+            )
         for tool in fields.mappings(message.get("toolsRemoved")):
             self._tools.pop(fields.text(tool.get("name")), None)
         for tool in fields.mappings(message.get("toolsAdded")):

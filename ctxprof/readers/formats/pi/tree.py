@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Place, Turn
 from ctxprof.readers.builder import Mark, ThreadBuilder
 from ctxprof.readers.content import blocks, fields
@@ -25,7 +26,7 @@ class _Entry:
 class Tree:
     def __init__(self, header: Json) -> None:
         self.id = fields.name(header.get("id"))
-        self.builder = ThreadBuilder(self.id or "main", "main")
+        self.builder = ThreadBuilder(self.id or "main")
         # A fork copies its parent's entries, which keep their times.
         is_fork = header.get("parentSession") or header.get("branchedFrom")
         self._forked_at = fields.seconds(header.get("timestamp")) if is_fork else None
@@ -107,7 +108,7 @@ class Tree:
     def _compact(self, record: Json, time: float | None, at: Place) -> None:
         kept = self._kept(record)
         self.builder.compact(at)
-        summary = blocks.plain_text("system", fields.text(record.get("summary")), at, "compaction summary")
+        summary = blocks.plain_text("system", fields.text(record.get("summary")), at, Kind.SUMMARY)
         self.builder.add(blocks.as_message(summary), time)
         self.builder.restore(block for entry in reversed(kept) for block in entry.blocks)
 
@@ -144,8 +145,18 @@ class Tree:
         replacement, old = record.get("replacement"), live[-1]
         text, pictures = messages.flatten(fields.mapping(replacement).get("content", replacement))
         if old.segment in ("thinking", "tool_call"):
-            old = Block("assistant", "", at, "reply")
-        new = Block(old.segment, text, at, old.label, call=old.call, images=pictures, opens_message=True, copied=True)
+            old = Block("assistant", "", at, Kind.REPLY)
+        new = Block(
+            old.segment,
+            text,
+            at,
+            old.kind,
+            name=old.name,
+            call=old.call,
+            images=pictures,
+            opens_message=True,
+            copied=True,
+        )
         target.blocks = [new] if text or pictures else []
         builder.add(target.blocks[:])
         builder.note("partial", at)

@@ -37,7 +37,7 @@ def read(source: Source) -> Session:
 
 class _Run:
     def __init__(self, id: str) -> None:
-        self.builder = ThreadBuilder(id, id)
+        self.builder = ThreadBuilder(id)
         self.builder.thread.recording = self._recording = Recording(whole=False)
         self._model: str | None = None
         self._time: float | None = None

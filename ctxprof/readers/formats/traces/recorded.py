@@ -4,6 +4,7 @@ from itertools import takewhile
 
 from ctxprof.errors import CtxprofError
 from ctxprof.model import TRACE_VERSION
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Call, Place, Recording, Session, Thread, ToolRun, Turn
 from ctxprof.readers.content import fields, messages
 from ctxprof.readers.exchanges import Exchange, Log
@@ -124,7 +125,7 @@ class _Run:
         if not found.threads:
             return
         main = found.threads[0]
-        main.id = main.label = self._id
+        main.id = self._id
         main.scenario, main.recording = self._scenario, self._recording
         main.stop_reason = fields.name(self._stop.get("reason")) or "unfinished"
         main.passed = passed if type(passed := self._stop.get("passed")) is bool else None
@@ -151,7 +152,7 @@ class _Run:
             call.is_error = bool(run.error) or call.is_error
             if not call.result:
                 text, end = run.error or fields.as_text(run.result), len(thread.turns)
-                call.result = Block("tool_result", text, at, call.name, call=call, start=end, end=end)
+                call.result = Block("tool_result", text, at, Kind.TOOL, name=call.name, call=call, start=end, end=end)
                 thread.blocks.append(call.result)
             call.result.time = fields.seconds(record.get("time"))
 

@@ -29,7 +29,7 @@ def read(source: Source) -> Session:
 class _Run:
     def __init__(self, id: str) -> None:
         self.step = -1
-        self.builder = ThreadBuilder(id, id)
+        self.builder = ThreadBuilder(id)
         self.builder.thread.recording = self._recording = Recording(whole=False)
 
     def add(self, record: Json, step: int, at: Place) -> None:

@@ -1,6 +1,6 @@
 """What a rule is given, and what it hands back."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -42,11 +42,10 @@ class Case:
     def prompted(self) -> set[int]:
         """The turns, other than a first one, that begin with something that the user typed."""
         return {
-            first + block.start
+            first + prompt.start
             for thread, first in self.prompts.first_turn.items()
             if thread.parent is None
-            for block in thread.blocks
-            if block.segment == "user" and 0 < block.start < len(thread.turns)
+            for prompt in thread.prompts[1:]
         }
 
     def turn(self, miss: CacheMiss) -> int:
@@ -84,18 +83,5 @@ class Proposal(NamedTuple):
     assumption: str
     change: Change
     if_dearer: tuple[str, str] | None = None  # the title and the action, should a loss be worth a warning
-
-
-class Rule(NamedTuple):
-    name: str
-    summary: str
-    remedy: str  # what to do, whichever the agent
-    propose: Callable[[Case], Proposal | None]
-    least_share: float  # of the bill, below which it is not worth the trouble
-    supposed: bool  # its cut is a "what if", where the others' are measured
-
-
-def rule(
-    name: str, summary: str, remedy: str, *, least_share: float = 0.02, supposed: bool = False
-) -> Callable[[Callable[[Case], Proposal | None]], Rule]:
-    return lambda propose: Rule(name, summary, remedy, propose, least_share, supposed)
+    least_share: float = 0.02  # of the bill, below which it is not worth the trouble
+    supposed: bool = False  # its cut is a "what if", where the others' are measured

@@ -1,12 +1,13 @@
-"""What a waste rule is, and what it gets to look at."""
+"""What a waste rule gets to look at."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
+from typing import Any
 
 from ctxprof.model.options import Options
+from ctxprof.model.rule import Rule
 from ctxprof.model.session import Block, Thread
-from ctxprof.model.waste import WasteItem, WasteRule
+from ctxprof.model.waste import WasteItem
 from ctxprof.waste.claims import Claim, settle
 from ctxprof.waste.text import Texts
 
@@ -24,7 +25,7 @@ class Inspection:
         self.claims: dict[Block, list[Claim]] = {}
         self.superseding: set[Block] = set()  # the results that made others stale
 
-    def items_from(self, rule: WasteRule, claims: Iterable[Claim]) -> Iterator[WasteItem]:
+    def items_from(self, rule: Rule[Any, Any], claims: Iterable[Claim]) -> Iterator[WasteItem]:
         """One item for each block, without what earlier rules have claimed."""
         by_block: dict[Block, list[Claim]] = {}
         for claim in claims:
@@ -34,14 +35,5 @@ class Inspection:
             if spans := settle(self.texts[block], new, earlier):
                 end = spans[-1].end  # an earlier rule may have taken the later turns
                 main = max(new, key=lambda claim: len(claim.lines) * (min(claim.turns.stop, end) - claim.turns.start))
-                yield WasteItem(rule, self.thread, block, spans, main.reason, main.other)
+                yield WasteItem.of(rule, self.thread, block, spans, main.reason, main.other)
             earlier += new
-
-
-@dataclass(frozen=True, slots=True)
-class Rule:
-    name: WasteRule
-    summary: str  # one line
-    explanation: str  # what it counts, and what it leaves alone
-    action: str  # what to do about it
-    find: Callable[[Inspection], Iterable[WasteItem]]
