@@ -197,7 +197,7 @@ def test_a_subagent_is_found_wherever_its_version_writes_it(load, tmp_path, vers
     log.result("call", "Three.")
     log.reply(990)
     main, found = load(log).session.threads
-    assert (found.parent, found.label, main.calls[0].delegation.thread) == (main, "Count", found)
+    assert (found.parent, found.task.private, main.calls[0].delegation.thread) == (main, "Count", found)
 
 
 def test_an_async_subagent_is_judged_by_its_later_answer_and_a_nested_one_has_it_as_parent(load, tmp_path):

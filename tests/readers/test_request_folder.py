@@ -35,7 +35,7 @@ def test_raw_bodies_are_paired_by_the_index(bodies):
     for path in (bodies, bodies / "index.jsonl"):
         session = readers.read_path(path)
         assert prompts(session) == [[640, 730, 820], [850]]
-        assert (session.agent, session.threads[1].label) == ("claude-code", "prompt_suggestion")
+        assert (session.agent, session.threads[1].name) == ("claude-code", "prompt_suggestion")
 
 
 @pytest.mark.parametrize("how", ["relative", "absolute", "link"])
