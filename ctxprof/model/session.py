@@ -104,6 +104,7 @@ class Turn:
     started: float | None = None
     ended: float | None = None
     stop_reason: str | None = None
+    provider: str | None = None  # the provider, gateway or host that the log names, as it spells it; never a guess
     cache_cause: CacheCause | None = None  # evidence in the file of why a cached prefix changed
     limit: int | None = None  # the model's window size, if logged
     allowances: tuple[Allowance, ...] = ()
@@ -141,6 +142,8 @@ class Action:
     lines: LineRange | None = None  # what it asks for, when it shows one stretch of one file
     written: tuple[tuple[str, str], ...] = ()  # the path and the new text of each file that it replaces whole
     follows: "Call | None" = None  # for a poll, the call that started the process
+    caption: Prose = Prose()  # what the user's own screen may show beside it, such as a query or a description
+    family: tuple[str, ...] = ()  # the program and subcommand of a command line's main step: ("gh", "api")
 
 
 @dataclass(slots=True, eq=False)
