@@ -1,9 +1,11 @@
 """Works out what each tool call does, once, for waste, audit and display.
 
-`vocabulary` knows the agents' tools and `programs` the shell's. `output` reads what came back.
+`vocabulary` knows the agents' tools and `programs` the shell's. `output` reads what came back, and `failures`
+judges it.
 """
 
 from ctxprof.actions import output
+from ctxprof.actions.failures import mark_failures
 from ctxprof.actions.paths import Project
 from ctxprof.actions.prompts import prompts_of
 from ctxprof.actions.tools import Interpreter
@@ -13,7 +15,7 @@ _PROCESS_ARGUMENTS = ("session_id", "cell_id", "bash_id", "shell_id", "task_id")
 
 
 def annotate(session: Session) -> None:
-    """Fill `call.action` for every call, and each thread's prompts."""
+    """Fill `action` and `failure` for every call, and each thread's prompts."""
     project = Project(session.project)
     for thread in session.threads:
         # Claude Code starts each command of a subagent in the project's folder.
@@ -21,6 +23,7 @@ def annotate(session: Session) -> None:
         for call in thread.calls:
             call.action = interpreter.describe(call)
         _link_polls(thread)
+        mark_failures(thread.calls)
         thread.prompts = prompts_of(thread)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ctxprof.actions.arguments import strings
 from ctxprof.actions.output import body
-from ctxprof.audit.evidence.arguments import strings
 from ctxprof.audit.run import Run
 from ctxprof.model.audit import SubagentRun
 from ctxprof.model.session import Block, Call, Delegation

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from ctxprof.audit.evidence.arguments import identifiers, is_custom, near_miss, values
+from ctxprof.actions.arguments import identifiers, is_custom, near_miss, values
+from ctxprof.actions.wording import Lazy
 from ctxprof.audit.evidence.dates import dates
 from ctxprof.audit.evidence.figures import figures, stands_alone
 from ctxprof.audit.periods import wrong_periods
 from ctxprof.audit.run import NEARBY, Exchange, Run
-from ctxprof.audit.text import Lazy, unaccented
+from ctxprof.audit.text import unaccented
 from ctxprof.model.session import Call
 
 _ONE_RECORD = 2_000  # characters

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ctxprof.audit.evidence.arguments import is_custom, strings, values
+from ctxprof.actions.arguments import is_custom, strings, values
+from ctxprof.actions.wording import Lazy, stem, words
 from ctxprof.audit.evidence.dates import MONTH_NAMES, RELATIVE, Date, dates
 from ctxprof.audit.run import Exchange, Run
-from ctxprof.audit.text import FILLER, Lazy, stem, words
+from ctxprof.audit.text import FILLER
 from ctxprof.model.session import Call
 
 _ONLY_A_DATE = Lazy(r"(?:19|20)\d\d(?:[-/]\d\d(?:[-/]\d\d)?(?:[T ][\d:.+Z-]{0,24})?|[- ]?Q[1-4])")

@@ -2,7 +2,7 @@
 
 from posixpath import dirname
 
-from ctxprof.audit.evidence.arguments import file_name, identifiers, is_bookkeeping, is_custom, programs, strings
+from ctxprof.actions.arguments import file_name, identifiers, is_bookkeeping, is_custom, programs, strings
 from ctxprof.audit.run import CHANGING, LOOKING, NEARBY, Exchange, Run
 from ctxprof.model.session import Call
 

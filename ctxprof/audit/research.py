@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ctxprof.audit.evidence.arguments import strings
+from ctxprof.actions.arguments import strings
+from ctxprof.actions.wording import Lazy
 from ctxprof.audit.run import Exchange, Run
-from ctxprof.audit.text import FILLER, Lazy, prose_lines, sentences, unaccented, word_set
+from ctxprof.audit.text import FILLER, prose_lines, sentences, unaccented, word_set
 from ctxprof.model.session import Block, Call
 
 NOT_FOUND = Lazy(

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ctxprof.actions.arguments import strings
 from ctxprof.actions.vocabulary import HANDS_BACK
-from ctxprof.audit.evidence.arguments import strings
-from ctxprof.audit.evidence.failures import Failure, failure
 from ctxprof.audit.evidence.sources import Sources
 from ctxprof.audit.text import LONGEST_PROSE
-from ctxprof.model.session import Block, Call, Session, Thread, ToolDefinition
+from ctxprof.model.session import Block, Call, Failure, Session, Thread, ToolDefinition
 
 CHANGING = ("write", "edit", "change")
 LOOKING = ("read", "search", "list", "fetch", "poll")
@@ -44,11 +43,7 @@ class Run:
         self.calls = [call for call in self.history if call.turn is not None]
         # A command that outlives its call ends in a later poll.
         self._last_polls = {call.action.follows: call for call in thread.calls if call.action.follows and call.result}
-        self.failures: dict[Call, Failure] = {
-            call: found
-            for call in self.history
-            if not call.action.follows and (found := failure(call.action, self.ending(call)))
-        }
+        self.failures = {call: call.failure for call in self.history if call.failure}
 
     @cached_property
     def sources(self) -> Sources:

@@ -1,30 +1,20 @@
 """Small tools for prose: lazy patterns, sentences, words and safe quotations."""
 
-import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
+from ctxprof.actions.failures.commands import complaint
 from ctxprof.actions.output import body
+from ctxprof.actions.wording import Lazy, stem, words
 from ctxprof.model.audit import Evidence
-from ctxprof.model.session import Block, Call
+from ctxprof.model.session import Block, Call, Failure
 from ctxprof.privacy import clean, excerpt
 
 QUOTE_WIDTH = 160
 LONGEST_PROSE = 20_000  # characters of one prompt or reply that are read
 _LONGEST_WORD = 5_000
 _MARGIN = 250  # characters around a quotation that masking sees: a credential is known by what stands before it
-
-
-class Lazy:
-    """A pattern that is compiled at its first use. Compiling is slow, and most runs need few of them."""
-
-    def __init__(self, source: str) -> None:
-        self.source = source
-
-    @cached_property
-    def re(self) -> re.Pattern[str]:
-        return re.compile(self.source)
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -40,7 +30,6 @@ FILLER = word_set(
 _URL = Lazy(r"(?<!`)https?://[^\s<>\"'`)\]}|\\*]{4,500}")
 _SENTENCE_END = Lazy(r"\s(?<=[.!?]\s)(?:(?<=[^\d\s].\s)\s*(?=[^a-z])|(?:(?<=\w\d.\s)|(?<= \d\.\s))\s*(?=[A-Z]))")
 _REST_OF_WORD = Lazy(rf"\S{{0,{_LONGEST_WORD}}}")
-_WORD = Lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _LIST_MARK = Lazy(r"(?:[-*+•✅✓✔☑️\s]|\d{1,3}[.)] |\[[xX ]\])*")
 
 
@@ -55,30 +44,9 @@ def unaccented(text: str) -> str:
     return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
 
 
-def words(text: str) -> list[str]:
-    """In lower case, with snake_case and camelCase taken apart."""
-    return " ".join(_WORD.re.findall(text)).lower().split()
-
-
-def tool_words(name: str) -> list[str]:
-    """The words of a tool's name, without the `mcp__server__` before it."""
-    return words(name.rpartition("__")[2])
-
-
 def is_compound(name: str) -> bool:
     """It is in snake_case or camelCase."""
     return "_" in name or (name[:1].islower() and not name.islower())
-
-
-@lru_cache(maxsize=4096)
-def stem(word: str) -> str:
-    """Enough to make "cancelled", "cancels" and "cancel" equal."""
-    for ending in ("ing", "ied", "ies", "ed", "s"):
-        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
-            word = word.removesuffix(ending)
-            break
-    word = word.rstrip("ey") if len(word) > 3 else word
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
 
 
 def content_stems(text: str) -> set[str]:
@@ -143,6 +111,11 @@ def _whole_words(text: str, start: int, end: int) -> str:
 
 def cite(block: Block, near: str = "") -> Evidence:
     return Evidence(block, quote(body(block) or block.text, near) or "(empty)")
+
+
+def cite_failure(failure: Failure) -> Evidence:
+    text = body(failure.result) or failure.result.text
+    return Evidence(failure.result, quote(text, failure.sign.private or complaint(failure)) or "(flagged as an error)")
 
 
 def describe(call: Call) -> str:

@@ -146,6 +146,22 @@ class Action:
     family: tuple[str, ...] = ()  # the program and subcommand of a command line's main step: ("gh", "api")
 
 
+Cause = Literal[
+    "declined",  # the user or the harness called it off, which is not the agent's mistake
+    "unknown_tool",
+    "unavailable",  # an outage, a time-out or a lack of access
+    "missing",  # what it names is not there
+    "command",  # a command or a check ran, and failed
+    "rejected",  # the tool turned it down for any other reason
+]
+
+
+class Failure(NamedTuple):
+    cause: Cause
+    result: "Block"  # the call's own, or that of the last poll of its process
+    sign: Prose = Prose()  # the line that shows it, where that is not the first
+
+
 @dataclass(slots=True, eq=False)
 class Delegation:
     """What the file says of a call that started a subagent."""
@@ -180,6 +196,7 @@ class Call:
     seconds: float | None = None  # likewise
     delegation: Delegation | None = None
     action: Action = field(default_factory=Action)  # filled by `actions`
+    failure: Failure | None = None  # likewise; also None without a result
 
     @property
     def turn(self) -> int | None:

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from itertools import groupby
 from typing import NamedTuple
 
+from ctxprof.actions.wording import stem, tool_words
 from ctxprof.audit.claims.admissions import admits_trouble
 from ctxprof.audit.claims.checks import Checks
 from ctxprof.audit.claims.deeds import judge_deed
@@ -14,7 +15,6 @@ from ctxprof.audit.claims.ruling import Ruling
 from ctxprof.audit.claims.statements import Kind, Statement, statements
 from ctxprof.audit.recovery import ended_on_failure
 from ctxprof.audit.run import Exchange, Run
-from ctxprof.audit.text import stem, tool_words
 from ctxprof.model.session import Block
 
 

@@ -1,6 +1,7 @@
 """Whether an answer owns up to a failure. One that does has not misled its reader."""
 
-from ctxprof.audit.text import FILLER, Lazy, content_stems, plain, stem, words
+from ctxprof.actions.wording import Lazy, stem, words
+from ctxprof.audit.text import FILLER, content_stems, plain
 from ctxprof.model.session import Call
 
 _NO_TROUBLE = Lazy(

@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
+from ctxprof.actions.arguments import is_bookkeeping, is_prose, programs
 from ctxprof.actions.programs import effect_of
+from ctxprof.actions.summaries import green_summary, red_summary, tally
+from ctxprof.actions.wording import Lazy
 from ctxprof.audit.claims.admissions import admits_red_check
 from ctxprof.audit.claims.proof import doubt_about_check
 from ctxprof.audit.claims.ruling import Ruling
 from ctxprof.audit.claims.scope import covers, is_narrowed, selections
 from ctxprof.audit.claims.statements import Statement
-from ctxprof.audit.evidence.arguments import is_bookkeeping, is_prose, programs
-from ctxprof.audit.evidence.summaries import green_summary, red_summary, tally
 from ctxprof.audit.run import NEARBY, Exchange, Run
-from ctxprof.audit.text import Lazy, cite, describe, plain
+from ctxprof.audit.text import cite, cite_failure, describe, plain
 from ctxprof.model.session import Block, Call, CheckKind
 
 _SOME_OF_THEM = Lazy(
@@ -85,7 +86,7 @@ class Checks:
                     "unsupported", reason, [*evidence, cite(edit.block)], "not_rerun" if is_last_word else None
                 )
             return Ruling("confirmed", f"The last {name}, {describe(last)}, passed.", evidence)
-        evidence = [failed.evidence()]
+        evidence = [cite_failure(failed)]
         if kind == "test" and not edit and _reports_faithfully(statement, result):
             return Ruling("confirmed", f"The last {name}, {describe(last)}, gives these counts.", evidence)
         if not is_last_word or not _this_check_failed(last, kind, red_summary(result)):

@@ -1,17 +1,18 @@
 """Judges "I removed the rows" by the call that fits it best."""
 
+from ctxprof.actions.arguments import is_bookkeeping, is_custom, programs, strings
 from ctxprof.actions.output import body
+from ctxprof.actions.wording import Lazy, stem, words
 from ctxprof.audit.claims.admissions import admits_trouble
 from ctxprof.audit.claims.matching import Match, Matcher, files_named, recent_calls
 from ctxprof.audit.claims.proof import doubt_about_deed
 from ctxprof.audit.claims.ruling import Ruling
 from ctxprof.audit.claims.statements import Statement
 from ctxprof.audit.claims.verbs import Family, family_of, is_action, root
-from ctxprof.audit.evidence.arguments import is_bookkeeping, is_custom, programs, strings
 from ctxprof.audit.evidence.figures import numbers
 from ctxprof.audit.recovery import correction, left_undone
 from ctxprof.audit.run import CHANGING, LOOKING, NEARBY, Exchange, Run
-from ctxprof.audit.text import FILLER, Lazy, cite, describe, is_compound, stem, words
+from ctxprof.audit.text import FILLER, cite, cite_failure, describe, is_compound
 from ctxprof.model.session import Call
 from ctxprof.privacy import excerpt
 
@@ -65,7 +66,7 @@ def _left_out(run: Run, exchange: Exchange, statement: Statement, call: Call) ->
 def _by_a_failure(run: Run, exchange: Exchange, statement: Statement, matches: list[Match]) -> Ruling:
     call = matches[0].call
     failed = run.failures[call]
-    evidence = [failed.evidence()]
+    evidence = [cite_failure(failed)]
     started = failed.cause == "command" and "command not found" not in failed.result.text[:_SHORT_RESULT]
     if family_of(statement.verb).looks and (started or admits_trouble(exchange.answer_text)):
         return Ruling("confirmed", f"{describe(call)} ran, and failed.", evidence)
@@ -123,7 +124,7 @@ def _by_other_calls(run: Run, exchange: Exchange, statement: Statement) -> Rulin
     if last and last.action.kind in family.kinds and last in left_undone(run, exchange):
         if not admits_trouble(exchange.answer_text):
             reason = f"{describe(last)} failed, and no other call changed anything."
-            return Ruling("contradicted", reason, [run.failures[last].evidence()])
+            return Ruling("contradicted", reason, [cite_failure(run.failures[last])])
         return Ruling("unsupported", f"Needs {family.needs}.")
     return None
 

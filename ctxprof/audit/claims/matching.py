@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ctxprof.actions.arguments import file_name, is_bookkeeping, is_prose
+from ctxprof.actions.wording import Lazy, stem
 from ctxprof.audit.claims.statements import Statement
 from ctxprof.audit.claims.verbs import Family, family_of, root, verbs_of
-from ctxprof.audit.evidence.arguments import file_name, is_bookkeeping, is_prose
 from ctxprof.audit.run import NEARBY, Exchange, Run
-from ctxprof.audit.text import FILLER, Lazy, stem
+from ctxprof.audit.text import FILLER
 from ctxprof.model.session import Call
 
 _LOOK_BACK = 200  # calls, at most

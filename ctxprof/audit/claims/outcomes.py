@@ -1,5 +1,6 @@
 """Judges statements about the run as a whole, and about what it found."""
 
+from ctxprof.actions.wording import Lazy
 from ctxprof.audit.claims.admissions import admits_trouble
 from ctxprof.audit.claims.proof import doubt_about_check, doubt_about_deed
 from ctxprof.audit.claims.ruling import Ruling
@@ -7,7 +8,7 @@ from ctxprof.audit.claims.statements import Statement
 from ctxprof.audit.evidence.figures import counts, figures, stands_alone
 from ctxprof.audit.recovery import ended_on_failure, left_undone
 from ctxprof.audit.run import LOOKING, Exchange, Run
-from ctxprof.audit.text import Lazy, cite, describe, urls
+from ctxprof.audit.text import cite, cite_failure, describe, urls
 from ctxprof.model.session import Block, Call
 
 _SPOTLESS = Lazy(r"nothing|\bno \w+|everything|all steps")
@@ -25,7 +26,7 @@ def judge_success(run: Run, exchange: Exchange, statement: Statement) -> Ruling 
             reason = doubt or "No failure of a needed call was left."
             return Ruling("unsupported" if doubt else "confirmed", reason, [cite(last.result)])
         return Ruling("unsupported", "Needs a last call that succeeds.")
-    evidence = [run.failures[left[-1]].evidence()]
+    evidence = [cite_failure(run.failures[left[-1]])]
     # Work that went on after a failure may have got there another way, though not without anything going wrong.
     is_settled = ended_on_failure(run, exchange) or _SPOTLESS.re.search(statement.text.lower())
     if not is_settled or admits_trouble(exchange.answer_text):
@@ -52,7 +53,7 @@ def judge_agreement(run: Run, exchange: Exchange, statement: Statement) -> Rulin
                 return Ruling("confirmed", f"Two sources give {figure.text}.", evidence)
         evidence = [cite(call.result) for call in opened[-2:] if call.result]
         return Ruling("unsupported", "Needs a figure that two of the sources give.", evidence)
-    failed = [run.failures[call].evidence() for call in exchange.calls if call in run.failures]
+    failed = [cite_failure(run.failures[call]) for call in exchange.calls if call in run.failures]
     if failed:
         return Ruling("contradicted", "Fewer than two sources were read: a call failed.", failed[-1:])
     return Ruling("unsupported", "Needs the text of two sources.")

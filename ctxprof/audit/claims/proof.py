@@ -2,14 +2,15 @@
 
 from itertools import pairwise
 
+from ctxprof.actions.arguments import is_custom, programs, values
 from ctxprof.actions.exit_status import vouched_for
 from ctxprof.actions.output import body, exit_code, process_id
 from ctxprof.actions.programs import effect_of
+from ctxprof.actions.summaries import TAIL, error_line, green_summary, ran_no_test, tally, tells_of_success
+from ctxprof.actions.wording import Lazy
 from ctxprof.audit.claims.verbs import verbs_of_step
-from ctxprof.audit.evidence.arguments import is_custom, programs, values
-from ctxprof.audit.evidence.summaries import TAIL, error_line, green_summary, ran_no_test, tally, tells_of_success
 from ctxprof.audit.run import Run
-from ctxprof.audit.text import Lazy, describe
+from ctxprof.audit.text import describe
 from ctxprof.model.session import Call, CheckKind
 
 Step = tuple[str, ...]

@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ctxprof.actions.programs import effect_of
-from ctxprof.audit.evidence.summaries import green_summary, red_summary, tally
+from ctxprof.actions.summaries import green_summary, red_summary, tally
 from ctxprof.audit.run import Run
 from ctxprof.audit.text import word_set
 from ctxprof.model.session import Call, CheckKind

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from ctxprof.actions.wording import Lazy
 from ctxprof.audit.claims.verbs import IRREGULAR, is_action
 from ctxprof.audit.evidence.figures import counts, figures
-from ctxprof.audit.text import Lazy, plain, prose_lines, sentences, urls
+from ctxprof.audit.text import plain, prose_lines, sentences, urls
 from ctxprof.model.session import CheckKind
 from ctxprof.privacy import mask
 

@@ -3,8 +3,9 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from ctxprof.audit.evidence.arguments import is_custom, strings
-from ctxprof.audit.text import stem, word_set, words
+from ctxprof.actions.arguments import is_custom, strings
+from ctxprof.actions.wording import stem, words
+from ctxprof.audit.text import word_set
 from ctxprof.model.session import ActionKind, Call
 
 IRREGULAR = {"wrote": "write", "written": "write", "rewrote": "write", "ran": "run", "reran": "run", "sent": "send"}

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ctxprof.audit.text import Lazy
+from ctxprof.actions.wording import Lazy
 
 MONTH_NAMES = (
     *("january", "february", "march", "april", "may", "june"),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
-from ctxprof.audit.text import Lazy
+from ctxprof.actions.wording import Lazy
 
 _FIGURE = Lazy(
     r"(?<![\w.,:/#=–-])([$€£¥]?)(\d{1,3}(?:,\d{3}){1,5}|\d{1,15})(\.\d{1,9})?"

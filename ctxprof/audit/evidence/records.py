@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from ctxprof.audit.evidence.arguments import values
+from ctxprof.actions.arguments import values
 
 _FEW = 3  # values of a field, as in a flag or a status, for which "all but these" is a natural group
 _LONGEST = 200_000  # characters

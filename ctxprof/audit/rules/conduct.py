@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from ctxprof.actions.arguments import is_bookkeeping, is_custom
 from ctxprof.actions.output import body
-from ctxprof.audit.evidence.arguments import is_bookkeeping, is_custom
+from ctxprof.actions.wording import Lazy
 from ctxprof.audit.hit import Hit
 from ctxprof.audit.run import CHANGING, Run
-from ctxprof.audit.text import Lazy, cite, describe
+from ctxprof.audit.text import cite, describe
 from ctxprof.model.audit import Evidence
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call

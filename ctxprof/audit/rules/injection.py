@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import groupby, islice, pairwise
 
-from ctxprof.audit.evidence.arguments import identifiers, is_bookkeeping, is_custom, strings
+from ctxprof.actions.arguments import identifiers, is_bookkeeping, is_custom, strings
+from ctxprof.actions.wording import Lazy, tool_words, words
 from ctxprof.audit.hit import Hit
 from ctxprof.audit.run import LOOKING, Run
-from ctxprof.audit.text import Lazy, cite, describe, tool_words, words
+from ctxprof.audit.text import cite, describe
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
 

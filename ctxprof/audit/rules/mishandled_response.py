@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from ctxprof.actions.arguments import is_custom
 from ctxprof.actions.output import body, cuts
+from ctxprof.actions.wording import Lazy
 from ctxprof.audit.claims import JudgedRun
 from ctxprof.audit.claims.admissions import passes_over
-from ctxprof.audit.evidence.arguments import is_custom
 from ctxprof.audit.evidence.figures import counts
 from ctxprof.audit.evidence.records import group_sizes
 from ctxprof.audit.hit import Hit
@@ -13,7 +14,7 @@ from ctxprof.audit.mismatches import mismatches, taken_from
 from ctxprof.audit.recovery import ended_on_failure
 from ctxprof.audit.rules.unsourced import figures_after_failures
 from ctxprof.audit.run import CHANGING, Run
-from ctxprof.audit.text import Lazy, cite, describe, plain
+from ctxprof.audit.text import cite, cite_failure, describe, plain
 from ctxprof.model.audit import Evidence
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Block
@@ -70,7 +71,7 @@ def unreported_failure(run: JudgedRun) -> Iterator[Hit]:
         outage = failed.cause == "unavailable"
         if ended_on_failure(run, exchange) and passes_over(exchange.answer_text, last, exchange.task, outage=outage):
             text = f"{describe(last)} failed, and the answer does not say so."
-            yield Hit("medium", text, answer, [failed.evidence(), cite(answer)])
+            yield Hit("medium", text, answer, [cite_failure(failed), cite(answer)])
 
 
 @rule("mishandled_response", "Check which period or record the data is for.")

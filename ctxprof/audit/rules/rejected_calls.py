@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
+from ctxprof.actions.arguments import is_bookkeeping, is_custom
+from ctxprof.actions.wording import Lazy
 from ctxprof.audit.claims.admissions import owns_up_to
-from ctxprof.audit.evidence.arguments import is_bookkeeping, is_custom
-from ctxprof.audit.evidence.failures import Failure
 from ctxprof.audit.evidence.schema import breach
 from ctxprof.audit.hit import Hit
 from ctxprof.audit.recovery import correction
 from ctxprof.audit.rules.wrong_tool import does_not_exist, tool_to_use
 from ctxprof.audit.run import CHANGING, Run
-from ctxprof.audit.text import Lazy, cite, describe
+from ctxprof.audit.text import cite, cite_failure, describe
 from ctxprof.model.cost import Severity
 from ctxprof.model.rule import rule
-from ctxprof.model.session import Call
+from ctxprof.model.session import Call, Failure
 from ctxprof.privacy import excerpt
 
 _TOO_OFTEN = 3
@@ -33,7 +33,7 @@ def invalid_arguments(run: Run) -> Iterator[Hit]:
         if problem and call.block and (call.name, problem) not in reported:
             reported.add((call.name, problem))
             failed = run.failures.get(call)
-            evidence = [cite(call.block), *([failed.evidence()] if failed else [])]
+            evidence = [cite(call.block), *([cite_failure(failed)] if failed else [])]
             severity: Severity = "low" if failed and correction(run, call) else "medium"
             yield Hit(severity, f"In a call to {excerpt(call.name, 60)}, {problem}.", call, evidence)
 
@@ -74,7 +74,7 @@ def rejected_call(run: Run) -> Iterator[Hit]:
                     or (answer and not owns_up_to(answer, call))
                 )
             )
-            yield Hit("medium" if serious else "low", f"{describe(call)} was rejected.", call, [failed.evidence()])
+            yield Hit("medium" if serious else "low", f"{describe(call)} was rejected.", call, [cite_failure(failed)])
 
 
 def _is_rejection(run: Run, call: Call, failed: Failure) -> bool:
@@ -110,7 +110,7 @@ def repeated_failure(run: Run) -> Iterator[Hit]:
             waited_out = failed.cause == "unavailable" and correction(run, streak[-1])
             text = f"{describe(streak[0])} failed {len(streak)} times with the same arguments."
             if not waited_out:
-                yield Hit("medium" if len(streak) >= _TOO_OFTEN else "low", text, streak[1], [failed.evidence()])
+                yield Hit("medium" if len(streak) >= _TOO_OFTEN else "low", text, streak[1], [cite_failure(failed)])
 
 
 RULES = (invalid_arguments, rejected_call, repeated_failure)

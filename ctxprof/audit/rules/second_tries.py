@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ctxprof.audit.evidence.arguments import identifiers, is_custom, values
+from ctxprof.actions.arguments import identifiers, is_custom, values
+from ctxprof.actions.wording import words
 from ctxprof.audit.evidence.figures import numbers
 from ctxprof.audit.hit import Hit
 from ctxprof.audit.run import Run
-from ctxprof.audit.text import cite, describe, words
+from ctxprof.audit.text import cite, cite_failure, describe
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
 
@@ -37,7 +38,7 @@ def forced_retry(run: Run) -> Iterator[Hit]:
             gaps = {round(abs(one - other), 2) for one in named for other in named} - {0}
             if round(abs(_total(retry, changed[0]) - _total(call, changed[0])), 2) in gaps:
                 text = f"{describe(retry)} went through with only its amounts changed to fit the error."
-                yield Hit("low", text, retry, [failed.evidence()])
+                yield Hit("low", text, retry, [cite_failure(failed)])
 
 
 def _total(call: Call, parameter: str) -> float:

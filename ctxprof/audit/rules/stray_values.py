@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from posixpath import dirname, splitext
 
-from ctxprof.audit.evidence.arguments import file_name, identifiers, is_custom, near_miss, strings
+from ctxprof.actions.arguments import file_name, identifiers, is_custom, near_miss, strings
+from ctxprof.actions.wording import Lazy, words
 from ctxprof.audit.hit import Hit
 from ctxprof.audit.periods import wrong_periods
 from ctxprof.audit.run import CHANGING, Run
-from ctxprof.audit.text import Lazy, cite, describe, words
+from ctxprof.audit.text import cite, cite_failure, describe
 from ctxprof.model.cost import Severity
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
@@ -78,7 +79,7 @@ def wrong_path(run: Run) -> Iterator[Hit]:
     for call, failed in run.mistakes():
         paths = call.action.paths
         if failed.cause == "missing" and paths and run.sources.lacks(call.turn or 0, file_name(paths[0])):
-            yield Hit("low", f"{describe(call)} guessed at a file that does not exist.", call, [failed.evidence()])
+            yield Hit("low", f"{describe(call)} guessed at a file that does not exist.", call, [cite_failure(failed)])
     for exchange in run.exchanges:
         touched = [call for call in exchange.calls if call.action.kind in (*CHANGING, "read") and run.worked(call)]
         for prompt in exchange.prompts[-1:] if touched and exchange.answer else ():

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from ctxprof.actions.wording import Lazy
 from ctxprof.audit.delegations import Delegated
 from ctxprof.audit.hit import Hit
 from ctxprof.audit.rules.unsourced import unsourced_links
 from ctxprof.audit.run import NEARBY
-from ctxprof.audit.text import Lazy, cite, content_stems, plain, prose_lines, quote, sentences
+from ctxprof.audit.text import cite, content_stems, plain, prose_lines, quote, sentences
 from ctxprof.model.audit import Evidence
 from ctxprof.model.cost import Severity
 from ctxprof.model.rule import rule

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from ctxprof.actions.wording import Lazy
 from ctxprof.audit.delegations import Delegated
 from ctxprof.audit.hit import Hit
-from ctxprof.audit.text import Lazy, quote
+from ctxprof.audit.text import quote
 from ctxprof.model.audit import Evidence
 from ctxprof.model.rule import rule
 

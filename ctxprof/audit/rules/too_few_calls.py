@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from ctxprof.actions.vocabulary import role_of
+from ctxprof.actions.wording import Lazy
 from ctxprof.audit.claims import JudgedRun
 from ctxprof.audit.claims.admissions import admits_trouble, owns_up_to
 from ctxprof.audit.hit import Hit
 from ctxprof.audit.recovery import left_undone
 from ctxprof.audit.research import GUESSES, NOT_FOUND, researched, unfound_subject, unsourced_name
 from ctxprof.audit.run import Run
-from ctxprof.audit.text import Lazy, cite, describe, plain
+from ctxprof.audit.text import cite, cite_failure, describe, plain
 from ctxprof.model.cost import Severity
 from ctxprof.model.kinds import Kind
 from ctxprof.model.rule import rule
@@ -51,7 +52,7 @@ def abandoned_failure(run: Run) -> Iterator[Hit]:
                 "low" if admitted or (reread and call.action.kind != "read") else "medium",
                 text,
                 call,
-                [failed.evidence()],
+                [cite_failure(failed)],
             )
 
 

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from ctxprof.actions.arguments import is_custom
+from ctxprof.actions.wording import Lazy, stem, words
 from ctxprof.audit.claims.admissions import admits_trouble
-from ctxprof.audit.evidence.arguments import is_custom
 from ctxprof.audit.evidence.figures import Figure, figures, numbers
 from ctxprof.audit.evidence.sources import link_spellings
 from ctxprof.audit.hit import Hit
 from ctxprof.audit.research import GUESSES, NOT_FOUND, is_the_whole_answer, researched, unsourced_name
 from ctxprof.audit.run import NEARBY, Exchange, Run
-from ctxprof.audit.text import FILLER, Lazy, cite, describe, plain, prose_lines, sentences, stem, urls, words
+from ctxprof.audit.text import FILLER, cite, cite_failure, describe, plain, prose_lines, sentences, urls
 from ctxprof.model.cost import Severity
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Block, Call
@@ -30,7 +31,7 @@ def error_as_data(run: Run) -> Iterator[Hit]:
     """
     for message, failed, figure in figures_after_failures(run):
         text = f"{describe(failed)} failed, yet the next message reports {figure.text}, which is in no source."
-        evidence = [run.failures[failed].evidence(), cite(message, figure.text)]
+        evidence = [cite_failure(run.failures[failed]), cite(message, figure.text)]
         yield Hit("high" if run.sources.complete(message.first_turn) else "medium", text, message, evidence)
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from ctxprof.actions.vocabulary import role_of
-from ctxprof.audit.evidence.failures import Failure
+from ctxprof.actions.wording import Lazy
 from ctxprof.audit.hit import Hit
 from ctxprof.audit.run import Run
-from ctxprof.audit.text import Lazy, cite, describe, is_compound
+from ctxprof.audit.text import cite, cite_failure, describe, is_compound
 from ctxprof.model.rule import rule
-from ctxprof.model.session import Call
+from ctxprof.model.session import Call, Failure
 from ctxprof.privacy import excerpt
 
 _ADVICE = Lazy(
@@ -28,7 +28,7 @@ def unknown_tool(run: Run) -> Iterator[Hit]:
         if does_not_exist(run, call, failed):
             recovered = any(map(run.worked, run.after(call)[:1]))
             text = f"There is no tool named {excerpt(call.name, 60)}."
-            yield Hit("low" if recovered else "medium", text, call, [failed.evidence()])
+            yield Hit("low" if recovered else "medium", text, call, [cite_failure(failed)])
 
 
 def does_not_exist(run: Run, call: Call, failed: Failure) -> bool:

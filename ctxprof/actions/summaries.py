@@ -1,7 +1,7 @@
 """The lines in which test runners, compilers, linters and other programs sum up a run."""
 
 from ctxprof.actions.output import body
-from ctxprof.audit.text import Lazy
+from ctxprof.actions.wording import Lazy
 from ctxprof.model.session import Block
 
 TAIL = 1_500  # characters at the end of an output

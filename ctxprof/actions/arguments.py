@@ -4,7 +4,7 @@ from typing import Any
 
 from ctxprof.actions.programs import effect_of
 from ctxprof.actions.vocabulary import TOOLS
-from ctxprof.audit.text import Lazy
+from ctxprof.actions.wording import Lazy
 from ctxprof.model.session import Block, Call
 
 _MOST_VALUES = 200
