@@ -33,6 +33,7 @@ class CacheMiss:
     cause: CacheCause
     detail: str  # the evidence, in a few words
     idle_seconds: float | None = None  # since the request before it
+    likely: bool = False  # the cause is what usually does this, and the file does not prove it
 
 
 @dataclass(slots=True)

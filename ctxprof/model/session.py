@@ -12,7 +12,16 @@ from ctxprof.model.prose import Prose
 
 Segment = Literal["system", "tool_definitions", "user", "assistant", "thinking", "tool_call", "tool_result", "unlogged"]
 SEGMENTS: tuple[Segment, ...] = get_args(Segment)
-CacheCause = Literal["expired", "model_changed", "tools_changed", "system_changed", "history_changed", "unknown"]
+CacheCause = Literal[
+    "expired",
+    "model_changed",
+    "tools_changed",
+    "system_changed",
+    "history_changed",
+    "effort_changed",
+    "settings_changed",
+    "unknown",
+]
 ActionKind = Literal[
     "read", "write", "edit", "search", "list", "fetch", "check", "change", "poll", "delegate", "unknown"
 ]
@@ -105,6 +114,8 @@ class Turn:
     ended: float | None = None
     stop_reason: str | None = None
     provider: str | None = None  # the provider, gateway or host that the log names, as it spells it; never a guess
+    effort: str | None = None  # the reasoning effort that was asked for, as the log spells it
+    compacts: bool = False  # it asks for the summary that replaces the history
     cache_cause: CacheCause | None = None  # evidence in the file of why a cached prefix changed
     limit: int | None = None  # the model's window size, if logged
     allowances: tuple[Allowance, ...] = ()
@@ -175,10 +186,12 @@ class Delegation:
     seconds: float | None = None
     tool_uses: int | None = None
     last_size: int | None = None  # tokens in its last request and reply
+    launched: bool = False  # the file shows that it got under way, whatever came of it
 
     @property
     def did_start(self) -> bool:
-        return self.status in ("completed", "running", "killed") or bool(self.tool_uses)
+        """Only a call that was turned down costs nothing. One that never returned was billed too."""
+        return self.status != "failed" or self.launched or bool(self.tool_uses)
 
 
 @dataclass(slots=True, eq=False)
@@ -241,6 +254,8 @@ class Block:
     end: int = STILL_THERE
     # Filled by the ledger.
     tokens: int = 0
+    size_guessed: bool = False  # it has no text to count, and no logged count of its own
+    end_guessed: bool = False  # the file does not say that it left; the window shrank, and it is the likeliest
     ref: str = ""  # its name for `ctxprof show`: "b17" in the first thread, "t2.b17" in the second
 
     @property
@@ -267,6 +282,15 @@ class Compaction:
     kind: Literal["full", "partial", "rewind", "thinking"]
     at: Place
     blocks: int = 0  # how many of the oldest thinking blocks left, where the file says
+    automatic_at: int = 0  # the size of the window, if the agent compacted it of its own accord
+
+
+class PrefixPart(NamedTuple):
+    """A part of the prefix that is not in the file, as the agent itself or a measurement sized it."""
+
+    segment: Segment
+    name: str
+    tokens: int
 
 
 @dataclass(slots=True)
@@ -310,6 +334,7 @@ class Thread:
     calls: list[Call] = field(default_factory=list)
     compactions: list[Compaction] = field(default_factory=list)
     tool_names: list[str] | None = None  # the tools on offer, where the file names them without definitions
+    prefix_parts: list[PrefixPart] = field(default_factory=list)  # they name the hidden prefix, where they fit in it
     stop_reason: str | None = None  # why the harness ended the run
     scenario: str | None = None
     passed: bool | None = None  # the outcome, as recorded by the user
@@ -340,4 +365,6 @@ class Session:
     title: Prose = Prose()
     gaps: list[Gap] = field(default_factory=list)  # `readers` adds those of lost records and of subagents with no file
     own_cost_usd: float | None = None  # what the agent itself says that all of this cost
+    paid_by: Literal["subscription", "key"] | None = None  # None if the file does not say
+    behind_gateway: bool | None = None  # the agent was pointed at a base URL other than its vendor's; likewise
     unstarted: list[Thread] = field(default_factory=list)  # runs that ended before any request was answered
