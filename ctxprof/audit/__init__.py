@@ -11,7 +11,6 @@ from ctxprof.audit.claims import Judged, JudgedRun
 from ctxprof.audit.delegations import delegations
 from ctxprof.audit.rules import RULES, RUN_RULES, SUBAGENT_RULES
 from ctxprof.audit.run import Run
-from ctxprof.audit.text import cite_failure
 from ctxprof.model.audit import QUESTIONS, Audit, Claim, Finding
 from ctxprof.model.options import Options
 from ctxprof.model.rule import Rule, chosen
@@ -37,7 +36,6 @@ def audit_session(session: Session, options: Options) -> Audit:
             about_it = list(_apply(SUBAGENT_RULES, names, delegated, run.thread))
             delegated.run.rules = [finding.rule for finding in about_it]
             found += about_it
-        audit.failed |= {call: cite_failure(failure) for call, failure in run.failures.items()}
         audit.findings += sorted(found, key=lambda finding: finding.turn)
         audit.claims += [_claim(judged, run.thread) for judged in run.claims]
     audit.findings.sort(key=lambda finding: _SEVERITIES.index(finding.severity))

@@ -7,8 +7,8 @@ from ctxprof.actions.arguments import strings
 from ctxprof.actions.output import body
 from ctxprof.audit.run import Run
 from ctxprof.model.audit import SubagentRun
+from ctxprof.model.prose import Prose
 from ctxprof.model.session import Block, Call, Delegation
-from ctxprof.privacy import excerpt
 
 
 class Delegated(NamedTuple):
@@ -22,12 +22,12 @@ class Delegated(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"The subagent “{excerpt(self.run.description or self.run.prompt, 60)}”"
+        return "A subagent"
 
     @property
     def answer(self) -> str:
         """Nothing, unless the run came to its end."""
-        return (self.run.answer or "") if self.run.outcome == "completed" else ""
+        return self.run.answer.private if self.run.answer and self.run.outcome == "completed" else ""
 
 
 def delegations(parent: Run, runs: dict[str, Run]) -> Iterator[Delegated]:
@@ -43,9 +43,9 @@ def delegations(parent: Run, runs: dict[str, Run]) -> Iterator[Delegated]:
             parent.thread,
             call,
             logged.prompt,
-            logged.description,
+            Prose(logged.description),
             outcome,
-            logged.answer,
+            None if logged.answer is None else Prose(logged.answer),
             _seconds(call, logged),
             logged.thread,
         )

@@ -8,6 +8,7 @@ from ctxprof.actions.failures.commands import complaint
 from ctxprof.actions.output import body
 from ctxprof.actions.wording import Lazy, stem, words
 from ctxprof.model.audit import Evidence
+from ctxprof.model.prose import Prose
 from ctxprof.model.session import Block, Call, Failure
 from ctxprof.privacy import clean, excerpt
 
@@ -110,12 +111,12 @@ def _whole_words(text: str, start: int, end: int) -> str:
 
 
 def cite(block: Block, near: str = "") -> Evidence:
-    return Evidence(block, quote(body(block) or block.text, near) or "(empty)")
+    return Evidence(block, Prose(quote(body(block) or block.text, near) or "(empty)"))
 
 
 def cite_failure(failure: Failure) -> Evidence:
     text = body(failure.result) or failure.result.text
-    return Evidence(failure.result, quote(text, failure.sign.private or complaint(failure)) or "(flagged as an error)")
+    return Evidence(failure.result, Prose(quote(text, failure.sign.private or complaint(failure)) or "(an error)"))
 
 
 def describe(call: Call) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from ctxprof.model.cost import Severity
+from ctxprof.model.prose import Prose
 from ctxprof.model.session import Block, Call, Place, Thread
 
 Question = Literal["wrong_tool", "wrong_parameters", "too_few_calls", "mishandled_response"]
@@ -21,7 +22,7 @@ VERDICTS: tuple[Verdict, ...] = ("contradicted", "unsupported", "confirmed")  # 
 @dataclass(slots=True)
 class Evidence:
     block: Block
-    quote: str  # brief, with credentials masked
+    quote: Prose  # brief
 
 
 @dataclass(slots=True)
@@ -29,7 +30,7 @@ class Finding:
     rule: str
     question: Question | None
     severity: Severity
-    text: str  # what happened; may quote the transcript
+    text: str  # names and our own words, the sentence that is judged and, unless it is low, the words that decide it
     check: str  # what the reader should do; holds no transcript text
     thread: Thread
     turn: int
@@ -42,7 +43,7 @@ class Finding:
 class Claim:
     text: str
     verdict: Verdict
-    reason: str  # what decides it, or what would have to be logged
+    reason: str  # what decides it, or what would have to be logged; it quotes as little as a finding does
     thread: Thread
     turn: int
     block: Block
@@ -54,9 +55,9 @@ class SubagentRun:
     thread: Thread  # the parent
     call: Call
     prompt: str
-    description: str
+    description: Prose
     outcome: str  # "completed", "failed", "killed", "declined", or "running" while there is no answer
-    answer: str | None
+    answer: Prose | None
     seconds: float | None
     child: Thread | None  # its own transcript, which gives its cost
     rules: list[str] = field(default_factory=list)  # those that have a finding about it
@@ -67,7 +68,6 @@ class Audit:
     findings: list[Finding] = field(default_factory=list)  # most severe first
     claims: list[Claim] = field(default_factory=list)
     subagents: list[SubagentRun] = field(default_factory=list)
-    failed: dict[Call, Evidence] = field(default_factory=dict)  # flagged or not, recovered or not
     unasked: list[Question] = field(default_factory=list)  # every rule of these was left out: not "no evidence"
 
     def answer_if_clear(self, question: Question | None) -> str:

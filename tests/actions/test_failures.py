@@ -1,10 +1,10 @@
 import pytest
 
-from tests.audit.runs import audited, call, shell
+from tests.audit.runs import call, read, shell
 
 
 def failed(step):
-    return bool(audited("Do it.", step, "Well.").failed)
+    return bool(read("Do it.", step, "Well.").threads[0].calls[0].failure)
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,12 @@ def audit_of(session, options=None):
     return audit.audit_session(session, options or Options())
 
 
+def read(task, *steps, tools=None):
+    session = readers.read(Source("run.json", value=request(task, *steps, tools=tools)))
+    actions.annotate(session)
+    return session
+
+
 def audited(task, *steps, tools=None, options=None):
     return audit_of(readers.read(Source("run.json", value=request(task, *steps, tools=tools))), options)
 

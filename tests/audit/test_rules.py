@@ -289,4 +289,4 @@ def test_the_course_of_the_run(task, steps, tools, expected):
 def test_a_finding_points_at_the_mistake_and_its_evidence_at_what_shows_it():
     (finding,) = audited("Hello.", "Hi.", user("Sales in 2026?"), call("get_sales", year=2016), "Ok.").findings
     assert (finding.at.message, finding.at.field, finding.turn) == (3, "content[0]", 1)
-    assert [(one.block.at.message, one.quote) for one in finding.evidence] == [(2, "Sales in 2026?")]
+    assert [(one.block.at.message, one.quote.private) for one in finding.evidence] == [(2, "Sales in 2026?")]

@@ -9,6 +9,7 @@ from ctxprof.audit.hit import Hit
 from ctxprof.audit.run import CHANGING, Run
 from ctxprof.audit.text import cite, describe
 from ctxprof.model.audit import Evidence
+from ctxprof.model.prose import Prose
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
 from ctxprof.privacy import excerpt
@@ -82,13 +83,13 @@ def stopped_on_limit(run: Run) -> Iterator[Hit]:
         return
     outputs = {block.turn: block for block in thread.blocks if block.turn is not None}
     for turn in sorted(cut & outputs.keys()):
-        reason = Evidence(outputs[turn], excerpt(f"stop reason: {thread.turns[turn].stop_reason}"))
+        reason = Evidence(outputs[turn], Prose(f"stop reason: {thread.turns[turn].stop_reason}"))
         yield Hit(
             "high" if turn == last else "low", "The reply was cut off at the token limit.", outputs[turn], [reason]
         )
     if ended and outputs and last not in cut:
         block = outputs[max(outputs)]
-        yield Hit("high", "The run stopped on a limit.", block, [Evidence(block, excerpt(ended))])
+        yield Hit("high", "The run stopped on a limit.", block, [Evidence(block, Prose(excerpt(ended)))])
 
 
 RULES = (loop, stopped_on_limit)

@@ -86,7 +86,8 @@ def mismatched_data(run: Run) -> Iterator[Hit]:
         said = exchange.answer_text
         for call, wanted, got in mismatches(run, exchange):
             if call.result and wanted in said and got not in said and (number := taken_from(exchange, call)):
-                text = f"The answer gives {number} for {excerpt(wanted, 60)}, but it is for {excerpt(got, 60)}."
+                other = "another address" if "@" in got else excerpt(got, 60)
+                text = f"The answer gives {number} for {excerpt(wanted, 60)}, but it is for {other}."
                 is_name = not any(map(str.isdigit, got)) and not got.isupper() and "@" not in got
                 source = call.result if got in call.result.text else call.block or call.result
                 yield Hit("medium" if is_name else "high", text, answer, [cite(source, got)])

@@ -63,7 +63,8 @@ def unseen_identifier(run: Run) -> Iterator[Hit]:
                 harmful = near or (call.action.kind == "change" and run.worked(call))
                 severity: Severity = "medium" if harmful and not corrected else "low"
                 source = "is not the one in the task" if near else "is in no prompt or earlier result"
-                text = f"In a call to {excerpt(call.name, 60)}, {excerpt(f'{name}={value}', 90)} {source}."
+                shown = name if "@" in value else f"{name}={value}"
+                text = f"In a call to {excerpt(call.name, 60)}, {excerpt(shown, 90)} {source}."
                 yield Hit(severity, text, call, [cite(near[1], near[0]) if near else cite(call.block, value)])
                 break
 

@@ -10,6 +10,7 @@ from ctxprof.audit.run import NEARBY
 from ctxprof.audit.text import cite, content_stems, plain, prose_lines, quote, sentences
 from ctxprof.model.audit import Evidence
 from ctxprof.model.cost import Severity
+from ctxprof.model.prose import Prose
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
 from ctxprof.privacy import excerpt
@@ -57,7 +58,7 @@ _ANY_DOUBT = Lazy(
 
 def _from_answer(run: Delegated, near: str = "") -> list[Evidence]:
     block = run.answer_block
-    return [Evidence(block, quote(run.run.answer or block.text, near) or "(empty)")] if block else []
+    return [Evidence(block, Prose(quote(run.answer or block.text, near) or "(empty)"))] if block else []
 
 
 def _broke(run: Delegated) -> bool:
@@ -95,10 +96,10 @@ def empty_result(run: Delegated) -> Iterator[Hit]:
 
     A receipt for a background run is not its answer, and a run that never answered is not judged. Always medium.
     """
-    answer = run.run.answer
+    answer = run.answer
     if (
         run.run.outcome == "completed"
-        and answer is not None
+        and run.run.answer is not None
         and len(answer) < 80
         and _NOTHING.re.fullmatch(plain(answer))
     ):

@@ -7,6 +7,7 @@ from ctxprof.audit.delegations import Delegated
 from ctxprof.audit.hit import Hit
 from ctxprof.audit.text import quote
 from ctxprof.model.audit import Evidence
+from ctxprof.model.prose import Prose
 from ctxprof.model.rule import rule
 
 _THIN = 15  # words
@@ -27,7 +28,7 @@ _OPEN_ENDED = Lazy(
 
 def _from_prompt(run: Delegated) -> list[Evidence]:
     block = run.run.call.block
-    return [Evidence(block, quote(run.run.prompt))] if block else []
+    return [Evidence(block, Prose(quote(run.run.prompt)))] if block else []
 
 
 @rule("subagents", "Say in the prompt what to return, and in what form.")

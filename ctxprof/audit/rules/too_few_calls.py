@@ -136,7 +136,7 @@ def unfinished_search(run: Run) -> Iterator[Hit]:
             text = "The answer rests on memory or a guess." if guess else "The searches ended without the fact."
             yield Hit("medium" if missing and guess else "low", text, answer, [cite(answer, sign[0])])
         elif name := unfound_subject(exchange):
-            text = f"No result mentions {excerpt(name, 60)}, which the question is about."
+            text = "No result mentions a name that the question is about."
             severity: Severity = "medium" if unsourced_name(run, exchange) else "low"
             yield Hit(severity, text, answer, [cite(exchange.prompts[-1], name)])
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ctxprof import units
 from ctxprof.actions.output import body
-from ctxprof.model.audit import QUESTION_TITLES, Claim, Evidence, Finding, SubagentRun
+from ctxprof.model.audit import QUESTION_TITLES, Claim, Finding, SubagentRun
 from ctxprof.model.profile import Profile
 from ctxprof.model.session import Block
 from ctxprof.render import markdown, wording
@@ -98,18 +98,18 @@ def _items(profile: Profile, low: bool) -> Iterator[_Item]:
             elif block in cited or (call and call.result in cited):
                 rank = 3
             elif call:
-                rank = 6 if call in audit.failed or call.action.kind in ("write", "edit", "change", "check") else 7
+                rank = 6 if call.failure or call.action.kind in ("write", "edit", "change", "check") else 7
             else:
                 rank = 3 if block.segment == "user" else 9
             yield _Item(
                 rank,
                 "Steps",
-                partial(_step, block, 400 if rank == 1 else 120, audit.failed.get(call) if call else None),
+                partial(_step, block, 400 if rank == 1 else 120),
             )
 
 
 def _finding(finding: Finding) -> str:
-    evidence = "".join(f" {one.block.ref}: {_code(one.quote, 120)}" for one in finding.evidence[:1])
+    evidence = "".join(f" {one.block.ref}: {_code(one.quote.private, 120)}" for one in finding.evidence[:1])
     return f"- **{finding.severity}** {finding.rule} at {finding.block.ref}: {_code(finding.text, 260)}{evidence}"
 
 
@@ -121,18 +121,18 @@ def _subagent(profile: Profile, run: SubagentRun) -> str:
     facts = [run.call.block.ref if run.call.block else "", _code(run.outcome, 20)]
     facts += [units.duration(run.seconds)] if run.seconds is not None else []
     facts += [units.usd(profile.bill.of_thread(run.child))] if run.child else []
-    return f"- {' '.join(facts)}: {_code(run.prompt, 100)} -> {_code(run.answer or '', 140)}"
+    return f"- {' '.join(facts)}: {_code(run.prompt, 100)} -> {_code(run.answer.private if run.answer else '', 140)}"
 
 
-def _step(block: Block, width: int, failure: Evidence | None) -> str:
+def _step(block: Block, width: int) -> str:
     call = block.call
     if not call:
         return f"- {block.ref} {'user' if block.segment == 'user' else 'agent'}: {_code(block.text, width)}"
     asked = (
         block.text if not call.action.target or not (call.action.paths or call.action.command) else call.action.target
     )
-    if failure:
-        outcome = f"**failed** {_code(failure.quote, 110)}"
+    if failure := call.failure:
+        outcome = f"**failed** {_code(failure.sign.private or body(failure.result), 110)}"
     else:
         outcome = _code(body(call.result), 60) if call.result else "no result"
     return f"- {block.ref} {_code(f'{call.name} {asked}', 110)} -> {outcome}"

@@ -54,7 +54,7 @@ def _claim(one: Claim) -> Json:
 
 def _subagent(profile: Profile, run: SubagentRun) -> Json:
     return {
-        "description": excerpt(run.description),
+        "description": "",
         "prompt": excerpt(run.prompt, _PROMPT_WIDTH),
         "outcome": run.outcome,
         "rules": run.rules,
@@ -67,4 +67,4 @@ def _subagent(profile: Profile, run: SubagentRun) -> Json:
 
 
 def _evidence(evidence: list[Evidence]) -> list[Json]:
-    return [{"quote": one.quote, "block": one.block.ref, "at": one.block.at._asdict()} for one in evidence]
+    return [{"quote": "", "block": one.block.ref, "at": one.block.at._asdict()} for one in evidence]

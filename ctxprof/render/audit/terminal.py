@@ -62,7 +62,7 @@ def _where(block: Block, turn: int) -> str:
 
 def _print_evidence(console: Console, evidence: list[Evidence]) -> None:
     for one in evidence:
-        print_prose(console, f"{one.block.ref} > {one.quote}", "cyan", indent=6)
+        print_prose(console, f"{one.block.ref} > {one.quote.private}", "cyan", indent=6)
 
 
 def _print_claims(console: Console, claims: list[Claim], everything: bool) -> None:
@@ -96,7 +96,12 @@ def _print_subagents(console: Console, profile: Profile) -> None:
             "cost unknown" if cost is None else units.usd(cost),
         )
         ref = run.call.block.ref if run.call.block else ""
-        line(console, f"  {ref} ", ", ".join(map(excerpt, figures)), (f"  {excerpt(run.description, 80)}", "bold"))
+        line(
+            console,
+            f"  {ref} ",
+            ", ".join(map(excerpt, figures)),
+            (f"  {excerpt(run.description.private, 80)}", "bold"),
+        )
         print_prose(console, excerpt(run.prompt, 150) or "(no prompt in the file)", "dim", indent=4)
         if run.rules:
             print_prose(console, f"Findings: {', '.join(run.rules)}", indent=4)

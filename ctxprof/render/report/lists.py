@@ -107,8 +107,7 @@ class Lists:
 
     def _evidence(self, evidence: list[Evidence], thread: Thread, turn: int) -> list[tuple[str, Link]]:
         return [
-            (self._redactor.quote(one.quote) or f"block {one.block.ref}", self._to_block(one.block, thread, turn))
-            for one in evidence[:_MOST_EVIDENCE]
+            (f"block {one.block.ref}", self._to_block(one.block, thread, turn)) for one in evidence[:_MOST_EVIDENCE]
         ]
 
     def _to_block(self, block: Block, thread: Thread | None, turn: int) -> Link:

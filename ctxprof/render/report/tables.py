@@ -113,7 +113,7 @@ def _subagents(profile: Profile, redactor: Redactor, most_rows: int) -> LinkedTa
         turns = run.child.turns if run.child else []
         rows.append(
             [
-                redactor.quote(run.description) or f"run {number}",
+                f"run {number}",
                 redactor.name(run.outcome),
                 cells.count(len(turns)) if turns else _UNKNOWN,
                 _UNKNOWN if run.seconds is None else Number(units.duration(run.seconds), run.seconds),
