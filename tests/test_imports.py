@@ -11,7 +11,7 @@ PACKAGE = ROOT / "ctxprof"
 LAYERS = [
     ["errors", "credentials"],
     ["model", "privacy", "files"],
-    ["units", "config"],
+    ["units", "agents", "config"],
     ["readers", "tokens", "actions"],
     ["ledger"],
     ["waste", "cost", "timing", "audit", "summary", "toolweight"],

@@ -9,6 +9,7 @@ from ctxprof.actions.failures import mark_failures
 from ctxprof.actions.paths import Project
 from ctxprof.actions.prompts import prompts_of
 from ctxprof.actions.tools import Interpreter
+from ctxprof.agents import agent_named
 from ctxprof.model.session import Call, Session, Thread
 
 _PROCESS_ARGUMENTS = ("session_id", "cell_id", "bash_id", "shell_id", "task_id")
@@ -16,10 +17,9 @@ _PROCESS_ARGUMENTS = ("session_id", "cell_id", "bash_id", "shell_id", "task_id")
 
 def annotate(session: Session) -> None:
     """Fill `action` and `failure` for every call, and each thread's prompts."""
-    project = Project(session.project)
+    project, agent = Project(session.project), agent_named(session.agent)
     for thread in session.threads:
-        # Claude Code starts each command of a subagent in the project's folder.
-        interpreter = Interpreter(project, resets_folder=session.agent == "claude-code" and bool(thread.parent))
+        interpreter = Interpreter(project, resets_folder=agent.subagents_reset_folder and bool(thread.parent))
         for call in thread.calls:
             call.action = interpreter.describe(call)
         _link_polls(thread)

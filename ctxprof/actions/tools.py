@@ -52,6 +52,8 @@ class Interpreter:
                 return patch.describe(_text(arguments, vocabulary.PATCH), self._project, ".")
             case "read" | "write" | "edit":
                 return self._file(role, name, arguments)
+            case "plan" | "read_plan":
+                return self._other("change" if role == "plan" else "list", name, arguments)
             case _:
                 return self._other(role, name, arguments)
 

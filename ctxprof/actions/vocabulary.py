@@ -1,97 +1,31 @@
-"""The tools that agents have, and the names of their arguments. Teach a new agent's tools here."""
+"""What a tool is for, and the names of its arguments. An agent's own tools are in its module in `agents`."""
 
 import re
 from functools import lru_cache
-from typing import Literal
 
+from ctxprof.agents import AGENTS
+from ctxprof.agents.agent import Role
 from ctxprof.model.session import ActionKind
 
-# Beside the kinds of action, the tools whose arguments decide what they do.
-Role = (
-    ActionKind
-    | Literal[
-        "shell",  # runs a command line, each time in the same folder
-        "terminal",  # likewise, but `cd` outlasts the call
-        "patch",  # takes the patch format of Codex
-        "editor",  # views, creates or edits, as its `command` says
-        "script",  # runs JavaScript that calls other tools
-    ]
-)
-
-_AGENTS: dict[str, dict[Role, str]] = {
-    "Claude Code": {
-        "terminal": "Bash PowerShell",
-        "read": "Read NotebookRead",
-        "write": "Write",
-        "edit": "Edit MultiEdit NotebookEdit",
-        "search": "Grep WebSearch",
-        "list": "Glob LS TaskList TodoRead CronList",
-        "fetch": "WebFetch TaskGet",
-        "poll": "BashOutput TaskOutput AgentOutputTool Monitor",
-        "delegate": "Task Agent Workflow",
-        "change": "TodoWrite TaskCreate TaskUpdate TaskStop KillShell KillBash EnterPlanMode ExitPlanMode "
-        "EnterWorktree ExitWorktree ScheduleWakeup CronCreate CronDelete TeamCreate TeamDelete",
-        "unknown": "ToolSearch Skill AskUserQuestion",
-    },
-    "Anthropic API": {
-        "shell": "bash_code_execution",
-        "editor": "str_replace_based_edit_tool text_editor_code_execution memory",
-        "search": "web_search",
-        "fetch": "web_fetch",
-    },
-    "Codex": {
-        "shell": "shell shell_command exec_command local_shell container.exec",
-        "script": "exec",
-        "patch": "apply_patch",
-        "read": "view_image",
-        "search": "grep_files web_search_call",
-        "list": "list_dir",
-        "poll": "write_stdin wait wait_agent",
-        "delegate": "spawn_agent",
-        "change": "update_plan send_input close_agent resume_agent",
-        "unknown": "tool_search",
-    },
-    "Gemini CLI": {
-        "shell": "run_shell_command",
-        "read": "read_file",
-        "write": "write_file",
-        "edit": "replace",
-        "search": "search_file_content grep_search google_web_search",
-        "list": "list_directory glob",
-        "fetch": "read_many_files",
-        "delegate": "delegate_to_agent invoke_agent codebase_investigator",
-    },
-    "pi, OpenCode and mini-swe-agent": {
-        "shell": "bash",
-        "read": "read",
-        "write": "write",
-        "edit": "edit multiedit",
-        "patch": "patch",
-        "search": "grep websearch codesearch",
-        "list": "ls find list todoread",
-        "fetch": "webfetch",
-        "delegate": "task subagent",
-        "change": "todowrite",
-    },
-    "Terminus": {"terminal": "bash_command", "change": "mark_task_complete"},
-    "OpenHands": {
-        "terminal": "execute_bash terminal",
-        "editor": "str_replace_editor file_editor",
-        "change": "task_tracker",
-        "delegate": "delegate",
-    },
-    "MCP servers and home-made agents": {
-        "shell": "run_command execute_command run_shell run_bash run_terminal_cmd",
-        "read": "read_text_file view_file open_file",
-        "write": "create_file write_to_file",
-        "edit": "edit_file str_replace replace_in_file append_file append_to_file",
-        "list": "directory_tree",
-        "check": "run_tests run_test pytest run_build run_lint run_linter lint typecheck",
-    },
+# Those of APIs, MCP servers and home-made agents.
+_COMMON: dict[Role, str] = {
+    "shell": "bash_code_execution run_command execute_command run_shell run_bash run_terminal_cmd",
+    "editor": "str_replace_based_edit_tool text_editor_code_execution memory",
+    "search": "web_search",
+    "read": "read_text_file view_file open_file",
+    "write": "create_file write_to_file",
+    "edit": "edit_file str_replace replace_in_file append_file append_to_file",
+    "list": "directory_tree",
+    "check": "run_tests run_test pytest run_build run_lint run_linter lint typecheck",
 }
 TOOLS: dict[str, Role] = {
-    name: role for tools in _AGENTS.values() for role, names in tools.items() for name in names.split()
+    name: role
+    for tools in (_COMMON, *(agent.tools for agent in AGENTS.values()))
+    for role, names in tools.items()
+    for name in names.split()
 }
+_ASKING = "ask_followup_question " + " ".join(agent.asking_tools for agent in AGENTS.values())
+_ASKING_TOOLS = frozenset(_ASKING.lower().replace("_", "").split())
 # Some agents give their answer as the argument of a tool.
 HANDS_BACK = frozenset(("final_answer", "final_result", "finish", "attempt_completion", "submit_answer"))
 
@@ -130,6 +64,10 @@ def role_of(name: str) -> Role:
         return TOOLS[name]
     bare = name.rpartition("__")[2].rpartition(".")[2]  # mcp__server__tool, functions.tool
     return TOOLS.get(bare) or _kind_by_verb([word.lower() for word in _WORD.findall(bare)])
+
+
+def asks_a_person(name: str) -> bool:
+    return name.lower().replace("_", "") in _ASKING_TOOLS
 
 
 def _kind_by_verb(words: list[str]) -> ActionKind:

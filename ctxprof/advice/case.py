@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ctxprof.advice.agents import agent_named
 from ctxprof.advice.change import Change, Cuts
 from ctxprof.advice.replay import replay
+from ctxprof.agents import agent_named
 from ctxprof.cost.prompts import Prompts
 from ctxprof.model.cost import Bill, CacheMiss
 from ctxprof.model.session import Block
@@ -30,7 +30,7 @@ class Case:
         self.bill = bill
         self.cache_misses = cache_misses
         self.options = prompts.options
-        self.agent = agent_named(self.session.agent)
+        self.agent = agent_named(self.session.agent).remedies
         self.prompts = prompts
         self.input_tokens = int(self.prompts.window.sum())
 

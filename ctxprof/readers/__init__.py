@@ -8,9 +8,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
-from ctxprof.errors import NotATranscriptError
-from ctxprof.model.session import Gap, Session
-from ctxprof.readers.files.source import WRONG_SHAPE, Json, Source
+from ctxprof.errors import NotATranscriptError, OtherDocumentError, UnusedSessionError
+from ctxprof.model.kinds import Kind
+from ctxprof.model.session import Gap, Session, Thread
+from ctxprof.readers.files import peek
+from ctxprof.readers.files.source import WRONG_SHAPE, Json, Source, own_fault
 
 # Tried in this order. Each is imported only when its turn comes.
 FORMATS = (
@@ -29,6 +31,12 @@ FORMATS = (
     "request_log",
     "message_list",  # the most general, so the last
 )
+
+
+class UnansweredSessionError(NotATranscriptError):
+    """There is a prompt, but no request was answered. The runs are in `session.unstarted`."""
+
+    session: Session
 
 
 class Reader(Protocol):
@@ -61,28 +69,69 @@ def _complete(session: Session, source: Source, name: str) -> Session:
     session.format = session.format or name.replace("_", "-")
     session.diagnostics = source.diagnostics + session.diagnostics
     session.files = source.files
+    logged = session.threads
     _keep_threads_with_turns(session)
     if any(diagnostic.lost for diagnostic in session.diagnostics):
         _forget_half_read_records(session)
     session.gaps += [Gap("records", one.at) for one in session.diagnostics if one.lost]
     session.gaps += _missing_subagents(session)
     if not session.threads:
-        raise NotATranscriptError(f"{source.name}: no model request in this {session.format} transcript")
+        raise _without_requests(session, logged)
     return session
+
+
+def _without_requests(session: Session, threads: list[Thread]) -> NotATranscriptError:
+    message = f"{session.file}: no model request in this {session.format} transcript"
+    if session.gaps or session.skipped:  # what could not be read may have been one
+        return NotATranscriptError(message)
+    session.unstarted = [thread for thread in threads if thread in session.unstarted or _was_asked(thread)]
+    if not session.unstarted:
+        return (
+            UnusedSessionError(f"{message}: it was closed before any prompt")
+            if session.agent
+            else NotATranscriptError(message)
+        )
+    error = UnansweredSessionError(message)
+    error.session = session
+    return error
+
+
+def _was_asked(thread: Thread) -> bool:
+    """A command for the agent itself, such as /exit, is followed by its output and not by a request."""
+    return any(
+        block.kind in (Kind.PROMPT, Kind.IMAGE, Kind.TOOL, Kind.REPLY)
+        and not block.pinned
+        and not block.text.startswith("<command-")
+        for block in thread.blocks
+    )
 
 
 def _recognise(source: Source) -> tuple[str, Reader]:
     head = source.head
     if not head:
         raise NotATranscriptError(f"{source.name}: {'not JSON or JSON Lines' if source.diagnostics else 'no records'}")
+    fault = None
     for name in FORMATS:
         reader = cast(Reader, import_module(f"{__name__}.formats.{name}"))
         try:
             if reader.matches(head):
                 return name, reader
-        except WRONG_SHAPE:
-            continue
-    raise NotATranscriptError(f"{source.name}: not a transcript in a known format (see docs/formats.md)")
+        except WRONG_SHAPE as error:
+            fault = own_fault(error)
+    if fault:
+        raise NotATranscriptError(f"{source.name}: its format could not be told: {fault}")
+    refusal = OtherDocumentError if _is_other_document(source) else NotATranscriptError
+    raise refusal(f"{source.name}: not a transcript in a known format (see docs/formats.md)")
+
+
+def _is_other_document(source: Source) -> bool:
+    """A `.jsonl` file may be a run that crashed, and a damaged file may have lost its conversation."""
+    if not source.path or ".jsonl" in source.path.name.lower():
+        return False
+    source.feed(lambda record, at: None)
+    return not any(one.lost or one.kind == "torn" for one in source.diagnostics) and not peek.holds_conversation(
+        source.path
+    )
 
 
 def _keep_threads_with_turns(session: Session) -> None:

@@ -117,7 +117,8 @@ def test_a_mangled_file_gives_a_sound_profile_or_a_clear_refusal(sample, tmp_pat
         try:
             profile = ctxprof.profile(path)
         except ctxprof.CtxprofError as error:
-            assert str(path) in str(error)
+            assert str(path) in str(error) and "a bug" not in str(error)
         else:
+            assert [one.text for one in profile.session.diagnostics if one.kind == "reader_fault"] == []
             check_invariants(profile)
             assert json.dumps(ctxprof.as_dict(profile), allow_nan=False)

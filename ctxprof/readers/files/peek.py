@@ -21,6 +21,13 @@ _COMPRESSED = (".zst", ".gz", ".bz2", ".xz")
 _SUFFIXES = (".jsonl", ".json", ".ndjson", ".traj")
 _VAGUE_SUFFIXES = ("", ".log", ".txt", ".out", ".har")  # a transcript that was redirected may have any of these
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+# Keys of messages and of usage, in any wrapper, and also in JSON that is inside a string.
+_CONVERSATION = re.compile(
+    r'"(?:role|type|speaker|sender|author|from|source)\\*": ?\\*"'
+    r'(?i:assistant|user|human|ai|model|gpt|tool_use|tool_result)\\*"'
+    r'|"(?:messages|tool_?[cC]alls|choices|candidates)\\*": ?\[\s*(?:\{|$)'
+    r'|(?:input|prompt|output|completion)_?[tT]oken(?:s|Count)\\*": ?\d'
+)
 _OPENING_LINES = 50
 _OPENING_CHARACTERS = 400
 _LONGEST_PIECE = 1 << 20
@@ -119,6 +126,10 @@ def lines(path: Path) -> Iterator[str]:
 def opening(path: Path) -> str:
     """Enough of a file's start to hold the keys that name its format."""
     return "".join([line[:_OPENING_CHARACTERS] for line in islice(lines(path), 4)])
+
+
+def holds_conversation(path: Path) -> bool:
+    return any(map(_CONVERSATION.search, lines(path)))
 
 
 def first_value(path: Path, key: str) -> str | None:

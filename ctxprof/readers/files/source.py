@@ -12,7 +12,7 @@ from typing import IO, Any
 
 import orjson
 
-from ctxprof.errors import CtxprofError, NotATranscriptError
+from ctxprof.errors import CtxprofError, MalformedRecordError, NotATranscriptError
 from ctxprof.model.session import Diagnostic, Place
 from ctxprof.readers.files import damage
 
@@ -24,7 +24,7 @@ MAX_FILE_BYTES = 8 << 30
 MAX_LINES = 10_000_000
 MAX_DAMAGED_RECORDS = 10_000
 HEAD_RECORDS = 30
-# What a reader's code raises when a record has not the shape that its format promises.
+# What code raises when it takes a value's shape for granted. In a reader that is a bug: see `own_fault`.
 WRONG_SHAPE = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
 
 
@@ -57,12 +57,14 @@ class Source:
         return [record for _, record in self._head]
 
     def feed(self, handle: Callable[[Json, Place], object]) -> None:
-        """Give each record to `handle`. One that it chokes on is reported, and costs nothing else."""
+        """Give each record to `handle`. One that it refuses or fails on is reported, and costs nothing else."""
         for at, record in chain(self._head, self._rest):
             try:
                 handle(record, at)
-            except WRONG_SHAPE:
+            except (MalformedRecordError, RecursionError):
                 self.report(Diagnostic("malformed", "a record has missing or wrong fields; skipped", at, lost=True))
+            except WRONG_SHAPE as error:
+                self.report(Diagnostic("reader_fault", f"{own_fault(error)}; the record is skipped", at, lost=True))
 
     def report(self, diagnostic: Diagnostic) -> None:
         self.diagnostics.append(diagnostic)
@@ -136,6 +138,15 @@ class Source:
 
     def _too_big(self, limit: str) -> CtxprofError:
         return CtxprofError(f"{self.name}: past the limit of {limit}")
+
+
+def own_fault(error: Exception) -> str:
+    """Says where a reader failed. The error's own message is left out, since it may quote the transcript."""
+    from traceback import extract_tb
+
+    last = [frame for frame in extract_tb(error.__traceback__) if "ctxprof" in frame.filename][-1]
+    where = "/".join(Path(last.filename).parts[-2:])
+    return f"a bug in ctxprof, not in the file ({type(error).__name__} at {where}:{last.lineno}); please report it"
 
 
 @contextmanager

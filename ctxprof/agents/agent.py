@@ -1,0 +1,60 @@
+"""What there is to know about an agent. The defaults are for one that its user wrote."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from ctxprof.agents.store import Store
+from ctxprof.model.session import ActionKind
+
+# Beside the kinds of action, the tools whose arguments decide what they do, and those of the task list.
+Role = (
+    ActionKind
+    | Literal[
+        "shell",  # runs a command line, each time in the same folder
+        "terminal",  # likewise, but `cd` outlasts the call
+        "patch",  # takes the patch format of Codex
+        "editor",  # views, creates or edits, as its `command` says
+        "script",  # runs JavaScript that calls other tools
+        "plan",  # changes the task list
+        "read_plan",
+    ]
+)
+
+
+class Remedies(NamedTuple):
+    """The commands and settings that advice names. Blanks in braces are filled by its rules."""
+
+    instructions: str = "the system prompt"  # where standing orders go
+    compact: str | None = None  # the commands of an interactive agent
+    start_afresh: str | None = None
+    compact_at: str = "Summarise the history in your agent loop once the window passes {thousands}k tokens"
+    lowest_compact_at: int = 0
+    cap_shell: str | None = None
+    cap_read: str | None = None
+    cap_mcp: str | None = None
+    delegate: str | None = None
+    prune: str | None = None
+    drop_server: str = "Leave {names} out of the tool list for this kind of task"
+    drop_tools: str = "Send only the tools that the task needs, or load the others on demand with tool search"
+    trim_prefix: str = "Move rarely needed instructions and examples out of the system prompt, behind a tool"
+    own_prefix: int = 0  # tokens of its system prompt and built-in tools, which the user cannot cut
+    lifetime: str | None = 'Set "ttl": "{ttl}" in cache_control'
+    subagent_lifetime: str | None = lifetime
+    start_caching: str = 'Add "cache_control": {"type": "ephemeral"} to the last message of each request'
+
+
+class Agent(NamedTuple):
+    name: str = ""  # as in `Session.agent`
+    title: str = ""
+    stores: tuple[Store, ...] = ()
+    tools: Mapping[Role, str] = {}  # the names of its own tools, separated by spaces
+    asking_tools: str = ""  # those that wait for a person
+    introductions: tuple[str, ...] = ()  # words near the start of its system prompt
+    remedies: Remedies = Remedies()
+    windows: tuple[int, ...] = ()  # the sizes that it runs with, the default first; none if it takes the model's
+    compaction_buffer: int | None = None  # it compacts by itself when fewer tokens than this are left
+    longest_shell_seconds: int | None = None  # unless the call asks for more
+    subagents_reset_folder: bool = False  # each of their commands starts in the project's folder
+
+    def has_tool(self, name: str) -> bool:
+        return any(name in names.split() for names in self.tools.values())

@@ -1,0 +1,81 @@
+"""Claude Code, and Claude Desktop's Cowork, which runs it."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from ctxprof.agents.agent import Agent, Remedies
+from ctxprof.agents.store import Store, homes
+
+_LONGEST_NAME = 200  # a longer one is cut here and gets a hash
+
+
+def _folders() -> list[Path]:
+    return [home / "projects" for home in homes("CLAUDE_CONFIG_DIR", ".claude", ".config/claude")]
+
+
+def _cowork_folders() -> list[Path]:
+    """Each task has a home of its own. The `audit.jsonl` beside that is a copy."""
+    data = [Path.home() / "Library/Application Support", *homes("APPDATA"), *homes("XDG_CONFIG_HOME", ".config")]
+    tasks = [folder / "Claude" / "local-agent-mode-sessions" for folder in data]
+    # A task's other folders hold the user's files, so the search goes no deeper than the homes lie.
+    return [
+        found for root in tasks for depth in range(5) for found in sorted(root.glob("*/" * depth + ".claude/projects"))
+    ]
+
+
+def _project_folder(directory: str) -> str:
+    text = unicodedata.normalize("NFC", directory)
+    # JavaScript sees two characters in one beyond U+FFFF.
+    name = re.sub("[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", text)
+    return name[:_LONGEST_NAME] + ("*" if len(name) > _LONGEST_NAME else "")
+
+
+_STORE = Store(_folders, "{project}/*", id_in_name=r"^(?!agent-)(.+)", project_folder=_project_folder)
+
+
+AGENT = Agent(
+    name="claude-code",
+    title="Claude Code",
+    stores=(_STORE, _STORE._replace(folders=_cowork_folders)),
+    tools={
+        "terminal": "Bash PowerShell",
+        "read": "Read NotebookRead",
+        "write": "Write",
+        "edit": "Edit MultiEdit NotebookEdit",
+        "search": "Grep WebSearch",
+        "list": "Glob LS CronList",
+        "fetch": "WebFetch",
+        "poll": "BashOutput TaskOutput AgentOutputTool Monitor",
+        "delegate": "Task Agent Workflow",
+        "plan": "TodoWrite TaskCreate TaskUpdate",
+        "read_plan": "TodoRead TaskList TaskGet",
+        "change": "TaskStop KillShell KillBash EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree ScheduleWakeup "
+        "CronCreate CronDelete TeamCreate TeamDelete",
+        "unknown": "ToolSearch Skill AskUserQuestion",
+    },
+    asking_tools="AskUserQuestion ExitPlanMode",
+    introductions=("You are Claude Code, Anthropic's", "built on Anthropic's Claude Agent SDK"),
+    windows=(200_000, 1_000_000),
+    compaction_buffer=33_000,
+    longest_shell_seconds=600,
+    subagents_reset_folder=True,
+    remedies=Remedies(
+        instructions="CLAUDE.md",
+        compact="/compact",
+        start_afresh="/clear",
+        compact_at="Run /autocompact {thousands}k to compact sooner",
+        lowest_compact_at=100_000,
+        cap_shell="BASH_MAX_OUTPUT_LENGTH={characters}",
+        cap_read="CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS={tokens}",
+        cap_mcp="MAX_MCP_OUTPUT_TOKENS={tokens}",
+        delegate="hand wide exploration to a subagent",
+        drop_server="Disable {names} with /mcp, or set ENABLE_TOOL_SEARCH=true to load tools on demand",
+        drop_tools="Set ENABLE_TOOL_SEARCH=true to load MCP tools on demand, or list unused ones in permissions.deny",
+        trim_prefix="See its parts with /context; turn off unused servers (/mcp) and plugins (/plugin); trim CLAUDE.md",
+        own_prefix=25_000,
+        lifetime='Set "promptCacheTtl": "{ttl}" in settings.json',
+        subagent_lifetime='Set "subagentPromptCacheTtl": "{ttl}" in settings.json',
+        start_caching="Unset DISABLE_PROMPT_CACHING, and check that your gateway passes cache_control on",
+    ),
+)

@@ -1,0 +1,62 @@
+"""Google's Gemini CLI."""
+
+import os
+from pathlib import Path
+
+from ctxprof.agents.agent import Agent, Remedies
+from ctxprof.agents.store import Store, homes
+
+
+def _folders() -> list[Path]:
+    """The second is where it keeps them under macOS's sandbox."""
+    return [home / inside / "tmp" for home in homes("GEMINI_CLI_HOME", ".") for inside in (".gemini", ".cache/.gemini")]
+
+
+def _project_folder(directory: str) -> str:
+    """As older versions name it. Newer ones choose a short name, and write the directory in a file."""
+    from hashlib import sha256
+
+    return sha256(os.fsencode(directory)).hexdigest()
+
+
+AGENT = Agent(
+    name="gemini-cli",
+    title="Gemini CLI",
+    stores=(
+        Store(
+            _folders,
+            "{project}/chats/*",
+            id_key="sessionId",
+            project_folder=_project_folder,
+            project_file=".project_root",
+        ),
+    ),
+    tools={
+        "shell": "run_shell_command",
+        "read": "read_file",
+        "write": "write_file",
+        "edit": "replace",
+        "search": "search_file_content grep_search google_web_search",
+        "list": "list_directory glob",
+        "fetch": "read_many_files web_fetch",
+        "poll": "read_background_output list_background_processes",
+        "delegate": "delegate_to_agent invoke_agent codebase_investigator",
+        "plan": "write_todos update_topic",
+        "change": "enter_plan_mode exit_plan_mode",
+        "unknown": "activate_skill ask_user",
+    },
+    asking_tools="ask_user exit_plan_mode",
+    remedies=Remedies(
+        instructions="GEMINI.md",
+        compact="/compress",
+        start_afresh="/clear",
+        compact_at="Lower model.compressionThreshold in settings.json, to compress near {thousands}k tokens",
+        cap_shell="tools.truncateToolOutputThreshold to {characters} in settings.json",
+        drop_server="Add {names} to mcp.excluded in settings.json",
+        drop_tools="List them in the server's excludeTools, under mcpServers in settings.json",
+        trim_prefix="Trim GEMINI.md, and add unused servers to mcp.excluded in settings.json",
+        own_prefix=12_000,
+        lifetime=None,
+        subagent_lifetime=None,
+    ),
+)

@@ -1,0 +1,30 @@
+"""OpenClaw, which writes pi's format."""
+
+from pathlib import Path
+
+from ctxprof.agents.agent import Agent, Remedies
+from ctxprof.agents.store import Store, homes
+
+
+def _folders() -> list[Path]:
+    return [
+        found for home in homes("OPENCLAW_STATE_DIR", ".openclaw") for found in sorted(home.glob("agents/*/sessions"))
+    ]
+
+
+AGENT = Agent(
+    name="openclaw",
+    title="OpenClaw",
+    stores=(Store(_folders, "*.jsonl*"),),
+    tools={"poll": "process", "delegate": "sessions_spawn"},
+    remedies=Remedies(
+        instructions="AGENTS.md",
+        compact="/compact",
+        start_afresh="/new",
+        compact_at="Run /compact once the window passes {thousands}k tokens",
+        trim_prefix="See its parts with /context list; trim the workspace's files and the skills that you do not use",
+        own_prefix=12_000,
+        lifetime=None,
+        subagent_lifetime=None,
+    ),
+)

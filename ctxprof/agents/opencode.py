@@ -1,0 +1,47 @@
+"""OpenCode 1 and 2."""
+
+from pathlib import Path
+
+from ctxprof.agents.agent import Agent, Remedies
+from ctxprof.agents.store import Store, homes
+
+
+def _folders() -> list[Path]:
+    """It follows the XDG convention on every system."""
+    return [home / "opencode" for home in homes("XDG_DATA_HOME", ".local/share")]
+
+
+AGENT = Agent(
+    name="opencode",
+    title="OpenCode",
+    stores=(Store(_folders, "opencode*.db", layout="database"),),
+    tools={
+        "shell": "bash shell",
+        "read": "read",
+        "write": "write",
+        "edit": "edit multiedit",
+        "patch": "patch apply_patch",
+        "search": "grep websearch codesearch",
+        "list": "glob list",
+        "fetch": "webfetch",
+        "delegate": "task subagent",
+        "plan": "todowrite",
+        "read_plan": "todoread",
+        "unknown": "question skill",
+    },
+    asking_tools="question",
+    introductions=("You are OpenCode", "You are opencode"),
+    remedies=Remedies(
+        instructions="AGENTS.md",
+        compact="/compact",
+        start_afresh="/new",
+        compact_at="Run /compact once the window passes {thousands}k tokens",
+        delegate="hand wide exploration to a subagent",
+        prune="Set compaction.prune to true in opencode.json to clear old tool output",
+        drop_server='Set "enabled": false for {names} under mcp in opencode.json',
+        trim_prefix='Trim AGENTS.md, and set "enabled": false for unused servers under mcp in opencode.json',
+        own_prefix=12_000,
+        lifetime=None,
+        subagent_lifetime=None,
+    ),
+)
