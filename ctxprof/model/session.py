@@ -94,6 +94,7 @@ class Usage:
     model: str | None = None  # set when the pass ran on another model than its turn
     web_searches: int = 0
     modifiers: tuple[str, ...] = ()  # logged settings that change the price: "fast", "us", "batch", "priority", "flex"
+    logged_input: int | None = field(default=None, compare=False)  # set if it is open whether that count held the cache
 
     @property
     def prompt(self) -> int:
@@ -229,6 +230,15 @@ class ToolDefinition:
     schema: dict[str, Any]
     built_in: bool = False  # a coding agent's own tool, or a vendor's: the user did not write it
     server: str | None = None  # the MCP server
+
+
+class Image(NamedTuple):
+    """A picture, or another attachment that is sent as data. The data itself is not kept."""
+
+    width: int = 0  # 0 when unknown
+    height: int = 0
+    digest: int = 0  # equal for equal data; 0 when the file has neither the data nor its address
+    stands_for: str = ""  # "document", "audio" or "video" if it is no picture: only usage can tell its size
 
 
 @dataclass(slots=True, eq=False)
