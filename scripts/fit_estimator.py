@@ -7,19 +7,15 @@ It needs the `exact` extra on Python 3.12 or later. The result is two tables of 
 """
 
 import argparse
-import base64
-import random
-import string
-import unicodedata
-import uuid
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import regex
 from samples import FITTED, samples
+from synthetic import synthetic_texts
 
 from ctxprof.tokens import estimator, exact
 from ctxprof.tokens.estimator import GAP, TABLE_SIZE, UNIT
@@ -34,30 +30,6 @@ ITERATIONS = 300
 
 # The last bytes before a word, the letter before it, the word, and whether it ends its text.
 Word = tuple[bytes, str, str, bool]
-
-
-def synthetic_texts() -> Iterator[str]:
-    """What transcripts seldom hold, but then in bulk: encoded data, numbers, long runs and rare characters."""
-    rng = random.Random(0)
-    for _ in range(100):
-        yield base64.b64encode(rng.randbytes(3000)).decode()
-        yield base64.urlsafe_b64encode(rng.randbytes(600)).decode()
-        yield base64.b64encode(bytes(rng.choices((string.ascii_lowercase + "    \n").encode(), k=600))).decode()
-        yield rng.choice([str.lower, str.lower, str.upper])(rng.randbytes(800).hex())
-        yield "\n".join(str(uuid.UUID(bytes=rng.randbytes(16))) for _ in range(20))
-    for _ in range(4000):
-        numbers = [round(rng.uniform(-0.2, 1) * 10 ** rng.randrange(10), rng.choice([None, 2, 6])) for _ in range(6)]
-        yield "row " + rng.choice([",", ", ", " ", "\t"]).join(map(str, numbers)) + "\nend"
-    for unit in [*string.printable[:-2], "\r\n", " \n", "\0", *"─━═█░…"]:
-        for _ in range(16 if unit.isspace() else 2):
-            yield f"from {unit * rng.randrange(4000, 16000)} to"
-    emoji = [chr(code) for code in (*range(0x1F300, 0x1F650), *range(0x1F680, 0x1F6C0), *range(0x2600, 0x27C0))]
-    for _ in range(500):
-        yield "".join(f"ok{rng.choice(['', ' ', ' ', chr(10)])}{mark} " for mark in rng.choices(emoji, k=8))
-    assigned = [chr(code) for code in range(0xA0, 0x1FB00) if unicodedata.category(chr(code))[0] != "C"]
-    for start in range(0, len(assigned), 64):
-        block = assigned[start : start + 64]
-        yield " ".join("".join(rng.choices(block, k=rng.randrange(1, 6))) for _ in range(12))
 
 
 def split_words(texts: Iterable[str]) -> tuple[list[Word], np.ndarray]:
@@ -94,11 +66,12 @@ class Regression:
         self.word_importance = np.sqrt(np.bincount(sequence)) / np.clip(self.lengths / 16, 1, 16)
         self.passage_importance = PASSAGE_IMPORTANCE / np.maximum(self.lengths[self.passages].mean(axis=1) / 16, 1)
 
-    def fit(self, sizes: np.ndarray) -> np.ndarray:
+    def fit(self, sizes: np.ndarray, start: np.ndarray) -> np.ndarray:
+        """Where the words say little, the weights stay near `start`."""
         ridge = np.repeat(RIDGES, [256, TABLE_SIZE, TABLE_SIZE])
-        return conjugate_gradients(
+        return start + conjugate_gradients(
             lambda weights: self._gradient(self._predict(weights)) + ridge * weights,
-            self._gradient(sizes),
+            self._gradient(sizes - self._predict(start)),
             diagonal=self._by_weight(self.word_importance * self.lengths) + ridge,
         )
 
@@ -143,6 +116,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--output", type=Path, default=estimator.WEIGHTS, help="the folder for the weights")
+    parser.add_argument("--refine", action="store_true", help="start from the shipped weights, and not from zero")
     arguments = parser.parse_args()
     texts = dict.fromkeys(text for sample in samples(arguments.folders) if not sample.held_out for text in sample.texts)
     words, sequence = split_words([*texts, *synthetic_texts()])
@@ -150,7 +124,10 @@ def main() -> None:
     print(f"{sum(len(text.encode(errors='replace')) for text in texts) / 1e6:.1f} MB of text, {len(sequence):,} words")
     for family in FITTED:
         assert family.vocabulary
-        weights = regression.fit(true_sizes(words, family.vocabulary))
+        start = np.zeros(256 + 2 * TABLE_SIZE)
+        if arguments.refine:
+            start[256:] = estimator.load(family.weights).ravel() / UNIT
+        weights = regression.fit(true_sizes(words, family.vocabulary), start)
         path = arguments.output / f"{family.weights}.bin"
         path.write_bytes(zlib.compress(np.rint(tables(weights) * UNIT).astype("<i2").tobytes(), 9))
         print(f"wrote {path}")

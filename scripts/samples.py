@@ -26,7 +26,7 @@ def samples(folders: list[Path]) -> Iterator[Sample]:
     """One for each session and each .txt file. A session's subagents are on the same side as the session."""
     for path in sorted(path for folder in folders for path in folder.rglob("*") if path.is_file()):
         if path.suffix == ".txt":
-            yield Sample(path.parent.name, _is_held_out(path.name), [path.read_text(encoding="utf-8")])
+            yield Sample(path.parent.name, _is_held_out(path.name), [path.read_bytes().decode()])
         elif "subagents" not in path.parts:
             try:
                 session = read_path(path)

@@ -21,7 +21,7 @@ _BATCH = 1 << 15  # small enough for the working arrays to stay in the processor
 
 
 def estimate(texts: Sequence[str], weights: str) -> list[int]:
-    pair_weights, hash_weights = _load(weights)
+    pair_weights, hash_weights = load(weights)
     sums = np.zeros(len(texts), np.int64)
     for owners, starts, data in _batches(texts):
         pairs, hashes = features(data)
@@ -57,5 +57,5 @@ def _batches(texts: Sequence[str]) -> Iterator[tuple[list[int], list[int], bytes
 
 
 @cache
-def _load(name: str) -> NDArray[np.int16]:
+def load(name: str) -> NDArray[np.int16]:
     return np.frombuffer(zlib.decompress((WEIGHTS / f"{name}.bin").read_bytes()), "<i2").reshape(2, TABLE_SIZE)
