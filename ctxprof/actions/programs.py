@@ -90,7 +90,7 @@ _CHECK_FLAGS = frozenset(("--check", "--check-only", "--check-formatted", "--dif
 _INFO_FLAGS = frozenset(("--version", "--help", "--collect-only", "--watch"))
 _OPTIONS_WITH_VALUE = frozenset(
     ("-C", "-c", "-R", "-n", "-f", "-w", "--prefix", "--filter", "--dir", "--cwd", "--repo", "--with", "--python")
-)
+) | frozenset(("-u", "--project", "--directory", "--extra", "--group", "--package", "--from", "--workspace"))
 _SENDS_DATA = re.compile(r"-[a-zA-Z]{0,4}[dFT]$|--(?:data|form|json|upload)|(?:-X)?(?:POST|PUT|PATCH|DELETE)$")
 _IN_PLACE = re.compile(r"-[nprE0]{0,4}i|--in-place")
 
@@ -102,7 +102,7 @@ _WRAPPING_SUBCOMMANDS = {
     **dict.fromkeys(("bundle", "pnpm", "npm", "yarn", "mise"), "exec"),
 }
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_PYTHON = re.compile(r"py(?:thon[\d.]*)?$")
+PYTHON = re.compile(r"py(?:thon[\d.]*)?$")
 _NAME_PARTS = re.compile(r"[-_:.]")
 
 
@@ -119,7 +119,7 @@ def unwrap(words: Sequence[str]) -> tuple[str, ...]:
             position += 2 if word in _OPTIONS_WITH_VALUE else 1
         elif name in _WRAPPERS:
             position, wrapped = position + 1, True
-        elif _WRAPPING_SUBCOMMANDS.get(name) == following or (following == "-m" and _PYTHON.match(name)):
+        elif _WRAPPING_SUBCOMMANDS.get(name) == following or (following == "-m" and PYTHON.match(name)):
             position, wrapped = position + 2, True
         else:
             return (name, *words[position + 1 :])
@@ -152,8 +152,12 @@ def effect_of(words: tuple[str, ...]) -> Effect:
     return _BY_FIRST_OPTION.get(words[:2], effect)
 
 
+def has_subcommands(program: str) -> bool:
+    return program in _RUNNERS or program in _BY_SUBCOMMAND or program in ("ruff", "biome", "golangci-lint")
+
+
 def _subcommand_effect(program: str, arguments: tuple[str, ...]) -> Effect:
-    names = _subcommands(arguments)
+    names = subcommands(arguments)
     if program == "gh":  # it names the thing first: gh pr view
         names = names[1:]
     name = names[0] if names else ""
@@ -166,7 +170,7 @@ def _subcommand_effect(program: str, arguments: tuple[str, ...]) -> Effect:
 
 
 def _task_effect(program: str, arguments: tuple[str, ...]) -> Effect:
-    names = _subcommands(arguments)
+    names = subcommands(arguments)
     if names[:1] in (["run"], ["run-script"], ["mod"], ["pip"]):
         if names[0] == "run" and program in ("go", "cargo", "dotnet", "swift", "deno"):
             return "unknown"  # the user's own program
@@ -185,7 +189,7 @@ def _task_effect(program: str, arguments: tuple[str, ...]) -> Effect:
     return "lint" if only_checks and parts & {"fmt", "format"} else effect
 
 
-def _subcommands(arguments: tuple[str, ...]) -> list[str]:
+def subcommands(arguments: tuple[str, ...]) -> list[str]:
     """The first few arguments that are not options or their values."""
     head = arguments[:8]
     return [

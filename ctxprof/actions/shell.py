@@ -4,8 +4,10 @@ import re
 from dataclasses import dataclass, field
 
 from ctxprof.actions import patch, programs, shell_reads, shell_syntax
+from ctxprof.actions.families import family_of
 from ctxprof.actions.paths import Project
 from ctxprof.actions.programs import Effect
+from ctxprof.actions.shell_names import without_text
 from ctxprof.actions.shell_syntax import Simple
 from ctxprof.model.session import Action, ActionKind, CheckKind, LineRange
 
@@ -57,23 +59,29 @@ def script_of(words: list[str]) -> str | None:
 
 
 def commands_in(command: str) -> list[Simple]:
+    return _opened(command)[1]
+
+
+def _opened(command: str) -> tuple[str, list[Simple]]:
+    """The command line, or the script that it only hands to a shell, and its parts."""
     simples = shell_syntax.split(command)
     script = script_of(simples[0].words) if len(simples) == 1 else None
-    return shell_syntax.split(script) if script else simples
+    return (script, shell_syntax.split(script)) if script else (command, simples)
 
 
 def describe(command: str, project: Project, folder: str) -> tuple[Action, str]:
     """What the command does when it starts in `folder`, and the folder that it ends in."""
     run = _Run(project, folder)
     outer: list[str] = []
-    for simple in commands_in(command):
+    line, simples = _opened(command)
+    for simple in simples:
         if simple.words == ["("]:
             outer.append(run.folder)
         elif simple.words == [")"]:
             run.folder = outer.pop() if outer else run.folder
         else:
             _take(run, simple)
-    return _action(run, command), run.folder
+    return _action(run, command, line, simples), run.folder
 
 
 def _take(run: _Run, simple: Simple) -> None:
@@ -143,7 +151,7 @@ def _save(run: _Run, simple: Simple, words: tuple[str, ...], effect: Effect) -> 
     return "edit"
 
 
-def _action(run: _Run, command: str) -> Action:
+def _action(run: _Run, command: str, line: str, simples: list[Simple]) -> Action:
     effects = run.effects
     kind: ActionKind = next((kind for kind, members in _KINDS if not effects.isdisjoint(members)), "unknown")
     changed = tuple(dict.fromkeys(run.changed))
@@ -153,9 +161,10 @@ def _action(run: _Run, command: str) -> Action:
     changes = kind in ("write", "edit", "change")
     paths = changed if changes else tuple(dict.fromkeys(run.read))
     if paths and kind in ("read", "write", "edit"):
-        target = ", ".join(paths)
+        target, family = ", ".join(paths), family_of(simples, line)
     else:
-        target = command[cd.end() :] if (cd := _LEADING_CD.match(command)) else command
+        target = without_text(line[cd.end() :] if (cd := _LEADING_CD.match(line)) else line)
+        family = family_of(simples, target)
     return Action(
         kind,
         target.strip(),
@@ -166,4 +175,5 @@ def _action(run: _Run, command: str) -> Action:
         key="" if changes else "\0".join(run.key),
         lines=run.lines if kind == "read" else None,
         written=tuple(run.written),
+        family=family,
     )

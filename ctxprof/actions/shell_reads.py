@@ -20,7 +20,8 @@ def selection(words: tuple[str, ...]) -> tuple[list[str], LineRange | None]:
     program, names = words[0], operands(words)
     options = [word for word in words[1:] if word.startswith("-")]
     if program == "sed":
-        return names[1:], _sed_range(names[0]) if names and options in (["-n"], ["-n", "-e"], ["-ne"]) else None
+        files = names[max(1, sum(option.endswith("e") for option in options)) :]  # each -e brings a script
+        return files, _sed_range(names[0]) if names and options in (["-n"], ["-n", "-e"], ["-ne"]) else None
     numbers = [name for name in names if name.lstrip("+").isdecimal()]
     names = [name for name in names if not name.lstrip("+").isdecimal()]
     if program not in ("head", "tail"):

@@ -6,8 +6,8 @@
 import re
 from dataclasses import dataclass, field
 
-_QUOTED = r"""'[^']*+'?|"(?:[^"\\$]++|\\.|\$\((?:[^()]++|\([^()]*+\))*+\)|\$)*+"?"""
-_TOKEN = re.compile(
+_QUOTED = r"""\$'(?:[^'\\]++|\\.)*+'?|'[^']*+'?|"(?:[^"\\$]++|\\.|\$\((?:[^()]++|\([^()]*+\))*+\)|\$)*+"?"""
+TOKEN = re.compile(
     r"(?P<plain>[^\s'\"\\`$#;&|<>()]++(?:[ \t]++[^\s'\"\\`$#;&|<>()]++(?![^\s;&|)]))*+(?![^\s;&|)]))"
     r"|(?P<redirect>[\d&]?(?:<<<|<<-?|>>|>&|>\||[<>])(?!\())"
     r"|(?P<operator>&&|\|[|&]?|[;&\n()])"
@@ -41,7 +41,7 @@ def split(command: str) -> list[Simple]:
     redirect = ""
     documents: list[tuple[Simple, str]] = []  # those whose text starts on the next line, with their end marks
     position = 0
-    while token := _TOKEN.search(command, position):
+    while token := TOKEN.search(command, position):
         position = token.end()
         kind, text = token.lastgroup, token[0]
         if kind == "redirect":
@@ -51,7 +51,7 @@ def split(command: str) -> list[Simple]:
                 (current if current.words or len(found) < 2 else found[-2]).follow_with(text)
             if text == "\n":
                 for owner, mark in documents:
-                    owner.stdin, position = _here_document(command, position, mark)
+                    owner.stdin, position = here_document(command, position, mark)
                 documents.clear()
             elif text in "()":
                 found.append(Simple([text]))
@@ -59,12 +59,16 @@ def split(command: str) -> list[Simple]:
                 found.append(current := Simple(piped=text in ("|", "|&")))
             redirect = ""
         elif kind:
-            words = text.split() if kind == "plain" else [_QUOTING.sub(_unquote, text)]
+            words = text.split() if kind == "plain" else [unquoted(text)]
             if redirect:
                 _redirect(current, redirect, words.pop(0), documents)
                 redirect = ""
             current.words += words
     return [simple for simple in found if simple.words or simple.overwrites]
+
+
+def unquoted(word: str) -> str:
+    return _QUOTING.sub(_unquote, word)
 
 
 def _unquote(match: re.Match[str]) -> str:
@@ -85,7 +89,7 @@ def _redirect(simple: Simple, operator: str, word: str, documents: list[tuple[Si
             simple.overwrites = word
 
 
-def _here_document(command: str, start: int, mark: str) -> tuple[str, int]:
+def here_document(command: str, start: int, mark: str) -> tuple[str, int]:
     """Its text, and where the command goes on."""
     position = start
     while (at := command.find(mark, position)) >= 0 and position < len(command):

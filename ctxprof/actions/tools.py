@@ -1,16 +1,15 @@
 """What a call does, from its tool's role and its arguments."""
 
-import re
 import shlex
 from dataclasses import replace
 from typing import Any
 
 import orjson
 
-from ctxprof.actions import patch, script, shell, vocabulary
+from ctxprof.actions import names, patch, script, shell, vocabulary
 from ctxprof.actions.paths import Project
+from ctxprof.model.prose import Prose
 from ctxprof.model.session import Action, ActionKind, Call, CheckKind, LineRange
-from ctxprof.privacy import mask
 
 Arguments = dict[str, Any]
 
@@ -18,9 +17,6 @@ _EDITOR_COMMANDS: dict[str, ActionKind] = {"view": "read", "create": "write"}
 _PLAIN_READ = vocabulary.INCIDENTAL.union(
     vocabulary.PATH, vocabulary.FIRST_LINE, vocabulary.LAST_LINE, vocabulary.LINE_COUNT, ("command", "view_range")
 )
-_SHORT_VALUE = 80  # a longer argument is content, not the name of something
-_NAMES_A_THING = re.compile(r"(?:^|_)(?:id|url|uri|path|query|name|city|symbol)s?$|[a-z](?:Id|ID|Url|Path|Name)s?$")
-_ONE_WORD = re.compile(r"[A-Za-z_-]+")
 
 
 class Interpreter:
@@ -34,7 +30,8 @@ class Interpreter:
 
     def describe(self, call: Call) -> Action:
         if call.delegation:
-            return Action("delegate", call.delegation.description or _subject(call.arguments))
+            caption = Prose(call.delegation.description) or names.caption_in(call.arguments)
+            return Action("delegate", names.name_in(call.arguments), caption=caption)
         action = self._describe(call.name, call.arguments)
         if self._folder != "." and call.result and "Shell cwd was reset" in call.result.text[-400:]:
             self._folder = "."
@@ -61,6 +58,8 @@ class Interpreter:
         command = _command(arguments)
         if not command.strip():  # sending a terminal nothing is how agents wait for more of its output
             return self._other("poll" if keeps_folder else "unknown", name, arguments)
+        if arguments.get("is_input") in (True, "true"):  # typed into a program that is running
+            return self._other("change", name, arguments)
         named = _text(arguments, vocabulary.FOLDER)
         folder = self._project.resolve(named) if named else self._folder if keeps_folder else "."
         if (command, folder) not in self._commands:
@@ -68,25 +67,30 @@ class Interpreter:
         action, folder = self._commands[command, folder]
         if keeps_folder and not self._resets_folder:
             self._folder = folder
-        # What comes back for keystrokes is the screen, which shows other commands' output too.
-        return replace(action, key="", lines=None) if "keystrokes" in arguments else action
+        if "keystrokes" in arguments:
+            # What comes back is the screen, which shows other commands' output too.
+            action = replace(action, key="", lines=None)
+            if action.kind == "unknown" and len(command.split()) == 1:  # perhaps the answer to a password prompt
+                action.target, action.family = "", ()
+        caption = names.caption_in(arguments)
+        return replace(action, caption=caption) if caption else action
 
     def _script(self, name: str, arguments: Arguments) -> Action:
         if "input" not in arguments:  # another agent's `exec`, which takes a command line
             return self._shell(name, arguments, keeps_folder=False)
         calls = [call for call in script.calls_in(_text(arguments, ("input",))) if call[0] != name]
         actions = [self._describe(*call) for call in calls]
-        if not actions or any(not action.target for action in actions):  # arguments computed at run time
+        if not actions or any(not (action.target or action.caption) for action in actions):  # computed at run time
             return Action("unknown", ", ".join(dict.fromkeys(tool for tool, _ in calls)), key=_key(name, arguments))
         # The script decides what is printed, so the output may not be the file's lines as they are.
         return replace(actions[0], lines=None) if len(actions) == 1 else _combined(actions)
 
     def _file(self, kind: ActionKind, name: str, arguments: Arguments) -> Action:
         named = _text(arguments, vocabulary.PATH)
-        if not named:
+        if not names.is_path(named):
             return self._other("unknown" if kind == "read" else "change", name, arguments)
         path = self._project.resolve(named)
-        action = Action(kind, path, (path,))
+        action = Action(kind, names.bare_url(path) if names.URL.match(path) else path, (path,))
         if kind == "read":
             action.key = _key(name, arguments)
             # Any other argument (a repository, a revision, a page) may make it another file of the same name.
@@ -100,11 +104,13 @@ class Interpreter:
 
     def _other(self, kind: ActionKind, name: str, arguments: Arguments) -> Action:
         place = _text(arguments, vocabulary.PATH) or _text(arguments, vocabulary.FOLDER)
-        place = place and self._project.resolve(place)
-        subject = _text(arguments, vocabulary.SUBJECT)
+        subject = names.name_in({key: value for key, value in arguments.items() if value != place})
+        place = self._project.resolve(place) if names.is_path(place) else ""
+        if names.URL.match(place):
+            place = names.bare_url(place)
         if subject and place not in ("", "."):
             subject = f"{subject} in {place}"
-        action = Action(kind, subject or place or _subject(arguments))
+        action = Action(kind, subject or place, caption=names.caption_in(arguments))
         if kind not in ("change", "delegate"):
             action.key = _key(name, arguments)
         if kind == "check":
@@ -113,15 +119,15 @@ class Interpreter:
         return action
 
 
-def _text(arguments: Arguments, names: tuple[str, ...]) -> str:
-    for name in names:
+def _text(arguments: Arguments, spellings: tuple[str, ...]) -> str:
+    for name in spellings:
         if name in arguments and type(value := arguments[name]) is str:
             return value
     return ""
 
 
-def _number(arguments: Arguments, names: tuple[str, ...]) -> int | None:
-    for name in names:
+def _number(arguments: Arguments, spellings: tuple[str, ...]) -> int | None:
+    for name in spellings:
         value = arguments.get(name)
         if type(value) is int or (type(value) is str and value.isdecimal() and len(value) < 10):
             return int(value)
@@ -150,23 +156,6 @@ def _line_range(arguments: Arguments) -> LineRange:
     return first, first + count - 1 if count else last
 
 
-def _subject(arguments: Arguments) -> str:
-    """The first short argument that names a thing, or else the first short one, which may be only a mode or a unit."""
-    fallback = ""
-    for name, value in arguments.items():
-        if type(value) is list and value:
-            value = value[0]
-        if type(value) in (str, int) and 0 < len(str(value)) <= _SHORT_VALUE and name not in vocabulary.INCIDENTAL:
-            names_a_thing = _NAMES_A_THING.search(name) or (type(value) is str and not _ONE_WORD.fullmatch(value))
-            if fallback and not names_a_thing:
-                continue
-            if mask(f'{name}="{value}"').endswith(f'{value}"'):  # without its name, a credential could not be masked
-                fallback = value if type(value) is str else f"{name}={value}"
-                if names_a_thing:
-                    break
-    return fallback
-
-
 def _key(name: str, arguments: Arguments) -> str:
     essential = {key: value for key, value in arguments.items() if key not in vocabulary.INCIDENTAL}
     try:
@@ -181,11 +170,13 @@ def _combined(actions: list[Action]) -> Action:
     commands = [action.command for action in actions if action.command]
     return Action(
         actions[0].kind if len(kinds) == 1 else "change" if changes else "unknown",
-        "; ".join(dict.fromkeys(action.target for action in actions)),
+        "; ".join(dict.fromkeys(action.target for action in actions if action.target)),
         tuple(dict.fromkeys(path for action in actions if not (changes and action.key) for path in action.paths)),
         "\n".join(commands) or None,
         tuple(step for action in actions for step in action.steps),
         tuple(dict.fromkeys(check for action in actions for check in action.checks)),
         key="" if changes else "\n".join(action.key for action in actions),
         written=tuple(file for action in actions for file in action.written),
+        caption=next((action.caption for action in actions if action.caption), Prose()),
+        family=next((action.family for action in actions if action.family), ()),
     )

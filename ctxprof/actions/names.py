@@ -1,0 +1,69 @@
+"""What a call may be named by. An argument is a name only if both what it is called and its shape say so."""
+
+import re
+from typing import Any
+
+from ctxprof.model.prose import Prose
+
+OMITTED = "…"
+URL = re.compile(r"[a-z][a-z0-9+.-]{1,20}://", re.IGNORECASE)
+
+_ONE_LINE = re.compile(r"[^\n\r]{1,1000}")
+_IDENTIFIER = re.compile(r"[\w.:/#+-]{1,100}")
+_PLACE = re.compile(r"\S*[/\\.]\S{0,500}")
+# By the end of the argument's name in snake case, the most telling first.
+_NAMES = [
+    (re.compile(rf"(?:^|_)(?:{called})s?$"), shape)
+    for called, shape in (
+        ("pattern|regex|glob", _ONE_LINE),
+        ("url|uri|href|link|endpoint|address", re.compile(r"(?:[A-Za-z][\w+.-]*://|/).{1,4000}")),
+        ("skill|agent|agent_name|subagent_type|agent_type", _IDENTIFIER),
+        ("id|uuid|sha|slug|(?:issue|pull|pr)_(?:number|key)", _IDENTIFIER),
+        ("path|file|filename|dir|directory|folder", _PLACE),
+        ("repo|repository|branch|package|library|symbol|ticker|table|channel", _IDENTIFIER),
+    )
+]
+# Words that say what a call is for. What is typed, sent or stored is not among them, since it may be a secret.
+_CAPTIONS = ("description", "query", "q", "queries", "subject", "title", "element", "name", "city", "location")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|-")
+_PASSWORD = re.compile(r"[^/:\[]*:(?!\d{1,5}(?:[/?]|$))")
+_QUERY_VALUE = re.compile(r"(?<==)(?!\d{1,4}(?:&|$))[^&]+|(?:^|(?<=&))[^&=]+(?=&|$)")
+
+
+def is_path(text: str) -> bool:
+    """Whether an argument that should hold a path can be one."""
+    return bool(_ONE_LINE.fullmatch(text))
+
+
+def name_in(arguments: dict[str, Any]) -> str:
+    """The pattern, URL, id or path among the arguments, if there is one."""
+    values = {_HUMP.sub("_", name).lower(): _first(value) for name, value in arguments.items()}
+    for called, shape in _NAMES:
+        for name, value in values.items():
+            if type(value) in (str, int) and called.search(name) and shape.fullmatch(text := str(value)):
+                if text.isdecimal():
+                    return f"{name}={text}"
+                return bare_url(text) if URL.match(text) or (text[0] == "/" and shape is not _ONE_LINE) else text
+    return ""
+
+
+def caption_in(arguments: dict[str, Any]) -> Prose:
+    values = (_first(arguments[name]) for name in _CAPTIONS if name in arguments)
+    return Prose(next((value for value in values if type(value) is str), ""))
+
+
+def _first(value: Any) -> Any:
+    return value[0] if type(value) is list and value else value
+
+
+def bare_url(url: str) -> str:
+    """Without its user, password and fragment, and with no value in its query but small numbers."""
+    address, mark, query = _without_user(url).partition("#")[0].partition("?")
+    return address + mark + _QUERY_VALUE.sub(OMITTED, query)
+
+
+def _without_user(url: str) -> str:
+    scheme, slashes, rest = url.partition("://")
+    # A password may hold "/" and "@", so after a colon that begins no port all up to the last "@" goes.
+    end = len(rest) if _PASSWORD.match(rest) else len(rest.partition("/")[0])
+    return scheme + slashes + rest[rest.rfind("@", 0, end) + 1 :]
