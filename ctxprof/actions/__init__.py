@@ -5,6 +5,7 @@ judges it.
 """
 
 from ctxprof.actions import output
+from ctxprof.actions.activity import mark_activities
 from ctxprof.actions.failures import mark_failures
 from ctxprof.actions.paths import Project
 from ctxprof.actions.prompts import prompts_of
@@ -16,7 +17,7 @@ _PROCESS_ARGUMENTS = ("session_id", "cell_id", "bash_id", "shell_id", "task_id")
 
 
 def annotate(session: Session) -> None:
-    """Fill `action` and `failure` for every call, and each thread's prompts."""
+    """Fill `action` and `failure` for every call, each turn's activity and each thread's prompts."""
     project, agent = Project(session.project), agent_named(session.agent)
     for thread in session.threads:
         interpreter = Interpreter(project, resets_folder=agent.subagents_reset_folder and bool(thread.parent))
@@ -24,6 +25,7 @@ def annotate(session: Session) -> None:
             call.action = interpreter.describe(call)
         _link_polls(thread)
         mark_failures(thread.calls)
+        mark_activities(thread)
         thread.prompts = prompts_of(thread)
 
 
@@ -40,3 +42,4 @@ def _link_polls(thread: Thread) -> None:
             named = (str(call.arguments[name]) for name in _PROCESS_ARGUMENTS if name in call.arguments)
             if starter := running.get(next(named, "")):
                 call.action.follows, call.action.target = starter, starter.action.target
+                call.action.family = starter.action.family

@@ -30,7 +30,9 @@ def activity_of(call: Call) -> Activity:
         return _BY_KIND[action.kind]
     if action.checks:
         return "check"
-    edits = action.written or any(step[0] == "apply_patch" or programs.effect_of(step) == "edit" for step in action.steps)
+    edits = action.written or any(
+        step[0] == "apply_patch" or programs.effect_of(step) == "edit" for step in action.steps
+    )
     return "edit" if edits else "run"
 
 

@@ -24,9 +24,9 @@ _SUBSTITUTION = re.compile(r"\w+=\$\((?!\()(.{1,500})\)", re.DOTALL)
 
 
 def family_of(simples: list[Simple], shown: str) -> tuple[str, ...]:
-    """What an unknown program is given is no subcommand if `shown`, the line without its text, leaves it out."""
+    """Only a well-known program may be named by words that `shown`, the line without its text, leaves out."""
     _, step = min(_ranked(simples), key=lambda ranked: ranked[0], default=(0, ()))
-    if not step:
+    if not step or (step[0] not in shown and not programs.has_subcommands(step[0])):
         return ()
     program = "python" if programs.PYTHON.match(step[0]) else step[0]
     subcommand = " ".join(_subcommand(program, step[1:]))

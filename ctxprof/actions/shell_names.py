@@ -28,13 +28,14 @@ _SHORT_TEXT_OPTIONS = {
 }
 _PATTERN_OPTIONS = frozenset(("-k", "-run", "-g", "--grep", "--glob", "--filter", "--include", "--exclude"))
 # After these subcommands, so many words say where, and the rest is what is typed or stored.
-_WORDS_BEFORE_TEXT = {"set": 1, "fill": 1, "config": 2, "type": 0, "send-keys": 0}
+_WORDS_BEFORE_TEXT = {"set": 1, "fill": 1, "config": 1, "type": 0, "send-keys": 0}
 _ASSIGNED = re.compile(r"""(["']?)(-{0,2}[\w.\[\]:$-]+=)(.+)""", re.DOTALL)
 _HARMLESS_VALUE = re.compile(r"\d{1,3}|true|false|[.~]{0,2}/[\w./-]*|\$\w+")
 _PATH = re.compile(
     r"(?=.*[/\\.*$])[\w@%+:~*?$\[\]{}/\\.-]+"
     r"|(?:[.~]{0,2}|[A-Z]:|\$\w+)[/\\][\w.-]+[/\\][\w ./\\()-]+"  # one with spaces must begin like no sentence
 )
+_MISQUOTED = re.compile(r"""["'][A-Za-z]+$""")  # an inner quote ended the outer one, so the text goes on
 _MAILBOX = re.compile(r"[\w.+-]+@[\w.-]+\.[A-Za-z]{2,}")
 _SED_LINES = re.compile(r"[\d,+$p; ]+")
 _SED_EDIT = re.compile(r"[\d,$]*[sy]([/|#,]).*\1.*\1[gipI\d]*")
@@ -63,7 +64,8 @@ def without_text(command: str) -> str:
             words += found
         elif token[0].startswith("#"):
             omissions.append((*token.span(), ""))
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, end, shown in sorted(omissions + _omissions(words)):
         between = command[position:start]
         if not (shown == OMITTED and pieces[-1:] == [OMITTED] and between.isspace()):
@@ -106,6 +108,8 @@ def _omissions(words: list[re.Match[str]]) -> list[tuple[int, int, str]]:
             shown = _shown(program, word[0], text)
         if shown != word[0]:
             found.append((*word.span(), shown))
+            if _MISQUOTED.search(word[0]):
+                text_from = index
     return found
 
 
@@ -121,7 +125,7 @@ def _start_of_text(step: tuple[str, ...]) -> int:
     if step and step[0] in _PRINTERS:
         return 0
     for count, word in enumerate(step[1:4], 1):
-        if word in _WORDS_BEFORE_TEXT:
+        if word in _WORDS_BEFORE_TEXT and "set" not in step[count + 1 : count + 2]:
             return count + _WORDS_BEFORE_TEXT[word]
     return len(step)
 

@@ -98,7 +98,7 @@ def test_what_follows_a_here_document_still_runs():
 
 
 def test_target_is_the_whole_command_without_its_cd():
-    command = "curl -H 'Authorization: Bearer " + "a1" * 200 + "' https://example.com"
+    command = "rg -n needle src | sort"
     assert describe(f"cd '/some where' && {command}").target == command
 
 

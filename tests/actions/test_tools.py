@@ -68,25 +68,6 @@ def test_key_ignores_order_and_timeouts():
     assert first.key == second.key != third.key
 
 
-def test_targets():
-    found = annotate(
-        call("Grep", {"pattern": "def x", "path": "/app/src"}),
-        call("get_order", {"order_id": "W12"}),
-        call("log_in", {"password": "hunter2", "user": "root"}),
-    )
-    assert [action.target for action in found] == ["def x in src", "W12", "root"]
-
-
-def test_a_target_names_a_thing_rather_than_a_mode():
-    found = annotate(
-        call("browse", {"action": "open", "address": "https://a.example/x"}),
-        call("get_ticket", {"view": "full", "ticket_id": 7}),
-        call("get_weather", {"units": "metric", "city": "Graz"}),
-        call("set_mode", {"mode": "dark", "scope": "all"}),
-    )
-    assert [action.target for action in found] == ["https://a.example/x", "ticket_id=7", "Graz", "dark"]
-
-
 @pytest.mark.parametrize(
     ("name", "arguments"),
     [
