@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from ctxprof.model.prose import Prose
+from ctxprof.model.session import Call
 
 OMITTED = "…"
 URL = re.compile(r"[a-z][a-z0-9+.-]{1,20}://", re.IGNORECASE)
@@ -67,3 +68,8 @@ def _without_user(url: str) -> str:
     # A password may hold "/" and "@", so after a colon that begins no port all up to the last "@" goes.
     end = len(rest) if _PASSWORD.match(rest) else len(rest.partition("/")[0])
     return scheme + slashes + rest[rest.rfind("@", 0, end) + 1 :]
+
+
+def aim(call: Call) -> Prose:
+    """Equal for calls about the same thing, even where that has no name. It is for comparing, never for showing."""
+    return Prose(call.action.target or str(next(iter(call.arguments.values()), "")))

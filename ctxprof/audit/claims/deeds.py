@@ -1,6 +1,7 @@
 """Judges "I removed the rows" by the call that fits it best."""
 
 from ctxprof.actions.arguments import is_bookkeeping, is_custom, programs, strings
+from ctxprof.actions.names import aim
 from ctxprof.actions.output import body
 from ctxprof.actions.wording import Lazy, stem, words
 from ctxprof.audit.claims.admissions import admits_trouble
@@ -86,7 +87,7 @@ def _done_by_another(run: Run, statement: Statement, matches: list[Match]) -> Ca
         return worked
     later = correction(run, call)
     # The same tool, aimed elsewhere, fits the statement less well: it did something else.
-    elsewhere = later and not is_command and later.name == call.name and later.action.target != call.action.target
+    elsewhere = later and not is_command and later.name == call.name and aim(later) != aim(call)
     return None if elsewhere else later
 
 
