@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from ctxprof.model.limits import Limits as Limits
     from ctxprof.model.options import Options as Options
     from ctxprof.model.options import Price as Price
-    from ctxprof.model.profile import Profile as Profile
     from ctxprof.pipeline import profile as profile
+    from ctxprof.profiles import Profile as Profile
     from ctxprof.render.check.text import failure_message as failure_message
     from ctxprof.render.profile.document import as_dict as as_dict
     from ctxprof.tracing.recorded_tools import RecordedToolError as RecordedToolError
@@ -28,7 +28,7 @@ _EXPORTS = {
     "Limits": "model.limits",
     "Options": "model.options",
     "Price": "model.options",
-    "Profile": "model.profile",
+    "Profile": "profiles",
     "RecordedToolError": "tracing.recorded_tools",
     "RecordedTools": "tracing.recorded_tools",
     "Recorder": "tracing.recorder",

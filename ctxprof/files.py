@@ -8,7 +8,7 @@ from ctxprof.errors import CtxprofError
 
 
 def write_atomically(path: Path, data: bytes, *, inputs: Iterable[str] = (), mode: int = 0o666) -> None:
-    """Replace `path` in one step, so that a failure leaves what was there. It never replaces one of `inputs`."""
+    """Replace `path` in one step, keeping its permissions. A failure leaves what was there, and `inputs` stay."""
     try:
         if path.exists():
             if any(Path(name).exists() and path.samefile(name) for name in inputs):
@@ -20,6 +20,8 @@ def write_atomically(path: Path, data: bytes, *, inputs: Iterable[str] = (), mod
         draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
         try:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                if path.exists():  # before the data is in it
+                    draft.chmod(path.stat().st_mode & 0o777)
                 file.write(data)
             draft.replace(path)
         finally:

@@ -39,6 +39,21 @@ def duration(seconds: float) -> str:
     return f"{hours}h{minutes:02}m" if hours else f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
 
 
+def period(minutes: int) -> str:
+    """As in "the 5-hour limit". Agents log five hours as 299 or 300 minutes."""
+    hours = round(minutes / 60)
+    return f"{round(hours / 24)}-day" if hours >= 24 else f"{hours}-hour" if hours else f"{minutes}-minute"
+
+
+def shortened(name: str, width: int) -> str:
+    """Cut in the middle. A path keeps more of its end, where the file's name is, and a command more of its start."""
+    if len(name) <= width:
+        return name
+    last = name.rpartition(" ")[2]
+    end = min(max(len(last), width // 3), width * 3 // 4) if "/" in last else width // 4
+    return f"{name[: max(width - end - 1, 0)]}…{name[len(name) - end :]}"
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

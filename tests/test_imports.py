@@ -9,15 +9,16 @@ from tests.helpers import ROOT
 PACKAGE = ROOT / "ctxprof"
 # A part may import from the layers before its own, and not from its neighbours.
 LAYERS = [
-    ["errors", "credentials"],
+    ["errors", "credentials", "intervals"],
     ["model", "privacy", "files"],
     ["units", "agents", "config"],
     ["readers", "tokens", "actions"],
     ["ledger"],
-    ["waste", "cost", "timing", "audit", "summary", "toolweight"],
+    ["waste", "cost", "timing", "audit", "sampling", "toolweight"],
     ["advice"],
-    ["rules"],
+    ["rules", "profiles"],
     ["pipeline"],
+    ["batch"],
     ["history"],
     ["gate", "compare"],
     ["render"],

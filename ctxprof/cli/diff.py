@@ -44,7 +44,7 @@ def _render(comparison: "Comparison", suffix: str) -> bytes:
         from ctxprof.render.diff.content import overview
         from ctxprof.render.html import diff_page
 
-        return diff_page(overview(comparison), *comparison.frames).encode()
+        return diff_page(overview(comparison), *comparison.stacks).encode()
     from ctxprof.render.diff.document import diff_dict
     from ctxprof.render.document import dumps
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from ctxprof.model.profile import Profile
+    from ctxprof.profiles import Profile
 
 Command = Callable[..., Any]
 exact_option = click.option(

@@ -96,7 +96,7 @@ def _render(scan: "Scan", suffix: str, roots: list[str]) -> bytes:
         from ctxprof.render.html import merged_page
         from ctxprof.render.scan.content import overview
 
-        return merged_page(overview(scan, roots), scan.frames()).encode()
+        return merged_page(overview(scan, roots), scan.samples()).encode()
     from ctxprof.render.document import dumps
     from ctxprof.render.scan.document import scan_csv, scan_dict
 

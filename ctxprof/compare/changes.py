@@ -1,13 +1,14 @@
 """Works out what changed, and whether it is more than the runs vary by themselves."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ctxprof.compare.sides import RunFigures, Side
-from ctxprof.history.intervals import CONFIDENCE, Interval, Sample, rate_change_interval, weighted_mean_interval
-from ctxprof.model.frames import Frame
+from ctxprof.intervals import CONFIDENCE, Interval, Spread, rate_change_interval, weighted_mean_interval
+from ctxprof.model.gaps import Measure
+from ctxprof.model.samples import Row, Samples
 
 Unit = Literal["tokens", "usd", "ratio", "count"]
 Verdict = Literal["higher", "lower", "within noise", "unchanged", "too few runs", "unknown"]
@@ -24,10 +25,14 @@ class Change(NamedTuple):
     after: float | None
     verdict: Verdict
     interval: Interval | None = None  # of the change
+    at_least: tuple[bool, bool] = (False, False)  # whether a gap may keep the figure before, or after, too low
 
     @property
     def change(self) -> float | None:
-        return None if self.before is None or self.after is None else self.after - self.before
+        return None if self.before is None or self.after is None or any(self.at_least) else self.after - self.before
+
+    def hedged(self, before: bool, after: bool) -> "Change":
+        return self._replace(verdict="unknown", interval=None, at_least=(before, after))
 
 
 class Success(NamedTuple):
@@ -49,29 +54,27 @@ class Comparison:
     tools: list[Change]
     targets: list[Change]
     findings: list[Change]
-    frames: tuple[list[Frame], list[Frame]]  # each side's mean run
+    stacks: tuple[Samples, Samples]  # each side's mean run
 
     @property
     def is_of_two_runs(self) -> bool:
         return len(self.before.runs) == len(self.after.runs) == 1
 
 
-def _share(part: Callable[[RunFigures], int]) -> Callable[[RunFigures], float]:
-    return lambda one: part(one) / (one.run.tally.input_tokens or 1)
-
-
-_MEASURES: dict[str, tuple[Unit, Callable[[RunFigures], float | None]]] = {
-    "cost_usd": ("usd", lambda one: None if one.run.tally.unpriced_requests else one.run.tally.priced_usd),
-    "input_tokens": ("tokens", lambda one: one.run.tally.input_tokens),
-    "output_tokens": ("tokens", lambda one: one.run.tally.output_tokens),
-    "peak_tokens": ("tokens", lambda one: one.run.tally.peak_tokens),
-    "requests": ("count", lambda one: one.run.tally.requests),
-    "findings": ("count", lambda one: one.findings.total()),
-    "waste_tokens": ("tokens", lambda one: one.run.tally.waste_tokens),
-    "waste_ratio": ("ratio", _share(lambda one: one.run.tally.waste_tokens)),
-    "redundant_ratio": ("ratio", _share(lambda one: one.run.tally.redundant_tokens)),
-    "over_budget_ratio": ("ratio", _share(lambda one: one.run.tally.over_budget_tokens)),
-    "unlogged_ratio": ("ratio", _share(lambda one: one.run.tally.unlogged_tokens)),
+# Each figure's unit, and the measure whose gaps make it unknown. The errands that a file omits would not be in its
+# input on either side, so tokens go by the peak's gaps.
+_MEASURES: dict[str, tuple[Unit, Measure | None]] = {
+    "cost_usd": ("usd", "cost"),
+    "input_tokens": ("tokens", "peak"),
+    "output_tokens": ("tokens", "peak"),
+    "peak_tokens": ("tokens", "peak"),
+    "requests": ("count", "peak"),
+    "findings": ("count", "findings"),
+    "waste_tokens": ("tokens", "waste"),
+    "waste_ratio": ("ratio", "waste"),
+    "redundant_ratio": ("ratio", "waste"),
+    "over_budget_ratio": ("ratio", "waste"),
+    "unlogged_ratio": ("ratio", None),
 }
 
 
@@ -87,14 +90,14 @@ def compare(before: Side, after: Side) -> Comparison:
         after,
         scenarios=len(old) if matched else 0,
         mix_differs=old.keys() != new.keys(),
-        measures={name: design.measure(name, unit, value) for name, (unit, value) in _MEASURES.items()},
+        measures={name: design.measure(name, *details) for name, details in _MEASURES.items()},
         success=_success("success_rate", before.runs, after.runs, CONFIDENCE),
         success_by_scenario=[one for one in by_scenario if one],
-        segments=design.table("tokens", lambda one: _carried(one, lambda frame: (frame.segment,))),
-        tools=design.table("tokens", lambda one: {(name,): size for name, size in one.tools.items()}),
-        targets=design.table("tokens", lambda one: _carried(one, lambda frame: (frame.segment, *frame.path))),
+        segments=design.table("tokens", lambda one: _carried(one.sources, depth=1)),
+        tools=design.table("tokens", lambda one: _carried(one.tools)),
+        targets=design.table("tokens", lambda one: _carried(one.sources)),
         findings=design.table("count", lambda one: {(rule,): count for rule, count in one.findings.items()}),
-        frames=(list(design.mean_frames(0)), list(design.mean_frames(1))),
+        stacks=(design.mean_run(0), design.mean_run(1)),
     )
 
 
@@ -105,16 +108,24 @@ class _Design:
         self.pairs = pairs
         self.groups = [runs for pair in pairs for runs in pair]  # before and after, by turns
 
-    def measure(self, name: str, unit: Unit, value: Callable[[RunFigures], float | None]) -> Change:
-        known = [[number for run in runs if (number := value(run)) is not None] for runs in self.groups]
-        samples = [Sample.of(numbers, len(runs)) for numbers, runs in zip(known, self.groups, strict=True)]
-        change = self._change((name,), unit, samples, CONFIDENCE)
-        short = {index % 2 for index, runs in enumerate(self.groups) if len(known[index]) < len(runs)}
-        if short:
-            return Change(
-                (name,), unit, None if 0 in short else change.before, None if 1 in short else change.after, "unknown"
-            )
-        return change
+    def measure(self, name: str, unit: Unit, measure: Measure | None) -> Change:
+        spreads = [Spread.of([_figure(run, name) or 0 for run in runs], len(runs)) for runs in self.groups]
+        change = self._change((name,), unit, spreads, CONFIDENCE)
+        before, after = self._too_low(measure)
+        if not before and not after:
+            return change
+        old, new = (
+            any(_figure(run, name) is not None for runs in self.groups[side::2] for run in runs) for side in (0, 1)
+        )
+        return change._replace(before=change.before if old else None, after=change.after if new else None).hedged(
+            before, after
+        )
+
+    def _too_low(self, measure: Measure | None) -> list[bool]:
+        """For each side, whether a gap could change the measure."""
+        return [
+            any(measure in run.missing.measures for runs in self.groups[side::2] for run in runs) for side in (0, 1)
+        ]
 
     def table(self, unit: Unit, values: Callable[[RunFigures], Mapping[Name, float]]) -> list[Change]:
         numbers: defaultdict[Name, defaultdict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
@@ -126,34 +137,33 @@ class _Design:
                         numbers[name][index].append(value)
                         changes[name] += (value if index % 2 else -value) / len(runs)
         confidence = _confidence_for(len(numbers))
+        before, after = self._too_low("peak")
         rows = []
         for name in sorted(numbers, key=lambda name: (-round(abs(changes[name]), 6), name))[:_MOST_ROWS]:
-            samples = [Sample.of(numbers[name][index], len(runs)) for index, runs in enumerate(self.groups)]
-            rows.append(self._change(name, unit, samples, confidence))
+            spreads = [Spread.of(numbers[name][index], len(runs)) for index, runs in enumerate(self.groups)]
+            change = self._change(name, unit, spreads, confidence)
+            rows.append(change.hedged(before, after) if before or after else change)
         return rows
 
-    def mean_frames(self, side: int) -> Iterator[Frame]:
-        for runs in self.groups[side::2]:
-            weight = 1 / len(runs) / len(self.pairs)
-            for run in runs:
-                for segment, path, carried, wasted, cost in run.frames:
-                    yield Frame(segment, path, carried * weight, wasted * weight, cost and cost * weight)
+    def mean_run(self, side: int) -> Samples:
+        weighed = [(run.stacks, 1 / len(runs) / len(self.pairs)) for runs in self.groups[side::2] for run in runs]
+        return Samples.merge(*zip(*weighed, strict=True))
 
-    def _change(self, name: Name, unit: Unit, samples: list[Sample], confidence: float) -> Change:
-        count, olds, news = len(self.pairs), samples[0::2], samples[1::2]
-        before, after = (sum(sample.mean for sample in side) / count for side in (olds, news))
-        if count > 1 and any(sample.size < 2 for sample in samples):
+    def _change(self, name: Name, unit: Unit, spreads: list[Spread], confidence: float) -> Change:
+        count, olds, news = len(self.pairs), spreads[0::2], spreads[1::2]
+        before, after = (sum(spread.mean for spread in side) / count for side in (olds, news))
+        if count > 1 and any(spread.size < 2 for spread in spreads):
             # With no repeats, the only measure of noise is how the scenarios' changes differ.
-            terms = [(1.0, Sample.of([new.mean - old.mean for old, new in zip(olds, news, strict=True)], count))]
+            terms = [(1.0, Spread.of([new.mean - old.mean for old, new in zip(olds, news, strict=True)], count))]
         else:
-            terms = [(-1 / count, sample) for sample in olds] + [(1 / count, sample) for sample in news]
+            terms = [(-1 / count, spread) for spread in olds] + [(1 / count, spread) for spread in news]
         interval = weighted_mean_interval(terms, confidence)
         return Change(
             name,
             unit,
             before,
             after,
-            _verdict(after - before, interval, exact=len(samples) == sum(one.size for one in samples) == 2),
+            _verdict(after - before, interval, exact=len(spreads) == sum(one.size for one in spreads) == 2),
             interval,
         )
 
@@ -191,8 +201,9 @@ def _by_scenario(side: Side) -> dict[str | None, list[RunFigures]]:
     return groups
 
 
-def _carried(run: RunFigures, key: Callable[[Frame], Name]) -> Counter[Name]:
-    sums: Counter[Name] = Counter()
-    for frame in run.frames:
-        sums[key(frame)] += int(frame.carried_tokens)
-    return sums
+def _figure(run: RunFigures, name: str) -> float | None:
+    return run.findings.total() if name == "findings" else getattr(run.run.totals, name)
+
+
+def _carried(rows: list[Row], depth: int | None = None) -> dict[Name, float]:
+    return {one.stack: one.carried for one in Samples.merge([rows]).group(lambda one: one.stack[:depth])}

@@ -6,13 +6,17 @@ from functools import partial
 from pathlib import Path
 
 from ctxprof import pipeline
+from ctxprof.batch.unread import Unread, first_reason
+from ctxprof.batch.workers import run_all
 from ctxprof.errors import CtxprofError
-from ctxprof.history.portion import Portion, runs_of, short
-from ctxprof.history.records import Run, Tally, Unread, first_reason
-from ctxprof.history.summarise import unread
-from ctxprof.history.workers import run_all
-from ctxprof.model.frames import Frame
+from ctxprof.history.records import Run, short
+from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
+from ctxprof.model.runs import crashed_attempts, runs
+from ctxprof.model.samples import Row, source
+from ctxprof.model.session import Thread
+from ctxprof.profiles import Profile
+from ctxprof.readers import UnansweredSessionError
 from ctxprof.readers.discovery.lookup import locate
 from ctxprof.readers.discovery.walk import find_transcripts
 
@@ -20,11 +24,11 @@ from ctxprof.readers.discovery.walk import find_transcripts
 @dataclass(slots=True)
 class RunFigures:
     run: Run
-    frames: list[Frame]
-    tools: Counter[str]  # carried tokens of each tool's definition, calls and results
+    sources: list[Row]  # by segment, tool and target
+    tools: list[Row]  # each tool's definition, calls and results
+    stacks: list[Row]
     findings: Counter[str]  # high and medium ones, by rule
-    lost_records: bool
-    waste_is_knowable: bool
+    missing: Missing
 
 
 @dataclass(slots=True)
@@ -33,6 +37,10 @@ class Side:
     runs: list[RunFigures] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     unread: list[tuple[str, Unread]] = field(default_factory=list)
+
+    @property
+    def missing(self) -> Missing:
+        return Missing.sum(one.missing for one in self.runs)
 
 
 def read_sides(before: str, after: str, options: Options, *, jobs: int | None = None) -> tuple[Side, Side]:
@@ -63,22 +71,28 @@ def _files(name: str) -> list[str]:
 
 def _read(options: Options, file: str) -> list[RunFigures] | Unread:
     try:
-        return [_figures(portion) for portion in runs_of(pipeline.profile(file, options))]
-    except Exception as error:  # one file must not stop the comparison of two folders
-        return unread(file, error)
+        profile = pipeline.profile(file, options)
+        found = [_figures(profile.of_threads(threads)) for threads in runs(profile.session)]
+        return found + [_crashed(thread) for thread in crashed_attempts(profile.session)]
+    except UnansweredSessionError as error:
+        return list(map(_crashed, crashed_attempts(error.session))) or Unread.of(file, error)
+    except Exception as error:
+        return Unread.of(file, error)
 
 
-def _figures(portion: Portion) -> RunFigures:
-    frames, tools = [], Counter[str]()
-    for (segment, label, target), share in portion.shares().items():
-        frames.append(Frame(segment, (short(label), short(target)), share.carried, share.wasted, share.cost))
-        if tool := share.block.call or share.block.definition:
-            tools[short(tool.name)] += share.carried
+def _figures(profile: Profile) -> RunFigures:
+    sources = profile.samples.group(source).where(lambda one: one.carried or one.usd)
     return RunFigures(
-        portion.run(Tally.sum(tally for _, tally in portion.tallies())),
-        frames,
-        tools,
-        Counter(finding.rule for finding in portion.findings()),
-        any(one.lost for one in portion.profile.session.diagnostics),
-        portion.profile.totals.waste_is_knowable,
+        Run.of(profile.session.threads, profile.counted_turns),
+        sources.group(lambda one: tuple(map(short, one.stack))).rows(),
+        sources.group(
+            lambda one: (short(tool.name),) if (tool := one.block.call or one.block.definition) else None
+        ).rows(),
+        sources.group(profile.stacks.by_segment).rows(),
+        Counter(finding.rule for finding in profile.findings if finding.severity != "low"),
+        profile.missing,
     )
+
+
+def _crashed(thread: Thread) -> RunFigures:
+    return RunFigures(Run.of([thread], {}), [], [], [], Counter(), Missing.of([]))

@@ -1,8 +1,8 @@
 """What a session cost at API list prices, and which blocks and cache rebuilds the money went to."""
 
-from ctxprof.cost.bill import price_session
+from ctxprof.cost.bill import block_costs, price_session
 from ctxprof.cost.cache import find_cache_misses
 from ctxprof.cost.prices import window_limit
 from ctxprof.cost.prompts import Prompts
 
-__all__ = ["Prompts", "find_cache_misses", "price_session", "window_limit"]
+__all__ = ["Prompts", "block_costs", "find_cache_misses", "price_session", "window_limit"]

@@ -50,6 +50,10 @@ class Prompts:
         self.passes: Floats = np.divide(billed, window_cost, out=np.ones(len(billed)), where=window_cost > 0)
         self.fixed: Floats = np.maximum(self.dollars.sum(axis=1) - window_cost * self.passes, 0)  # output and fees
 
+    def dearest(self, input_tokens: int, output_tokens: int) -> float:
+        """What so many tokens cost at the highest prices that any of these requests paid."""
+        return float(input_tokens * self.rates[:, 1:5].max() + output_tokens * self.rates[:, 5].max())
+
     @cached_property
     def layout(self) -> SpanTree:
         count = len(self.blocks)

@@ -10,8 +10,8 @@ from ctxprof.errors import CtxprofError
 from ctxprof.files import write_atomically
 from ctxprof.gate.contributors import SEGMENT_FIXES, SHOWN
 from ctxprof.gate.verdict import Check, Contributor
-from ctxprof.model.profile import Profile
 from ctxprof.model.session import SEGMENTS, Segment
+from ctxprof.profiles import Profile
 from ctxprof.units import tokens
 
 VERSION = 1
@@ -34,7 +34,7 @@ class Sizes:
 
 def sizes_of(profile: Profile) -> Sizes:
     totals, (thread, index) = profile.totals, profile.peak
-    peak = {segment: float(sizes[index]) for segment, sizes in profile.windows[thread].segments.items()}
+    peak = {segment: float(sizes[index]) for segment, sizes in profile.sizes[thread].items()}
     carried = {segment: float(size) for segment, size in profile.carried_by_segment.items()}
     unreported = "tokenizer" if profile.options.exact else "estimate"
     sized_by = "usage" if 2 * totals.reported_requests >= totals.requests else unreported

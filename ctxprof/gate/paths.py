@@ -7,22 +7,22 @@ from functools import partial
 from pathlib import Path
 
 from ctxprof import pipeline
+from ctxprof.batch.unread import Unread
+from ctxprof.batch.workers import run_all
 from ctxprof.errors import CtxprofError
 from ctxprof.gate import baseline as baselines
 from ctxprof.gate.baseline import Sizes
-from ctxprof.gate.runs import split_into_runs
-from ctxprof.gate.session import limit_checks, lost_records
+from ctxprof.gate.session import allow_for, crashes, gaps_in, limit_checks
 from ctxprof.gate.verdict import Judgement, Outcome, Problem
-from ctxprof.history.records import Unread
-from ctxprof.history.summarise import unread
-from ctxprof.history.workers import run_all
+from ctxprof.model.gaps import Missing
 from ctxprof.model.limits import Limits
 from ctxprof.model.options import Options
-from ctxprof.model.session import Place
+from ctxprof.model.runs import runs
+from ctxprof.model.session import Gap, Place
 from ctxprof.privacy import excerpt
+from ctxprof.profiles import Profile
 from ctxprof.readers.discovery.lookup import locate
 from ctxprof.readers.discovery.walk import find_transcripts
-from ctxprof.readers.files.source import Source
 from ctxprof.units import plural
 
 
@@ -39,6 +39,7 @@ class _Judged:
     name: str
     sizes: Sizes | None = None
     files: Sequence[str] = ()
+    gaps: Sequence[Gap] = ()  # those that could change its sizes
 
 
 def check_paths(
@@ -56,15 +57,20 @@ def check_paths(
             raise CtxprofError("--max-growth needs --baseline FILE; make one with --save-baseline")
         if limits == Limits():
             raise CtxprofError("no limit given; add one such as --max-waste 25%, or set it in ctxprof.toml")
+    pipeline.check_rule_names(options)
     before = baselines.load(baseline) if baseline and not save_baseline else None
     inputs = _inputs(paths)
     in_order = any(one.file == "-" for one in inputs)  # a worker has no standard input
     results = dict(run_all(partial(_judge_file, options, limits), inputs, jobs=1 if in_order else jobs))
-    judged = [one for index in range(len(inputs)) for one in results[index]]
-    outcome = Outcome([one.judgement for one in judged])
+    judged, notes, used = list[_Judged](), [], set()
+    for index, given in enumerate(inputs):
+        if isinstance(result := results[index], Unread):
+            notes.append(f"skipped {given.file}: {result.reason}")
+        else:
+            judged += result
+            used.add(given.folder)
+    outcome = Outcome([one.judgement for one in judged], notes)
     outcome.files = [file for one in judged for file in one.files or [one.judgement.name]]
-    outcome.notes += [f"skipped {one.file}: not a transcript" for n, one in enumerate(inputs) if not results[n]]
-    used = {one.folder for n, one in enumerate(inputs) if results[n]}
     for folder in filter(_is_folder, paths):
         if folder not in used:
             outcome.judgements.append(Judgement(folder, problems=[Problem("no transcript found", Place(folder))]))
@@ -92,31 +98,27 @@ def _inputs(paths: Sequence[str]) -> list[_Input]:
     return [replace(one, name=Path(one.file).as_posix()) if taken[one.name] > 1 else one for one in inputs]
 
 
-def _judge_file(options: Options, limits: Limits, given: _Input) -> list[_Judged]:
-    """One for each run in the file; none if the file only happens to lie among the transcripts."""
+def _judge_file(options: Options, limits: Limits, given: _Input) -> list[_Judged] | Unread:
+    """One for each run in the file; or why it is skipped, if it only happens to lie among the transcripts."""
     try:
-        profile = pipeline.profile(given.file, options)
+        return _judge_runs(pipeline.profile(given.file, options), limits, given)
     except Exception as error:  # even a fault of ctxprof's own must not exit as an exceeded limit does
-        why = unread(given.file, error)
-        if given.folder and _is_other_document(given.file, why):
-            return []
+        why = Unread.of(given.file, error)
+        if given.folder and why.is_other_file:
+            return why
         return [_Judged(Judgement(given.file, problems=[Problem(why.reason, Place(given.file))]), given.name)]
-    runs, judged = split_into_runs(profile), []
-    for run in runs:
-        session, root = run.session, run.session.threads[0]
-        judgement = Judgement(session.file, limit_checks(run, limits), run=root.id if len(runs) > 1 else None)
-        name = excerpt(root.scenario or given.name, 300)
-        judged.append(_Judged(judgement, name, baselines.sizes_of(run), session.files))
-    judged[0].judgement.problems = lost_records(profile)
+
+
+def _judge_runs(whole: Profile, limits: Limits, given: _Input) -> list[_Judged]:
+    session, groups, judged = whole.session, runs(whole.session), []
+    for threads in groups:
+        run, lead = whole.of_threads(threads), threads[0]
+        judgement = Judgement(session.file, limit_checks(run, limits), run=lead.id if len(groups) > 1 else None)
+        name = excerpt(lead.scenario or given.name, 300)
+        gaps = [replace(gap, thread=None) for gap in gaps_in(run, "peak")]
+        judged.append(_Judged(judgement, name, baselines.sizes_of(run), session.files, gaps))
+    judged[0].judgement.problems = crashes(session)
     return judged
-
-
-def _is_other_document(file: str, why: Unread) -> bool:
-    """Whether it is sound JSON of another kind, such as a tool list or a log. A `.jsonl` may be a run that crashed."""
-    if ".jsonl" in Path(file).name.lower() or "known format" not in why.reason:
-        return False
-    source = Source.open(file)
-    return not source.diagnostics and not any("messages" in record for record in source.head)
 
 
 def _by_name(judged: list[_Judged]) -> dict[str, list[_Judged]]:
@@ -132,6 +134,10 @@ def _mean(group: list[_Judged]) -> Sizes:
 
 
 def _save(outcome: Outcome, judged: list[_Judged], path: str) -> None:
+    for one in judged:
+        if one.gaps:
+            why = "; ".join(Missing.of(one.gaps).sentences(remedies=True))
+            one.judgement.problems.append(Problem(f"a part of a session is no baseline: {why}", one.gaps[0].at))
     if any(judgement.problems for judgement in outcome.judgements):
         outcome.notes.append("the baseline was not saved, because not every transcript could be read in full")
         return
@@ -148,10 +154,12 @@ def _judge_growth(outcome: Outcome, judged: list[_Judged], before: dict[str, Siz
         groups = {"all": [one for group in groups.values() for one in group]}
         before = {"all": baselines.mean_of(list(before.values()))}
     for name, group in groups.items():
-        checks = baselines.growth_checks(_mean(group), before.get(name), limit)
+        gaps = [gap for one in group for gap in one.gaps]
+        checks = [allow_for(check, gaps) for check in baselines.growth_checks(_mean(group), before.get(name), limit)]
         if len(group) == 1:
             group[0].judgement.checks += checks
         else:
             outcome.judgements.append(Judgement(f"{name} (mean of {len(group):,} sessions)", checks, is_mean=True))
-    if missing := sorted(before.keys() - groups.keys()):
-        outcome.notes.append(f"in the baseline, but not checked now: {excerpt(', '.join(missing), 200)}")
+    for name in sorted(before.keys() - groups.keys()):
+        gone = Problem("it is in the baseline, but has no run now; run it, or save the baseline again", Place(name))
+        outcome.judgements.append(Judgement(name, problems=[gone]))

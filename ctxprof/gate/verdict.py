@@ -32,10 +32,15 @@ class Check:
     note: str = ""  # what the value is made of, or why there is none
     contributors: list[Contributor] = field(default_factory=list)  # of a failure, the biggest first
     more: int = 0  # contributors that were left out
+    at_least: bool = False  # a gap may keep `actual` too low
 
     @property
     def status(self) -> Status:
         return "unknown" if self.actual is None else "passed" if self.actual <= self.limit else "failed"
+
+    @property
+    def badness(self) -> tuple[bool, bool, float]:
+        return self.status == "failed", self.status == "unknown", self.actual or 0
 
 
 @dataclass(slots=True)

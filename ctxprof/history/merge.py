@@ -1,6 +1,6 @@
 """Adds summaries up into the result of a scan."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -11,20 +11,21 @@ from typing import Any, Literal, NamedTuple
 
 import orjson
 
-from ctxprof.history.records import SLICE_SECONDS, SPEND_KINDS, Details, Run, SpendKind, Tally
+from ctxprof.history.records import SLICE_SECONDS, SPEND_KINDS, Details, Run, SpendKind
 from ctxprof.history.scenarios import Outcomes, outcomes_of
 from ctxprof.history.selection import Entry, Selection
-from ctxprof.model.frames import Frame
-from ctxprof.model.profile import Totals
+from ctxprof.model.gaps import Missing
+from ctxprof.model.samples import Frame, Row, Samples
 from ctxprof.model.session import SEGMENTS, Segment
+from ctxprof.model.totals import Totals
 
 GroupBy = Literal["project", "model", "day", "agent", "scenario"]
 Ranking = Literal["cost", "waste", "findings"]
 
 _RANKINGS: dict[Ranking, Callable[[Any], tuple[float, ...]]] = {
-    "cost": lambda one: (one.tally.priced_usd, one.tally.input_tokens),
-    "waste": lambda one: (one.tally.waste_tokens, one.tally.priced_usd),
-    "findings": lambda one: (one.high_findings, one.medium_findings, one.tally.priced_usd),
+    "cost": lambda one: (one.totals.priced_usd, one.totals.input_tokens),
+    "waste": lambda one: (one.totals.waste_tokens, one.totals.priced_usd),
+    "findings": lambda one: (one.high_findings, one.medium_findings, one.totals.priced_usd),
 }
 
 
@@ -55,7 +56,8 @@ class Habit:
 class Group:
     name: str | None
     sessions: int
-    tally: Tally
+    totals: Totals
+    missing: Missing
     outcomes: Outcomes | None = None  # of a scenario
 
 
@@ -66,6 +68,7 @@ class Scan:
     ranking: Ranking
     group_by: GroupBy | None
     totals: Totals
+    missing: Missing
     segments: dict[Segment, int] = field(default_factory=dict)
     groups: list[Group] = field(default_factory=list)
     outcomes: Outcomes | None = None  # of all runs, when grouped by scenario
@@ -75,19 +78,22 @@ class Scan:
     unpriced_models: list[str] = field(default_factory=list)
     sample: list[tuple[Entry, Run]] = field(default_factory=list)
 
-    def frames(self) -> Iterator[Frame]:
-        for entry in self.selection.entries:
-            for segment, path, *numbers in orjson.loads(entry.summary.frames):
-                yield Frame(segment, tuple(path), *numbers)
+    def samples(self) -> Samples:
+        return Samples.merge(_rows(entry.summary.frames) for entry in self.selection.entries)
+
+
+def _rows(encoded: bytes) -> Iterator[Row]:
+    for stack, carried, waste, usd, seconds, calls in orjson.loads(encoded):
+        yield tuple(map(Frame._make, stack)), carried, waste, usd, seconds, calls
 
 
 def merge(selection: Selection, *, ranking: Ranking = "cost", group_by: GroupBy | None = None, top: int = 50) -> Scan:
     """`top` bounds the lists of files, commands, tools and servers."""
     entries = selection.entries
     summaries = [entry.summary for entry in entries]
-    growth = sum(one.growth_tokens for one in summaries), sum(one.unlogged_growth_tokens for one in summaries)
     ranked = sorted(entries, key=lambda entry: _RANKINGS[ranking](entry.summary), reverse=True)
-    scan = Scan(selection, ranked, ranking, group_by, Tally.sum(one.tally for one in summaries).totals(*growth))
+    totals, missing = Totals.sum(one.totals for one in summaries), Missing.sum(one.missing for one in summaries)
+    scan = Scan(selection, ranked, ranking, group_by, totals, missing)
     segments = [0] * len(SEGMENTS)
     spend: dict[SpendKind, dict[str, list[Any]]] = {kind: {} for kind in SPEND_KINDS}
     habits: dict[str, Habit] = {}
@@ -102,8 +108,8 @@ def merge(selection: Selection, *, ranking: Ranking = "cost", group_by: GroupBy 
         _add_habits(habits, entry, details)
         for rule, severity, count in details["findings"]:
             findings[severity, rule].append(count)
-        if entry.summary.tally.unpriced_requests:
-            unpriced.update(model for _, model, tally in details["slices"] if Tally(*tally).unpriced_requests)
+        if entry.summary.totals.unpriced_requests:
+            unpriced.update(model for _, model, totals in details["slices"] if Totals(*totals).unpriced_requests)
         if group_by:
             grouping.add(entry, details)
         if selection.sampled_from is not None:
@@ -150,14 +156,14 @@ def _add_habits(habits: dict[str, Habit], entry: Entry, details: Details) -> Non
 
 
 def _runs(details: Details) -> list[Run]:
-    return [Run._make([*row[:-1], Tally._make(row[-1])]) for row in details["runs"]]
+    return [Run._make([*row[:-1], Totals._make(row[-1])]) for row in details["runs"]]
 
 
 class _Grouping:
     def __init__(self, by: GroupBy | None) -> None:
         self.by = by
-        self.tallies: defaultdict[str | None, list[Sequence[Any]]] = defaultdict(list)
-        self.sessions: Counter[str | None] = Counter()
+        self.totals: defaultdict[str | None, list[Sequence[Any]]] = defaultdict(list)
+        self.sessions: defaultdict[str | None, list[Missing]] = defaultdict(list)
         self.runs: defaultdict[str | None, list[Run]] = defaultdict(list)
         self.day_of = cache(lambda time: time and date.fromtimestamp(time * SLICE_SECONDS).isoformat())
 
@@ -168,26 +174,28 @@ class _Grouping:
             runs = _runs(details)
             for run in runs:
                 self.runs[run.scenario or None].append(run)
-            parts = [(run.scenario, run.tally) for run in runs]
+            parts = [(run.scenario, run.totals) for run in runs]
         elif self.by == "day":
-            parts = [(self.day_of(time), tally) for time, _, tally in details["slices"]]
+            parts = [(self.day_of(time), totals) for time, _, totals in details["slices"]]
         elif self.by == "model":
-            parts = [(model, tally) for _, model, tally in details["slices"]]
+            parts = [(model, totals) for _, model, totals in details["slices"]]
         else:
-            parts = [(summary.project if self.by == "project" else summary.agent, summary.tally)]
-        for name, tally in parts:
-            self.tallies[name or None].append(tally)
-        self.sessions.update({name or None for name, _ in parts})
+            parts = [(summary.project if self.by == "project" else summary.agent, summary.totals)]
+        for name, totals in parts:
+            self.totals[name or None].append(totals)
+        for name in {name or None for name, _ in parts}:
+            self.sessions[name].append(summary.missing)
 
     def groups(self, ranking: Ranking) -> list[Group]:
         groups = [
             Group(
                 name,
-                self.sessions[name],
-                Tally.sum(tallies),
+                len(self.sessions[name]),
+                Totals.sum(group),
+                Missing.sum(self.sessions[name]),
                 outcomes_of(runs) if (runs := self.runs.get(name)) else None,
             )
-            for name, tallies in self.tallies.items()
+            for name, group in self.totals.items()
         ]
         groups.sort(key=lambda group: (group.name is None, group.name))
         if self.by not in ("day", "scenario"):

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ctxprof.history.intervals import Interval, rate_interval
-from ctxprof.history.records import Run, Tally
+from ctxprof.history.records import Run
+from ctxprof.intervals import Interval, rate_interval
+from ctxprof.model.totals import Totals
 
 
 @dataclass(slots=True)
@@ -23,7 +24,7 @@ class Outcomes:
 def outcomes_of(runs: Sequence[Run]) -> Outcomes:
     judged = sum(run.passed is not None for run in runs)
     passed = sum(run.passed is True for run in runs)
-    tally = Tally.sum(run.tally for run in runs)
+    totals = Totals.sum(run.totals for run in runs)
     reasons = Counter(run.stop_reason or "unknown" for run in runs)
     return Outcomes(
         runs=len(runs),
@@ -32,6 +33,6 @@ def outcomes_of(runs: Sequence[Run]) -> Outcomes:
         success_rate=passed / judged if judged else None,
         success_interval=rate_interval(passed, judged) if judged else None,
         mean_steps=sum(run.steps for run in runs) / len(runs),
-        mean_cost_usd=None if tally.unpriced_requests else tally.priced_usd / len(runs),
+        mean_cost_usd=None if totals.unpriced_requests else totals.priced_usd / len(runs),
         stop_reasons=dict(sorted(reasons.items(), key=lambda pair: (-pair[1], pair[0]))),
     )

@@ -5,9 +5,10 @@ from array import array
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ctxprof.batch.unread import Unread, first_reason
 from ctxprof.errors import CtxprofError
 from ctxprof.history.filters import Filters, project_test
-from ctxprof.history.records import Cut, Summary, Unread, first_reason
+from ctxprof.history.records import Cut, Summary
 from ctxprof.history.store import Store
 from ctxprof.model.options import Options
 
@@ -50,7 +51,7 @@ def select(store: Store, filters: Filters) -> Selection:
             cut = cut._replace(billed_elsewhere=tuple(sorted(repeats)))
         if cut == Cut():
             selection.entries.append(entry)
-        elif len(repeats) < summary.tally.requests:
+        elif len(repeats) < summary.totals.requests:
             parts.append((entry.path, cut))
     selection.entries += _fetch(selection, store, parts)
     selection.entries.sort(key=lambda entry: entry.path)
@@ -66,7 +67,7 @@ def _fetch(selection: Selection, store: Store, wanted: list[tuple[str, Cut]]) ->
     for (path, cut), result in zip(wanted, store.fetch(wanted), strict=True):
         if isinstance(result, Unread):
             selection.unread.append((path, result))
-        elif result.tally.requests:
+        elif result.totals.requests or result.unpacked()["runs"]:
             entries.append(Entry(path, result, cut))
     return entries
 

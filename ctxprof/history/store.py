@@ -9,10 +9,13 @@ from pathlib import Path
 
 import orjson
 
+from ctxprof.batch.unread import Unread
 from ctxprof.history.cache import Cache, Row
 from ctxprof.history.listing import Listing
-from ctxprof.history.records import Cut, Summary, Tally, Unread, encode
+from ctxprof.history.records import Cut, Summary, encode
+from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
+from ctxprof.model.totals import Totals
 
 # Given the bytes to be read, it yields a function to call with each number of bytes done.
 Progress = Callable[[int], AbstractContextManager[Callable[[int], object]]]
@@ -55,8 +58,8 @@ class Store:
         return [found[index] for index in range(len(tasks))]
 
     def _compute(self, tasks: dict[int, tuple[str, Cut]]) -> Generator[tuple[int, Summary | Unread], None, None]:
+        from ctxprof.batch.workers import run_all
         from ctxprof.history.summarise import summarise
-        from ctxprof.history.workers import run_all
 
         sizes = {index: _size(path) for index, (path, _) in tasks.items()}
         order = sorted(tasks, key=lambda index: -sizes[index])  # a large file that came last would leave cores idle
@@ -78,8 +81,8 @@ def _as_row(result: Summary | Unread) -> Row | None:
 def _from_row(row: Row) -> Summary | Unread:
     if not row.details:
         return Unread(*orjson.loads(row.head))
-    *fields, tally = orjson.loads(row.head)
-    return Summary._make([*fields, Tally._make(tally), *row[1:]])
+    *fields, missing, totals = orjson.loads(row.head)
+    return Summary._make([*fields, Missing(*missing), Totals._make(totals), *row[1:]])
 
 
 def _size(path: str) -> int:

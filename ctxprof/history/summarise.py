@@ -1,66 +1,71 @@
 """Boils one transcript down to its summary. This is the function that workers run, here or on a cluster."""
 
+import re
 from array import array
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 from ctxprof import pipeline
-from ctxprof.errors import CtxprofError, NotATranscriptError
+from ctxprof.batch.unread import Unread
 from ctxprof.history.identity import request_keys
-from ctxprof.history.names import names_of
-from ctxprof.history.portion import Portion, Share, runs_of, short
-from ctxprof.history.records import SLICE_SECONDS, SPEND_KINDS, Cut, Details, SpendKind, Summary, Tally, Unread, encode
-from ctxprof.model.frames import Frame
-from ctxprof.model.gaps import count
+from ctxprof.history.records import SLICE_SECONDS, Cut, Details, Run, SpendKind, Summary, encode, short
+from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
-from ctxprof.model.profile import Profile
-from ctxprof.model.session import SEGMENTS, Segment, Session, Turn
+from ctxprof.model.runs import crashed_attempts, runs
+from ctxprof.model.samples import Frame, Row, Sample, Samples, source
+from ctxprof.model.session import SEGMENTS, Session, Thread, Turn, mcp_server
+from ctxprof.model.totals import Totals
 from ctxprof.privacy import excerpt
+from ctxprof.profiles import Profile
+from ctxprof.readers import UnansweredSessionError
 
 _LAST_TIME = 32_000_000_000  # about the year 3000; a later one is a fault, and no system can show it as a date
+_ABSOLUTE = re.compile(r"[/\\~$]|[A-Za-z]:")
 
 
 def summarise(options: Options, task: tuple[str, Cut]) -> Summary | Unread:
     path, cut = task
     try:
         return _summary(pipeline.profile(path, options), cut)
-    except Exception as error:  # one file must not stop a scan
-        return unread(path, error)
+    except UnansweredSessionError as error:
+        return _of_crashes(error.session) if crashed_attempts(error.session) else Unread.of(path, error)
+    except Exception as error:
+        return Unread.of(path, error)
 
 
-def unread(path: str, error: Exception) -> Unread:
-    reason = str(error) if isinstance(error, CtxprofError) else f"ctxprof failed on it: {error!r}"
-    return Unread(excerpt(reason.removeprefix(f"{path}: "), 300), isinstance(error, NotATranscriptError))
+def _of_crashes(session: Session) -> Summary:
+    runs = [Run.of([thread], {}) for thread in crashed_attempts(session)]
+    details = Details(slices=[], segments=[0] * len(SEGMENTS), spend={}, habits=[], findings=[], runs=runs)
+    return Summary(
+        short(session.format), None, None, None, None, 0, 0, Missing.of([]), Totals(), b"", encode(details), b"[]"
+    )
 
 
-def _summary(profile: Profile, cut: Cut) -> Summary:
-    session, totals = profile.session, profile.totals
+def _summary(whole: Profile, cut: Cut) -> Summary:
+    session = whole.session
     keys, times = request_keys(session), _times(session)
-    portions = _apply(cut, runs_of(profile), keys, times)
-    runs, kept, slices = [], [], defaultdict(list)
-    for portion in portions:
-        tallies = dict(portion.tallies())
-        runs.append(portion.run(Tally.sum(tallies.values())))
-        for turn, one in tallies.items():
-            kept.append(turn)
-            slices[int(times[turn] // SLICE_SECONDS) if times else None, turn.model or ""].append(one)
-    tally = Tally.sum(run.tally for run in runs)
-    kept_times = [times[turn] for turn in kept] if times else []
-    findings = Counter((one.rule, one.severity) for portion in portions for one in portion.findings())
-    segments, spend, frames = _breakdown(session, [share for one in portions for share in one.shares().values()])
-    # A saving comes from replaying the whole session, so a part of the session gets its part of that.
-    part = tally.input_tokens / (totals.input_tokens or 1)
+    kept_runs, kept = _apply(cut, session, keys, times)
+    profile = whole.part(kept)
+    totals = profile.counted_turns
+    slices = defaultdict(list)
+    for turn, one in totals.items():
+        slices[int(times[turn] // SLICE_SECONDS) if times else None, turn.model or ""].append(one)
+    kept_times = [times[turn] for turn in totals] if times else []
+    findings = Counter((one.rule, one.severity) for one in profile.findings if one.severity != "low")
+    sources = profile.samples.group(source).where(lambda one: one.carried or one.usd or one.seconds)
+    # A saving comes from replaying whole threads, so a part of them gets its part of that.
+    part = profile.totals.input_tokens / (sum(one.input_tokens for one in profile.by_turn.values()) or 1)
     details: Details = {
-        "slices": [(time, short(model), Tally.sum(group)) for (time, model), group in slices.items()],
-        "segments": segments,
-        "spend": spend,
+        "slices": [(time, short(model), Totals.sum(group)) for (time, model), group in slices.items()],
+        "segments": list(profile.carried_by_segment.values()),
+        "spend": _spend(sources, session.project),
         "habits": [
             (one.rule, excerpt(one.action, 400), round(one.saved_tokens * part), one.saved_usd and one.saved_usd * part)
             for one in profile.advice.recommendations
         ],
         "findings": [(rule, severity, count) for (rule, severity), count in findings.items()],
-        "runs": runs,
+        "runs": [Run.of(threads, totals) for threads in kept_runs],
     }
     return Summary(
         agent=short(session.agent or session.format),
@@ -68,16 +73,13 @@ def _summary(profile: Profile, cut: Cut) -> Summary:
         project=session.project and excerpt(session.project, 500),
         started=min(kept_times, default=None),
         ended=max(kept_times, default=None),
-        growth_tokens=round(totals.growth_tokens * tally.requests / totals.requests),
-        unlogged_growth_tokens=round(totals.unlogged_growth_tokens * tally.requests / totals.requests),
         high_findings=sum(count for (_, severity), count in findings.items() if severity == "high"),
         medium_findings=sum(count for (_, severity), count in findings.items() if severity == "medium"),
-        lost_records=sum(one.lost for one in session.diagnostics),
-        missing_subagents=count(session.gaps, "subagents"),
-        tally=tally,
+        missing=profile.missing,
+        totals=profile.totals,
         request_keys=array("q", keys.values()).tobytes(),
         details=encode(details),
-        frames=encode(frames),
+        frames=encode(_frames(sources, profile)),
     )
 
 
@@ -91,35 +93,55 @@ def _times(session: Session) -> dict[Turn, float]:
     return {turn: (latest := logged.get(turn, latest)) for turn in turns}
 
 
-def _apply(cut: Cut, runs: list[Portion], keys: dict[Turn, int], times: dict[Turn, float]) -> list[Portion]:
+def _apply(
+    cut: Cut, session: Session, keys: dict[Turn, int], times: dict[Turn, float]
+) -> tuple[list[list[Thread]], set[Turn]]:
+    """The runs and the turns that count. A run that crashed at once has no turn, yet it was an attempt."""
     elsewhere = set(cut.billed_elsewhere)
     since, until = cut.since or 0, _LAST_TIME if cut.until is None else cut.until
-    for run in runs:
-        for thread in run.kept:
-            run.kept[thread] = [
-                keys.get(turn) not in elsewhere and since <= times.get(turn, 0) < until for turn in thread.turns
-            ]
-    left = [run for run in runs if any(map(any, run.kept.values()))]
-    return [run for position, run in enumerate(left) if cut.runs is None or position in cut.runs]
+
+    def kept(threads: list[Thread]) -> set[Turn]:
+        turns = (turn for thread in threads for turn in thread.turns)
+        return {turn for turn in turns if keys.get(turn) not in elsewhere and since <= times.get(turn, 0) < until}
+
+    left = [(threads, turns) for threads in runs(session) if (turns := kept(threads))]
+    left += [([thread], set()) for thread in crashed_attempts(session)]
+    if cut.runs is not None:
+        left = [run for position, run in enumerate(left) if position in cut.runs]
+    return [threads for threads, _ in left], set().union(*(turns for _, turns in left))
 
 
-def _breakdown(session: Session, shares: list[Share]) -> tuple[list[int], dict[SpendKind, Any], list[Frame]]:
-    masked = cache(short)
-    segments = dict.fromkeys(SEGMENTS, 0)
-    spend: dict[SpendKind, dict[str, Share]] = {kind: {} for kind in SPEND_KINDS}
-    frames: dict[tuple[Segment, str, str], Share] = {}
-    for share in shares:
-        block = share.block
-        segments[block.segment] += share.carried
-        target, names = names_of(block, session.project)
-        frames.setdefault((block.segment, masked(block.label), masked(target)), Share(block)).add(share)
-        for kind, name in names.items():
-            spend[kind].setdefault(masked(name), Share(block)).add(share)
-    return (
-        list(segments.values()),
-        {
-            kind: [(name, one.calls, one.carried, one.cost) for name, one in sums.items()]
-            for kind, sums in spend.items()
-        },
-        [Frame(key[0], key[1:], one.carried, one.wasted, one.cost) for key, one in frames.items()],
-    )
+def _spend(sources: Samples, project: str | None) -> dict[SpendKind, list[tuple[str, int, int, float | None]]]:
+    def file(one: Sample) -> str:
+        action = one.block.call and one.block.call.action
+        if not action or action.kind not in ("read", "write", "edit") or action.paths != (action.target,):
+            return ""
+        return f"{project}/{action.target}" if project and not _ABSOLUTE.match(action.target) else action.target
+
+    def command(one: Sample) -> str:
+        call = one.block.call
+        return " ".join((call.action.follows or call).action.family) if call and not file(one) else ""
+
+    def tool(one: Sample) -> str:
+        named = one.block.call or one.block.definition
+        return named.name or "(unnamed)" if named else ""
+
+    def sums(name_of: Callable[[Sample], str | None]) -> list[tuple[str, int, int, float | None]]:
+        groups = sources.group(lambda one: (name,) if (name := name_of(one)) else None)
+        masked = groups.group(lambda one: (short(one.stack[0]),))
+        return [(one.stack[0], int(one.calls), int(one.carried), one.usd) for one in masked]
+
+    servers = sums(lambda one: mcp_server(tool(one)))
+    return {"files": sums(file), "commands": sums(command), "tools": sums(tool), "servers": servers}
+
+
+def _frames(sources: Samples, profile: Profile) -> list[Row]:
+    """Whole commands and other arguments seldom recur, and are not kept."""
+    masked = cache(lambda frame: Frame(frame.kind, short(frame.name)))
+
+    def stack(one: Sample) -> tuple[Frame, ...]:
+        frames = profile.stacks.by_segment(one)
+        is_argument = one.block.call and frames[-1].kind in ("command", "target")
+        return tuple(map(masked, frames[:-1] if is_argument else frames))
+
+    return sources.group(stack).rows()

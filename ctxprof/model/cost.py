@@ -17,7 +17,6 @@ class Bill:
     estimated_turns: int = 0  # priced without reported usage
     by_kind: dict[str, float] = field(default_factory=dict)  # cache_read, cache_write, fresh_input, output, server
     by_turn: dict[Turn, float] = field(default_factory=dict)  # unpriced turns are absent
-    by_block: dict[Block, float] = field(default_factory=dict)  # adds up to `total`
 
     def of_thread(self, thread: Thread) -> float | None:
         priced = [self.by_turn[turn] for turn in thread.turns if turn in self.by_turn]
@@ -38,12 +37,13 @@ class CacheMiss:
 
 @dataclass(slots=True)
 class Step:
-    """One wait: for the model, or for a tool if `call` is set."""
+    """One wait: for the model, a tool's `call`, the user, or nothing that the file shows."""
 
     thread: Thread
     turn: int
     seconds: float
     call: Call | None = None
+    part: Literal["model", "tools", "user", "other"] = "model"
 
 
 @dataclass(slots=True)
@@ -57,6 +57,7 @@ class Timing:
     other: float
     by_tool: dict[str, float]
     slowest: list[Step]
+    steps: list[Step]  # every moment once
 
 
 @dataclass(slots=True)

@@ -20,6 +20,7 @@ class Kind(StrEnum):
     PROMPT = "prompt"
     IMAGE = "image"
     DOCUMENT = "document"
+    UNKNOWN = "unknown part"
     REPLY = "reply"
     THINKING = "thinking"
     # What the harness sends.
@@ -41,3 +42,7 @@ class Kind(StrEnum):
     HIDDEN_GROWTH = "unexplained growth"
     AFTER_COMPACTION = "kept by compaction"
     FRAMING = "API framing"
+    # Money and time that no content bears.
+    UNREQUESTED = "spend with no request in the file"
+    BETWEEN_STEPS = "between steps"
+    WAITING = "waiting for you"

@@ -71,6 +71,7 @@ class Gap:
     count: int = 1
     tokens: int = 0  # how large the file says that it was, if it does
     thread: "Thread | None" = None  # None if it may concern any
+    paid: bool = False  # the agent's own total covers it, so the cost is known all the same
 
 
 class Allowance(NamedTuple):

@@ -1,7 +1,7 @@
 """The cells of a table that both a terminal and a page can show."""
 
 from ctxprof import units
-from ctxprof.model.frames import Number
+from ctxprof.render.layout import Number
 
 
 def text(cell: str | Number) -> str:
@@ -12,8 +12,8 @@ def count(number: int) -> Number:
     return Number(f"{number:,}", number)
 
 
-def tokens(number: int) -> Number:
-    return Number(units.tokens(number), number)
+def tokens(number: float, *, partial: bool = False) -> Number:
+    return Number(">" * partial + units.tokens(number), number)
 
 
 def usd(amount: float | None, *, partial: bool = False) -> Number:

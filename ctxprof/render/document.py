@@ -1,24 +1,38 @@
 """What every JSON output shares."""
 
-from dataclasses import asdict
 from typing import Any
 
 import orjson
 
-from ctxprof.model.profile import Totals
+from ctxprof.model.gaps import Missing
+from ctxprof.model.prose import Prose
+from ctxprof.model.totals import Totals
 from ctxprof.privacy import clean
+from ctxprof.render.disclosure import Disclosure
 
 FORMAT_VERSION = 1
 
 Json = dict[str, Any]
 
 
+_TOTALS = """requests reported_requests input_tokens billed_input_tokens output_tokens peak_tokens waste_tokens
+redundant_tokens over_budget_tokens unlogged_tokens waste_ratio redundant_ratio over_budget_ratio unlogged_ratio
+growth_tokens unlogged_growth_tokens cost_usd unpriced_requests""".split()  # noqa: SIM905
+
+
 def totals_dict(totals: Totals) -> Json:
-    return {key: round(value, 8) if isinstance(value, float) else value for key, value in asdict(totals).items()}
+    return {name: getattr(totals, name) for name in _TOTALS}
 
 
-def made_safe(document: Json) -> Json:
-    """A copy with every string masked, and every float rounded so that sums in another order give the same bytes."""
+def missing_dict(missing: Missing) -> Json:
+    return {"gaps": dict(missing.counts), "at_least": list(missing.measures)}
+
+
+def made_safe(document: Json, disclosure: Disclosure | None = None) -> Json:
+    """A copy with every string masked, and every float rounded so that sums in another order give the same bytes.
+
+    Free text is empty, unless the disclosure allows it.
+    """
     known: dict[str, str] = {}
 
     def safe(value: Any) -> Any:
@@ -29,6 +43,8 @@ def made_safe(document: Json) -> Json:
             return {known.get(key) or safe(key): one if type(one) is int else safe(one) for key, one in value.items()}
         if kind is list or kind is tuple:
             return [safe(one) for one in value]
+        if kind is Prose:
+            return disclosure.prose(value) if disclosure else ""
         return round(value, 8) if kind is float else value
 
     return dict(safe(document))

@@ -4,14 +4,16 @@ from collections import Counter
 
 from ctxprof import units
 from ctxprof.model.audit import VERDICTS, Claim
-from ctxprof.model.gaps import count
+from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
-from ctxprof.model.profile import Profile, Totals
+from ctxprof.model.prompt_cost import PromptCost
 from ctxprof.model.session import Session, Thread
-from ctxprof.privacy import excerpt
+from ctxprof.model.totals import Totals
+from ctxprof.profiles import Profile
+from ctxprof.render.disclosure import Disclosure
 
 
-def description(profile: Profile) -> list[str]:
+def description(profile: Profile, disclosure: Disclosure) -> list[str]:
     """The session in a few facts: its format, size, threads and models."""
     session = profile.session
     models = Counter(turn.model for thread in session.threads for turn in thread.turns if turn.model)
@@ -19,7 +21,7 @@ def description(profile: Profile) -> list[str]:
         session.format,
         units.plural(profile.totals.requests, "turn"),
         *_threads(session.threads),
-        *(excerpt(model, 40) for model, _ in models.most_common(1)),
+        *(units.shortened(disclosure.name(model), 40) for model, _ in models.most_common(1)),
         units.plural(len(models) - 1, "other model") if len(models) > 1 else "",
     ]
     return list(filter(None, facts))
@@ -41,31 +43,57 @@ def turn_name(session: Session, thread: Thread, turn: int) -> str:
     return f"turn {turn + 1}" + (f" of t{number}" if number > 1 else "")
 
 
-def cost(total: float | None, *, left_out: int, estimated: int = 0) -> str:
-    """Hedged by how many turns or subagents are not in it, and how many turns have no usage."""
-    hedge = "" if total is None else "at least " if left_out else "about " if estimated else ""
-    return hedge + units.usd(total)
+def cost(totals: Totals, missing: Missing, *, estimated: bool = False) -> str:
+    hedge = "" if totals.cost_usd is None else missing.hedge("cost") or "about " * estimated
+    return hedge + units.usd(totals.cost_usd)
 
 
 def session_cost(profile: Profile) -> str:
-    bill = profile.bill
-    left_out = bill.unpriced_turns + count(profile.session.gaps, "subagents")
-    return cost(bill.total, left_out=left_out, estimated=bill.estimated_turns)
+    return cost(profile.totals, profile.missing, estimated=bool(profile.bill.estimated_turns))
+
+
+def input_tokens(totals: Totals, missing: Missing) -> str:
+    hedge = missing.hedge("tokens") or "about " * (totals.reported_requests < totals.requests)
+    return hedge + units.tokens(totals.input_tokens)
+
+
+def waste_ratio(totals: Totals, missing: Missing) -> str:
+    return missing.hedge("waste") + units.percent(totals.waste_ratio)
+
+
+def gaps(missing: Missing) -> list[str]:
+    """Why some figures read "at least", in a sentence for each cause."""
+    return [f"{text[0].upper()}{text[1:]}." for text in missing.sentences(remedies=True)]
 
 
 def price_basis(options: Options) -> str:
     return "your price" if options.prices else "API list price"
 
 
-def missing_subagents(count: int) -> str:
-    return f"without {units.plural(count, 'subagent run')} whose transcript{' is' if count == 1 else 's are'} missing"
+def activities(prompt: PromptCost, most: int = 3) -> str:
+    """What its requests did, by their share of its cost, or of its input where no price is known."""
+    usd, tokens = prompt.totals.priced_usd, prompt.totals.input_tokens or 1
+    shares = [
+        (name, one.priced_usd / usd if usd else one.input_tokens / tokens) for name, one in prompt.by_activity.items()
+    ]
+    if len(shares) == 1:
+        return shares[0][0]
+    return ", ".join(f"{name} {share:.0%}" for name, share in shares[:most] if share >= 0.005)
+
+
+def limit_points(prompt: PromptCost) -> str:
+    """Empty where the plan's usage limits are not logged."""
+    rises = sorted(prompt.limit_points.items())
+    return ", ".join(
+        f"{points:.0f}% of the {units.period(minutes)} limit" for minutes, points in rises if points >= 0.5
+    )
 
 
 def peak(profile: Profile) -> tuple[str, str]:
     """The size of the largest window; and its share of the limit, and its turn."""
     thread, index = profile.peak
-    turn, limit = thread.turns[index], profile.limits[thread]
-    size = ("" if turn.reported else "about ") + units.tokens(turn.input_tokens)
+    turn, limit = thread.turns[index], profile.limit(thread)
+    size = (profile.missing.hedge("peak") or "about " * (not turn.reported)) + units.tokens(turn.input_tokens)
     where = turn_name(profile.session, thread, index)
     if not limit:
         return size, f"at {where}; limit unknown"

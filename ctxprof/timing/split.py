@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from heapq import heappop, heappush, nlargest
+from itertools import pairwise
 from math import inf
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from ctxprof.actions.vocabulary import asks_a_person
+from ctxprof.agents import agent_named
 from ctxprof.model.cost import Step, Timing
 from ctxprof.model.session import Call, Session, Thread
 
@@ -13,12 +16,18 @@ _SLOWEST = 10
 # Seconds.
 _LONGEST_REPLY = 3_600  # APIs give up sooner, so a longer gap is a machine asleep or records that are missing
 _LONGEST_FILE_ACCESS = 30
-_BASH_TIMEOUT = 600  # the most that Claude Code lets a command run, unless the call asks for more
 _START_UP = 10  # that a tool's own timing may leave out
 # When waits overlap, the moment goes to the lowest rank. A subagent's count only while its parent waits for nothing.
 _MODEL, _QUESTION, _TOOL, _SUBAGENT_MODEL, _SUBAGENT_TOOL, _USER, _OTHER = range(7)
-# The tools with which agents put a question or a plan to a person.
-_ASKING_TOOLS = {"askuserquestion", "askuser", "exitplanmode", "requestuserinput", "question", "askfollowupquestion"}
+_PARTS: tuple[Literal["model", "tools", "user", "other"], ...] = (
+    "model",
+    "user",
+    "tools",
+    "model",
+    "tools",
+    "user",
+    "other",
+)
 _REFUSALS = ("The user doesn't want to proceed", "The user doesn't want to take this action")
 
 
@@ -26,36 +35,41 @@ class _Wait(NamedTuple):
     start: float
     end: float
     rank: int
-    turn: int = 0
+    turn: int
     call: Call | None = None
 
 
 def split_time(session: Session) -> Timing | None:
-    waits: list[_Wait] = []
-    steps: list[tuple[float, Thread, _Wait]] = []
+    waits: list[tuple[_Wait, Thread]] = []
     for thread in session.threads:
         work = [*_model_waits(thread), *_tool_waits(thread, session.agent)]
-        steps += [(wait.end - wait.start, thread, wait) for wait in work if wait.rank not in (_QUESTION, _USER)]
-        waits += work + _pauses(thread, work)
-    if not any(seconds for seconds, _, _ in steps):
+        waits += [(wait, thread) for wait in work + _pauses(thread, work)]
+    busy = [pair for pair in waits if _PARTS[pair[0].rank] in ("model", "tools") and pair[0].end > pair[0].start]
+    if not busy:
         return None
 
-    by_rank = [0.0] * (_OTHER + 1)
+    steps = [_step(wait, thread, seconds) for wait, thread, seconds in _share_out(waits)]
+    by_part = dict.fromkeys(_PARTS, 0.0)
     by_tool: dict[str, float] = defaultdict(float)
-    for wait, seconds in _share_out(waits):
-        by_rank[wait.rank] += seconds
-        if wait.call:
-            by_tool[wait.call.name] += seconds
-    slowest = nlargest(_SLOWEST, steps, key=lambda step: step[0])
+    for step in steps:
+        by_part[step.part] += step.seconds
+        if step.call:
+            by_tool[step.call.name] += step.seconds
+    slowest = nlargest(_SLOWEST, busy, key=lambda pair: pair[0].end - pair[0].start)
     return Timing(
-        total=sum(by_rank),
-        model=by_rank[_MODEL] + by_rank[_SUBAGENT_MODEL],
-        tools=by_rank[_TOOL] + by_rank[_SUBAGENT_TOOL],
-        user=by_rank[_USER] + by_rank[_QUESTION],
-        other=by_rank[_OTHER],
+        total=sum(by_part.values()),
+        model=by_part["model"],
+        tools=by_part["tools"],
+        user=by_part["user"],
+        other=by_part["other"],
         by_tool=dict(sorted(by_tool.items(), key=lambda item: -item[1])),
-        slowest=[Step(thread, wait.turn, seconds, wait.call) for seconds, thread, wait in slowest if seconds],
+        slowest=[_step(wait, thread, wait.end - wait.start) for wait, thread in slowest],
+        steps=steps,
     )
+
+
+def _step(wait: _Wait, thread: Thread, seconds: float) -> Step:
+    return Step(thread, wait.turn, seconds, wait.call, _PARTS[wait.rank])
 
 
 def _model_waits(thread: Thread) -> Iterator[_Wait]:
@@ -76,12 +90,12 @@ def _tool_waits(thread: Thread, agent: str | None) -> Iterator[_Wait]:
         if not (start and end and end > start):
             continue
         if _waits_for_a_person(call):
-            yield _Wait(start, end, _QUESTION)
+            yield _Wait(start, end, _QUESTION, call.block.turn)
             continue
         began = max(start, end - _longest_run(call, agent))
         yield _Wait(began, end, rank, call.block.turn, call)
         if began > start:
-            yield _Wait(start, began, _USER)
+            yield _Wait(start, began, _USER, call.block.turn)
 
 
 def _longest_run(call: Call, agent: str | None) -> float:
@@ -92,34 +106,38 @@ def _longest_run(call: Call, agent: str | None) -> float:
         return call.seconds + _START_UP
     if call.action.command is None:
         return _LONGEST_FILE_ACCESS if call.action.kind in ("read", "write", "edit") else inf
-    if agent == "claude-code":
+    if longest := agent_named(agent).longest_shell_seconds:
         milliseconds = call.arguments.get("timeout")
-        return max(_BASH_TIMEOUT, min(milliseconds, 10**9) / 1_000 if type(milliseconds) is int else 0)
+        return max(longest, min(milliseconds, 10**9) / 1_000 if type(milliseconds) is int else 0)
     return inf
 
 
 def _waits_for_a_person(call: Call) -> bool:
     if call.is_error and call.result and call.result.text.startswith(_REFUSALS):
         return True
-    return call.name.lower().replace("_", "") in _ASKING_TOOLS
+    return asks_a_person(call.name)
 
 
 def _pauses(thread: Thread, work: list[_Wait]) -> list[_Wait]:
     """The time in which nothing ran: the user's if it ends with something that they typed."""
     if not work:
         return []
-    waits = [_Wait(min(wait.start for wait in work), max(wait.end for wait in work), _OTHER)]
+    in_order = sorted(work, key=lambda wait: wait.start)
+    waits = [
+        _Wait(one.end, later.start, _OTHER, one.turn) for one, later in pairwise(in_order) if one.end < later.start
+    ]
     if thread.parent is None:
         for prompt in thread.prompts[1:]:
             since, sent = thread.turns[prompt.start - 1].ended, prompt.block and prompt.block.time
             if since and sent and since < sent:
-                waits.append(_Wait(since, sent, _USER))
+                waits.append(_Wait(since, sent, _USER, prompt.start))
     return waits
 
 
-def _share_out(waits: list[_Wait]) -> Iterator[tuple[_Wait, float]]:
+def _share_out(owned: list[tuple[_Wait, Thread]]) -> Iterator[tuple[_Wait, Thread, float]]:
     """Give each moment to one wait: of the lowest rank, and of those the first to end."""
-    waits = sorted(waits, key=lambda wait: wait.start)
+    owned = sorted(owned, key=lambda pair: pair[0].start)
+    waits = [wait for wait, _ in owned]
     running: list[tuple[int, float, int]] = []
     now = waits[0].start
     for index, next_start in enumerate([wait.start for wait in waits[1:]] + [inf]):
@@ -128,7 +146,7 @@ def _share_out(waits: list[_Wait]) -> Iterator[tuple[_Wait, float]]:
             _, end, owner = running[0]
             if end > now:
                 until = min(end, next_start)
-                yield waits[owner], until - now
+                yield *owned[owner], until - now
                 now = until
             if end <= now:
                 heappop(running)

@@ -5,8 +5,8 @@ from typing import Any
 
 from ctxprof.config import load_limits, load_options
 from ctxprof.gate import Limits, judge
-from ctxprof.model.profile import Profile
 from ctxprof.pipeline import profile
+from ctxprof.profiles import Profile
 from ctxprof.render.check.text import failure_message
 from ctxprof.tracing.recorder import Recorder
 

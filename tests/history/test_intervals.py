@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxprof.history.intervals import Sample, rate_change_interval, rate_interval, t_value, weighted_mean_interval
+from ctxprof.intervals import Spread, rate_change_interval, rate_interval, t_value, weighted_mean_interval
 
 
 @pytest.mark.parametrize(
@@ -31,13 +31,13 @@ def test_a_rate_lies_in_its_interval(counts):
 def test_skewed_runs_of_one_kind_seldom_look_different():
     chance, alarms = random.Random(1), 0
     for _ in range(2_000):
-        before, after = (Sample.of([chance.lognormvariate(0, 0.6) for _ in range(runs)], runs) for runs in (5, 8))
+        before, after = (Spread.of([chance.lognormvariate(0, 0.6) for _ in range(runs)], runs) for runs in (5, 8))
         low, high = weighted_mean_interval([(-1, before), (1, after)])
         alarms += not low <= 0 <= high
     assert 40 <= alarms <= 110  # about 5%
 
 
 def test_too_few_runs_give_no_interval():
-    assert weighted_mean_interval([(-1, Sample.of([1], 1)), (1, Sample.of([5, 6], 2))]) is None
-    assert weighted_mean_interval([(-1, Sample.of([], 2)), (1, Sample.of([1, 1], 2))]) is None
-    assert weighted_mean_interval([(-1, Sample.of([], 3)), (1, Sample.of([1, 1, 1], 3))]) == (1, 1)
+    assert weighted_mean_interval([(-1, Spread.of([1], 1)), (1, Spread.of([5, 6], 2))]) is None
+    assert weighted_mean_interval([(-1, Spread.of([], 2)), (1, Spread.of([1, 1], 2))]) is None
+    assert weighted_mean_interval([(-1, Spread.of([], 3)), (1, Spread.of([1, 1, 1], 3))]) == (1, 1)

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
+from ctxprof.batch.workers import run_all
 from ctxprof.errors import CtxprofError
-from ctxprof.history.workers import run_all
 from ctxprof.model.session import Block
 from tests.helpers import CASES, run
 from tests.history.sessions import scan, session

@@ -3,14 +3,14 @@ import json
 from collections import defaultdict
 
 import pytest
+from ctxprof.render.report.money import microdollars
 from hypothesis import given
 from hypothesis import strategies as st
 
 import ctxprof
 from ctxprof.model.cost import Bill
+from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.report.exports import BY_SUFFIX
-from ctxprof.render.report.money import microdollars
-from ctxprof.render.report.redaction import Redactor
 from tests.helpers import CASES
 from tests.render.sessions import write_hostile, write_session
 
@@ -24,7 +24,7 @@ TOTALS = [
 
 def export(path, suffix, **options):
     profile = ctxprof.profile(CASES / path, ctxprof.Options(**options))
-    return profile, BY_SUFFIX[suffix](profile, Redactor(profile.session))
+    return profile, BY_SUFFIX[suffix](profile, Disclosure(profile.session))
 
 
 def varints(stream):

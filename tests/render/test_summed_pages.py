@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from ctxprof.model.frames import Figure, Frame, Number, Overview, Table
 from ctxprof.render.html import diff_page, merged_page
+from ctxprof.render.layout import Figure, Frame, Number, Overview, Table
 from tests.render.browsing import click_frame, frame, labels
 from tests.render.sessions import MARKUP, SECRET
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ctxprof import units
 from ctxprof.actions.output import body
 from ctxprof.model.audit import QUESTION_TITLES, Claim, Finding, SubagentRun
-from ctxprof.model.profile import Profile
 from ctxprof.model.session import Block
+from ctxprof.profiles import Profile
 from ctxprof.render import markdown, wording
 from ctxprof.tokens import counter_for
 

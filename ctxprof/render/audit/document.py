@@ -1,27 +1,31 @@
 """An audit as JSON. Turns are numbered from 1."""
 
+from collections.abc import Callable
+
 from ctxprof.model.audit import QUESTIONS, Claim, Evidence, Finding, SubagentRun
-from ctxprof.model.profile import Profile
 from ctxprof.privacy import excerpt
-from ctxprof.render.document import FORMAT_VERSION, Json, made_safe
+from ctxprof.profiles import Profile
+from ctxprof.render.disclosure import Disclosure
+from ctxprof.render.document import FORMAT_VERSION, Json, made_safe, missing_dict
 
 _PROMPT_WIDTH = 300
 
 
-def audit_dict(profile: Profile) -> Json:
+def audit_dict(profile: Profile, *, text: bool = False) -> Json:
     """The audit's part of `as_dict`."""
-    return made_safe({"format_version": FORMAT_VERSION, "file": profile.session.file, **audit_fields(profile)})
+    document = {
+        "format_version": FORMAT_VERSION,
+        "file": profile.session.file,
+        "missing": missing_dict(profile.missing),
+    }
+    parts = {name: make(profile) for name, make in AUDIT_PARTS.items()}
+    return made_safe(document | parts, Disclosure(profile.session, private=text))
 
 
-def audit_fields(profile: Profile) -> Json:
+def _questions(profile: Profile) -> Json:
     audit = profile.audit
     raised = {finding.question for finding in audit.findings if finding.severity != "low"}
-    return {
-        "questions": {one: "findings" if one in raised else audit.answer_if_clear(one) for one in QUESTIONS},
-        "findings": [_finding(one) for one in audit.findings],
-        "claims": [_claim(one) for one in audit.claims],
-        "subagents": [_subagent(profile, one) for one in audit.subagents],
-    }
+    return {one: "findings" if one in raised else audit.answer_if_clear(one) for one in QUESTIONS}
 
 
 def _finding(one: Finding) -> Json:
@@ -54,7 +58,7 @@ def _claim(one: Claim) -> Json:
 
 def _subagent(profile: Profile, run: SubagentRun) -> Json:
     return {
-        "description": "",
+        "description": run.description,
         "prompt": excerpt(run.prompt, _PROMPT_WIDTH),
         "outcome": run.outcome,
         "rules": run.rules,
@@ -67,4 +71,12 @@ def _subagent(profile: Profile, run: SubagentRun) -> Json:
 
 
 def _evidence(evidence: list[Evidence]) -> list[Json]:
-    return [{"quote": "", "block": one.block.ref, "at": one.block.at._asdict()} for one in evidence]
+    return [{"quote": one.quote, "block": one.block.ref, "at": one.block.at._asdict()} for one in evidence]
+
+
+AUDIT_PARTS: dict[str, Callable[[Profile], object]] = {
+    "questions": _questions,
+    "findings": lambda profile: list(map(_finding, profile.audit.findings)),
+    "claims": lambda profile: list(map(_claim, profile.audit.claims)),
+    "subagents": lambda profile: [_subagent(profile, one) for one in profile.audit.subagents],
+}

@@ -4,9 +4,9 @@ from rich.console import Console
 
 from ctxprof import units
 from ctxprof.model.audit import QUESTION_TITLES, VERDICTS, Claim, Evidence, Finding
-from ctxprof.model.profile import Profile
 from ctxprof.model.session import Block
 from ctxprof.privacy import excerpt
+from ctxprof.profiles import Profile
 from ctxprof.render import wording
 from ctxprof.render.terminal.console import SEVERITY_STYLES, make_console
 from ctxprof.render.terminal.lines import heading, line, print_prose

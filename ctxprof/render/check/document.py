@@ -34,6 +34,7 @@ def _check(check: Check) -> Json:
         "unit": check.unit,
         "limit": check.limit,
         "actual": check.actual,
+        "at_least": check.at_least,
         "note": check.note,
         "contributors": [
             {"amount": one.amount, "what": one.what, "fix": one.fix, "at": _place(one.at), "ref": one.ref or None}

@@ -90,7 +90,7 @@ def statement(check: Check) -> str:
     if check.status == "unknown":
         return f"{check.title} cannot be judged (--{check.name} {limit})"
     verb = "over" if check.status == "failed" else "within"
-    return f"{check.title}: {actual}, {verb} the limit of {limit} (--{check.name})"
+    return f"{check.title}: {'at least ' * check.at_least}{actual}, {verb} the limit of {limit} (--{check.name})"
 
 
 def values(check: Check) -> tuple[str, str]:

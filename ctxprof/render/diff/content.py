@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ctxprof import units
 from ctxprof.compare.changes import Change, Comparison, Success, Unit
 from ctxprof.compare.sides import Side
-from ctxprof.model.frames import Figure, Number, Overview, Table
+from ctxprof.render.layout import Figure, Number, Overview, Table
 
 _LABELS = {
     "success_rate": "success",
@@ -30,8 +30,7 @@ def overview(comparison: Comparison) -> Overview:
         Figure(
             _LABELS[change.name[0]].capitalize(),
             _relative(change),
-            f"{_value(change.before, change.unit)} to {_value(change.after, change.unit)}"
-            + ("" if comparison.is_of_two_runs else f"; {change.verdict}"),
+            " to ".join(_sides(change, "at least ")) + ("" if comparison.is_of_two_runs else f"; {change.verdict}"),
         )
         for change in _leading(comparison, (*_HEADLINE, "peak_tokens", "requests"))
     ]
@@ -43,6 +42,13 @@ def overview(comparison: Comparison) -> Overview:
 def headline(comparison: Comparison) -> str:
     """What changed, or that nothing can be said to have."""
     leading = _leading(comparison, _HEADLINE)
+    if comparison.measures["input_tokens"].verdict == "unknown":
+        label, side = (
+            ("before", comparison.before)
+            if comparison.measures["input_tokens"].at_least[0]
+            else ("after", comparison.after)
+        )
+        return f"Cannot be compared: {label}, {side.missing.sentences()[0]}"
     if all(change.verdict in ("unchanged", "unknown") for change in [*leading, *comparison.measures.values()]):
         return "No change in the totals"
     parts = []
@@ -74,7 +80,9 @@ def tables(comparison: Comparison, top: int) -> list[Table]:
     columns = ["before", "after", "change", *(["95% interval", "verdict"] if sampled else ["relative"])]
 
     def row(name: str, change: Change) -> list[str | Number]:
-        cells = [Number(_value(value, change.unit), value) for value in (change.before, change.after)]
+        cells = [
+            Number(text, value) for text, value in zip(_sides(change, ">"), (change.before, change.after), strict=True)
+        ]
         cells.append(Number(_signed(change.change, change.unit), change.change))
         if not sampled:
             return [name, *cells, Number("" if change.unit == "ratio" else _relative(change), _ratio(change))]
@@ -100,7 +108,7 @@ def tables(comparison: Comparison, top: int) -> list[Table]:
     totals += [row(_LABELS[name], change) for name, change in comparison.measures.items()]
     by_scenario = sorted(comparison.success_by_scenario, key=lambda one: one.change.change or 0)
     scenarios = [success_row(one.change.name[0], one) for one in by_scenario if one.change.change]
-    return [
+    parts = [
         Table("Totals", ["measure", *columns], totals, "means of a run" if sampled else ""),
         Table("Success by scenario", ["scenario", *columns], scenarios[:top], "those that moved"),
         changed("By segment", "segment", comparison.segments),
@@ -108,6 +116,8 @@ def tables(comparison: Comparison, top: int) -> list[Table]:
         changed("By target", "target", [one for one in comparison.targets if one.name[-1]]),
         changed("Findings by rule", "rule", comparison.findings, "high and medium"),
     ]
+    # With a part of one side missing, every row of it would read as a saving.
+    return parts[:2] if comparison.measures["input_tokens"].verdict == "unknown" else parts
 
 
 def notes(comparison: Comparison) -> list[str]:
@@ -119,17 +129,10 @@ def notes(comparison: Comparison) -> list[str]:
     if comparison.mix_differs:
         found.append("The two sides ran different scenarios, which alone may explain a change.")
     for label, side in (("Before", comparison.before), ("After", comparison.after)):
-        counts = {
-            "no price for some requests in {}; see --price": sum(
-                bool(one.run.tally.unpriced_requests) for one in side.runs
-            ),
-            "sizes are estimates in {}, for lack of reported window sizes": sum(
-                one.run.tally.reported_requests < one.run.tally.requests for one in side.runs
-            ),
-            "most content is unlogged in {}, so waste says little": sum(not one.waste_is_knowable for one in side.runs),
-            "records are lost in {}": sum(one.lost_records for one in side.runs),
-        }
-        found += [f"{label}: {text.format(units.plural(count, 'run'))}." for text, count in counts.items() if count]
+        found += [f"{label}: {text}." for text in side.missing.sentences(remedies=True)]
+        if estimated := sum(one.run.totals.reported_requests < one.run.totals.requests for one in side.runs):
+            runs = units.plural(estimated, "run")
+            found.append(f"{label}: sizes are estimates in {runs}, for lack of reported window sizes.")
         found += [f"{label}: left out {file}: {why.reason}" for file, why in side.unread]
     return found
 
@@ -139,6 +142,11 @@ def _name(change: Change) -> str:
         return change.name[0]
     segment, label, target = change.name
     return f"{label} call {target}" if segment == "tool_call" else f"{label or segment} {target}"
+
+
+def _sides(change: Change, hedge: str) -> list[str]:
+    pairs = zip((change.before, change.after), change.at_least, strict=True)
+    return [hedge * (is_low and value is not None) + _value(value, change.unit) for value, is_low in pairs]
 
 
 def _value(value: float | None, unit: Unit) -> str:

@@ -2,9 +2,9 @@
 
 from ctxprof.compare.changes import Change, Comparison, Success
 from ctxprof.compare.sides import Side
-from ctxprof.history.intervals import CONFIDENCE
+from ctxprof.intervals import CONFIDENCE
 from ctxprof.render.diff.content import notes
-from ctxprof.render.document import FORMAT_VERSION, Json, made_safe
+from ctxprof.render.document import FORMAT_VERSION, Json, made_safe, missing_dict
 
 
 def diff_dict(comparison: Comparison) -> Json:
@@ -27,7 +27,13 @@ def diff_dict(comparison: Comparison) -> Json:
 
 def _side(side: Side) -> Json:
     unread = [{"file": file, **why._asdict()} for file, why in side.unread]
-    return {"path": side.name, "runs": len(side.runs), "files": side.files, "unread": unread}
+    return {
+        "path": side.name,
+        "runs": len(side.runs),
+        "files": side.files,
+        "unread": unread,
+        "missing": missing_dict(side.missing),
+    }
 
 
 def _change(change: Change, *keys: str) -> Json:
@@ -38,6 +44,7 @@ def _change(change: Change, *keys: str) -> Json:
         "change": change.change,
         "interval": change.interval,
         "verdict": change.verdict,
+        "at_least": change.at_least,
     }
 
 

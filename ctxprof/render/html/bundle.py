@@ -17,13 +17,14 @@ _MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
 _FIRST, _LAST = "data.js", "main.js"
 
 
-def bundle(data: dict[str, Any]) -> str:
+def bundle(data: dict[str, Any], origin: str = "") -> str:
     from plotly.offline import get_plotlyjs
 
     plotly = get_plotlyjs()
     paths = sorted((_HERE / "scripts").glob("*.js"), key=lambda path: (path.name != _FIRST, path.name == _LAST, path))
     scripts = _MODULE_SYNTAX.sub("", _joined(paths))
     return Template(_joined([_HERE / "page.html"])).substitute(
+        origin=origin,
         title=html.escape(data["title"]),
         allowed_scripts=f"{_digest(plotly)} {_digest(scripts)}",
         styles=_joined(sorted((_HERE / "styles").glob("*.css"))),

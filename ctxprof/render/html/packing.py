@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain, pairwise
 
-from ctxprof.model.frames import Number, Overview, Table
 from ctxprof.model.session import Segment
 from ctxprof.privacy import excerpt
 from ctxprof.render.document import Json
+from ctxprof.render.layout import Number, Overview, Table
 
 ROOT = 0
 _TEXT_WIDTH = 600

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from functools import cache
 from string import digits
 
-from ctxprof.model.profile import Profile
 from ctxprof.model.session import Block, Thread
 from ctxprof.privacy import clean
+from ctxprof.profiles import Profile
+from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.document import Json
 from ctxprof.render.html.packing import ROOT, FrameTree, Strings, deltas, frame_id, packed_overview, packed_table
 from ctxprof.render.report.headline import headline
 from ctxprof.render.report.links import Link
 from ctxprof.render.report.lists import Entry, Group, Lists
-from ctxprof.render.report.money import microdollars
-from ctxprof.render.report.redaction import Redactor
+from ctxprof.render.report.request import whole_numbers
 from ctxprof.render.report.tables import tables
 
 _MOST_ROWS = 200
@@ -25,35 +25,39 @@ _COMPACTIONS = {
 }
 
 
-def session_data(profile: Profile, redactor: Redactor, *, text: bool) -> Json:
-    packer = _Packer(profile, redactor)
-    lists = Lists(profile, redactor)
+def session_data(profile: Profile, disclosure: Disclosure) -> Json:
+    packer = _Packer(profile, disclosure)
+    lists = Lists(profile, disclosure)
     threads = profile.session.threads
     return {
         "kind": "session",
-        **packed_overview(headline(profile, redactor)),
+        **packed_overview(headline(profile, disclosure)),
         "priced": profile.bill.total is not None,
-        "showCommand": redactor.show_command(profile.options.tools),
+        "showCommand": disclosure.show_command(profile.options.tools),
         "advice": [packer.group(group) for group in lists.advice()],
         "audit": [packer.group(group) for group in lists.audit()],
         "tables": [
             packed_table(table, [packer.link(link) for link in links])
-            for table, links in tables(profile, redactor, _MOST_ROWS)
+            for table, links in tables(profile, disclosure, _MOST_ROWS)
         ],
         "threads": [packer.thread(thread) for thread in threads],
         "waste": packer.waste(),
-        "texts": {block.ref: clean(block.text) for thread in threads for block in thread.blocks} if text else None,
+        "texts": {block.ref: clean(block.text) for thread in threads for block in thread.blocks}
+        if disclosure.private
+        else None,
         "frames": packer.tree.packed(),
         "strings": list(packer.strings),  # last, when everything has its number
     }
 
 
 class _Packer:
-    def __init__(self, profile: Profile, redactor: Redactor) -> None:
+    def __init__(self, profile: Profile, disclosure: Disclosure) -> None:
         self._profile = profile
-        self._redactor = redactor
-        self._name = cache(redactor.name)
-        self._costs = microdollars(profile.bill)
+        self._disclosure = disclosure
+        self._name = cache(disclosure.name)
+        self._costs = dict(
+            zip([one.block for one in profile.samples], whole_numbers(profile.samples, "usd"), strict=True)
+        )
         self._numbers = {thread: number for number, thread in enumerate(profile.session.threads)}
         self.strings = Strings()
         self.tree = FrameTree("whole session", self.strings)
@@ -70,7 +74,7 @@ class _Packer:
         for thread in self._numbers:
             kind = "subagents" if thread.is_subagent else "other threads"
             parent = self.tree.child(frames[thread.parent], kind, kind) if thread.parent else ROOT
-            name = self._redactor.thread(thread).removeprefix("subagent ")
+            name = self._disclosure.thread(thread).removeprefix("subagent ")
             is_root = lone_root and not thread.parent
             frames[thread] = ROOT if is_root else self.tree.child(parent, thread, name)
         return frames
@@ -79,7 +83,7 @@ class _Packer:
         frame = self.tree.segment(self._thread_frames[thread], block.segment)
         if block.label not in ("", block.segment):
             frame = self.tree.child(frame, block.label, self._name(block.label))
-        return self.tree.child(frame, block.target, self._redactor.target(block)) if block.target else frame
+        return self.tree.child(frame, block.target, self._disclosure.target(block)) if block.target else frame
 
     def _events(self) -> Iterator[tuple[Link, str, str]]:
         for thread in self._numbers:
@@ -94,9 +98,9 @@ class _Packer:
 
     def thread(self, thread: Thread) -> Json:
         return {
-            "name": self._redactor.thread(thread),
+            "name": self._disclosure.thread(thread),
             "frame": self._thread_frames[thread],
-            "limit": self._profile.limits[thread],
+            "limit": self._profile.limit(thread),
             "prefixBlocks": sum(block.pinned for block in thread.blocks),
             "marks": self._marks[thread],
             "turns": self._turns(thread),
@@ -104,19 +108,20 @@ class _Packer:
         }
 
     def _turns(self, thread: Thread) -> Json:
-        windows = self._profile.windows[thread]
         costs = map(self._profile.bill.by_turn.get, thread.turns)
         return {
             "input": deltas(turn.input_tokens for turn in thread.turns),
             "output": [turn.output_tokens for turn in thread.turns],
             "reported": [int(turn.reported) for turn in thread.turns],
             "cost": [None if cost is None else round(cost * 1e6) for cost in costs],
-            "waste": deltas(windows.waste),
-            "segments": {segment: deltas(sizes) for segment, sizes in windows.segments.items() if any(sizes)},
+            "waste": deltas(self._profile.by_turn[turn].waste_tokens for turn in thread.turns),
+            "segments": {
+                segment: deltas(sizes) for segment, sizes in self._profile.sizes[thread].items() if any(sizes)
+            },
         }
 
     def _blocks(self, blocks: list[Block]) -> Json:
-        file, place = cache(self._redactor.file), cache(self._redactor.place)
+        file, place = cache(self._disclosure.file), cache(self._disclosure.place)
         stems = [block.ref.rstrip(digits) for block in blocks]
         return {
             "refStem": deltas(self.strings[stem] for stem in stems),
@@ -133,7 +138,7 @@ class _Packer:
         }
 
     def waste(self) -> Json:
-        items, prose = self._profile.waste, cache(self._redactor.prose)
+        items, prose = self._profile.waste, cache(self._disclosure.sentence)
         return {
             "block": [item.block.ref for item in items],
             "rule": [self.strings[item.rule] for item in items],
@@ -166,6 +171,6 @@ class _Packer:
             "figure": entry.figure,
             "smallPrint": entry.small_print,
             "link": self.link(entry.link),
-            "where": entry.link and self._redactor.turn(entry.link.thread, entry.link.turn),
+            "where": entry.link and self._disclosure.turn(entry.link.thread, entry.link.turn),
             "evidence": [{"quote": quote, "link": self.link(link)} for quote, link in entry.evidence],
         }

@@ -1,107 +1,147 @@
 """A profile as JSON (docs/json-and-api.md). Turns are numbered from 1."""
 
-from ctxprof.model.cost import Recommendation, Timing
-from ctxprof.model.gaps import count
-from ctxprof.model.profile import Profile
-from ctxprof.model.session import SEGMENTS, Block, Thread
+from collections.abc import Callable, Collection
+
+from ctxprof.errors import CtxprofError
+from ctxprof.model.cost import CacheMiss, Jump, Recommendation, Timing
+from ctxprof.model.prompt_cost import PromptCost
+from ctxprof.model.prose import Prose
+from ctxprof.model.samples import Sample
+from ctxprof.model.session import SEGMENTS, Block, Diagnostic, Thread
+from ctxprof.model.waste import WasteItem
 from ctxprof.privacy import excerpt
-from ctxprof.render.audit.document import audit_fields
-from ctxprof.render.document import FORMAT_VERSION, Json, made_safe, totals_dict
+from ctxprof.profiles import Profile
+from ctxprof.render.audit.document import AUDIT_PARTS
+from ctxprof.render.disclosure import Disclosure, masked_name
+from ctxprof.render.document import FORMAT_VERSION, Json, made_safe, missing_dict, totals_dict
 
 _TOP_CONSUMERS = 100
 _TOP_BLOCKS = 20
 _TARGET_WIDTH = 300
 
 
-def as_dict(profile: Profile, turn: tuple[Thread, int] | None = None) -> Json:
-    """What `ctxprof profile --json` prints, with credentials masked. A `turn` adds the blocks of its window."""
-    session, bill, advice = profile.session, profile.bill, profile.advice
-    document = {
-        "format_version": FORMAT_VERSION,
-        "source": {
-            "file": session.file,
-            "files": session.files,
-            "format": session.format,
-            "agent": session.agent,
-            "agent_version": session.version,
-            "session_id": session.id,
-            "project": session.project,
-            "counter": profile.counter,
-            "skipped_records": dict(sorted(session.skipped.items())),
-        },
-        "totals": totals_dict(profile.totals),
-        "cost": {
-            "by_kind": bill.by_kind,
-            "unpriced_models": bill.unpriced_models,
-            "missing_subagents": count(session.gaps, "subagents"),
-        },
-        "time": _timing(profile.timing) if profile.timing else None,
-        "threads": [_thread(profile, thread) for thread in session.threads],
-        "consumers": [
-            {
-                "segment": one.segment,
-                "label": one.label,
-                "target": excerpt(one.target, _TARGET_WIDTH),
-                "tokens": one.tokens,
-                "carried_tokens": one.carried_tokens,
-                "waste_tokens": one.waste_tokens,
-                "cost_usd": one.cost_usd,
-                "blocks": [block.ref for block in one.blocks[:_TOP_BLOCKS]],
-            }
-            for one in profile.consumers[:_TOP_CONSUMERS]
-        ],
-        "waste": [
-            {
-                "rule": item.rule,
-                "tokens": item.tokens,
-                "carried_tokens": item.carried,
-                "thread": item.thread.id,
-                "first_turn": item.spans[0].start + 1,
-                "last_turn": item.spans[-1].end,
-                "reason": item.reason,
-                "other_block": item.other.ref if item.other else None,
-                **_block(item.block),
-            }
-            for item in profile.waste
-        ],
-        "cache_misses": [
-            {
-                "thread": miss.thread.id,
-                "turn": miss.turn + 1,
-                "tokens": miss.tokens,
-                "cost_usd": miss.cost_usd,
-                "cause": miss.cause,
-                "detail": miss.detail,
-            }
-            for miss in profile.cache_misses
-        ],
-        "jumps": [
-            {"thread": jump.thread.id, "turn": jump.turn + 1, "tokens": jump.tokens, **_block(jump.block)}
-            for jump in profile.jumps
-        ],
-        "recommendations": [_recommendation(one) for one in advice.recommendations],
-        "not_worth_it": [_recommendation(one) for one in advice.not_worth_it],
-        "combined_saving": {"saved_tokens": advice.combined_tokens, "saved_usd": advice.combined_usd},
-        **audit_fields(profile),
-        "diagnostics": [
-            {"kind": one.kind, "text": one.text, "lost_records": one.lost, "at": one.at._asdict()}
-            for one in session.diagnostics
-        ],
-    }
+def as_dict(
+    profile: Profile, turn: tuple[Thread, int] | None = None, *, only: Collection[str] = (), text: bool = False
+) -> Json:
+    """What `ctxprof profile --json` prints, with credentials masked. A `turn` adds the blocks of its window.
+
+    `only` names the parts to work out and give. With `text`, the fields that quote the transcript are filled.
+    """
+    if unknown := sorted(set(only) - PARTS.keys()):
+        raise CtxprofError(f"a profile has no part named {unknown[0]!r}; the parts are {', '.join(PARTS)}")
+    document: Json = {"format_version": FORMAT_VERSION}
+    document |= {name: make(profile) for name, make in PARTS.items() if not only or name in only}
     if turn:
         thread, index = turn
-        document["window"] = [{"tokens": block.tokens, **_block(block)} for block in thread.window(index)]
-    return made_safe(document)
+        document["window"] = [
+            {"tokens": block.tokens, "size_guessed": block.size_guessed, **_block(block)}
+            for block in thread.window(index)
+        ]
+    return made_safe(document, Disclosure(profile.session, private=text))
+
+
+def _source(profile: Profile) -> Json:
+    session = profile.session
+    return {
+        "file": session.file,
+        "files": session.files,
+        "format": session.format,
+        "agent": session.agent,
+        "agent_version": session.version,
+        "session_id": session.id,
+        "project": session.project,
+        "title": session.title,
+        "counter": profile.counter,
+        "skipped_records": dict(sorted(session.skipped.items())),
+    }
+
+
+def _cost(profile: Profile) -> Json:
+    return {
+        "by_kind": profile.bill.by_kind,
+        "unrequested_usd": profile.bill.unrequested,
+        "unpriced_models": profile.bill.unpriced_models,
+        "missing_subagents": profile.missing.counts.get("subagents", 0),
+    }
+
+
+def _prompt(profile: Profile, one: PromptCost) -> Json:
+    block = one.prompt.block
+    return {
+        "block": block.ref if block else None,
+        "opening": Prose(block.text if block else ""),
+        "thread": one.thread.id,
+        "first_turn": one.prompt.start + 1,
+        "last_turn": one.prompt.end,
+        "requests": one.totals.requests,
+        "input_tokens": one.totals.input_tokens,
+        "cost_usd": one.totals.cost_usd,
+        "caused_tokens": one.brought.carried,
+        "caused_usd": one.brought.usd or (None if profile.bill.total is None else 0.0),
+        "later_usd": one.later_usd,
+        "seconds": one.brought.seconds if profile.timing else None,
+        "limit_points": one.limit_points[min(one.limit_points)] if one.limit_points else None,
+        "activities": {
+            name: {"requests": sums.requests, "cost_usd": sums.cost_usd} for name, sums in one.by_activity.items()
+        },
+    }
+
+
+def _consumer(one: Sample) -> Json:
+    return {
+        "segment": one.block.segment,
+        "label": one.block.label,
+        "target": masked_name(one.block.target, _TARGET_WIDTH),
+        "tokens": one.tokens,
+        "carried_tokens": one.carried,
+        "waste_tokens": one.waste,
+        "cost_usd": one.usd,
+        "blocks": [part.block.ref for part in one.parts[:_TOP_BLOCKS]],
+    }
+
+
+def _waste(item: WasteItem) -> Json:
+    return {
+        "rule": item.rule,
+        "tokens": item.tokens,
+        "carried_tokens": item.carried,
+        "thread": item.thread.id,
+        "first_turn": item.spans[0].start + 1,
+        "last_turn": item.spans[-1].end,
+        "reason": item.reason,
+        "other_block": item.other.ref if item.other else None,
+        **_block(item.block),
+    }
+
+
+def _cache_miss(miss: CacheMiss) -> Json:
+    return {
+        "thread": miss.thread.id,
+        "turn": miss.turn + 1,
+        "tokens": miss.tokens,
+        "cost_usd": miss.cost_usd,
+        "cause": miss.cause,
+        "likely": miss.likely,
+        "detail": miss.detail,
+    }
+
+
+def _jump(jump: Jump) -> Json:
+    return {"thread": jump.thread.id, "turn": jump.turn + 1, "tokens": jump.tokens, **_block(jump.block)}
+
+
+def _diagnostic(one: Diagnostic) -> Json:
+    return {"kind": one.kind, "text": one.text, "lost_records": one.lost, "at": one.at._asdict()}
 
 
 def _thread(profile: Profile, thread: Thread) -> Json:
-    window = profile.windows[thread]
-    sizes = zip(*(window.segments[segment] for segment in SEGMENTS), strict=True)
+    sizes = zip(*(profile.sizes[thread][segment] for segment in SEGMENTS), strict=True)
     return {
         "id": thread.id,
         "parent": thread.parent.id if thread.parent else None,
+        "kind": thread.kind,
         "label": excerpt(thread.name or thread.kind),
-        "window_limit": profile.limits[thread],
+        "window_limit": profile.limit(thread),
         "stop_reason": excerpt(thread.stop_reason) if thread.stop_reason else None,
         "scenario": thread.scenario,
         "passed": thread.passed,
@@ -115,10 +155,11 @@ def _thread(profile: Profile, thread: Thread) -> Json:
                 "reported": turn.reported,
                 "output_reported": turn.output_reported,
                 "segments": dict(zip(SEGMENTS, parts, strict=True)),
-                "waste_tokens": wasted,
+                "waste_tokens": profile.by_turn[turn].waste_tokens,
+                "activity": turn.activity,
                 "cost_usd": profile.bill.by_turn.get(turn),
             }
-            for turn, parts, wasted in zip(thread.turns, sizes, window.waste, strict=True)
+            for turn, parts in zip(thread.turns, sizes, strict=True)
         ],
     }
 
@@ -164,6 +205,29 @@ def _block(block: Block) -> Json:
         "block": block.ref,
         "segment": block.segment,
         "label": block.label,
-        "target": excerpt(block.target, _TARGET_WIDTH),
+        "target": masked_name(block.target, _TARGET_WIDTH),
         "at": block.at._asdict(),
     }
+
+
+PARTS: dict[str, Callable[[Profile], object]] = {
+    "source": _source,
+    "totals": lambda profile: totals_dict(profile.totals),
+    "missing": lambda profile: missing_dict(profile.missing),
+    "cost": _cost,
+    "time": lambda profile: _timing(profile.timing) if profile.timing else None,
+    "prompts": lambda profile: [_prompt(profile, one) for one in profile.prompts],
+    "threads": lambda profile: [_thread(profile, thread) for thread in profile.session.threads],
+    "consumers": lambda profile: list(map(_consumer, profile.consumers[:_TOP_CONSUMERS])),
+    "waste": lambda profile: list(map(_waste, profile.waste)),
+    "cache_misses": lambda profile: list(map(_cache_miss, profile.cache_misses)),
+    "jumps": lambda profile: list(map(_jump, profile.jumps)),
+    "recommendations": lambda profile: list(map(_recommendation, profile.advice.recommendations)),
+    "not_worth_it": lambda profile: list(map(_recommendation, profile.advice.not_worth_it)),
+    "combined_saving": lambda profile: {
+        "saved_tokens": profile.advice.combined_tokens,
+        "saved_usd": profile.advice.combined_usd,
+    },
+    **AUDIT_PARTS,
+    "diagnostics": lambda profile: list(map(_diagnostic, profile.session.diagnostics)),
+}

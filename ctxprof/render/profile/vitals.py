@@ -1,4 +1,4 @@
-"""The top of the profile screen: what was read, and its cost, time, window and waste."""
+"""The top of the profile screen: what was read, and its cost, time and window."""
 
 from collections import Counter
 
@@ -6,32 +6,37 @@ from rich.console import Console
 from rich.text import Text
 
 from ctxprof import units
-from ctxprof.model.gaps import count
-from ctxprof.model.profile import Profile
 from ctxprof.model.session import Thread
 from ctxprof.privacy import excerpt
+from ctxprof.profiles import Profile
 from ctxprof.render import wording
-from ctxprof.render.terminal.lines import Part, block_name, wrapped
+from ctxprof.render.disclosure import Disclosure
+from ctxprof.render.terminal.lines import Part, block_name, line, wrapped
 
-_INDENT = 8
+INDENT = 8
 _SPEND = {"cache_read": "cache reads", "cache_write": "cache writes", "fresh_input": "uncached", "output": "output"}
 
 
 def print_vitals(console: Console, profile: Profile, *, brief: bool) -> None:
     print_source(console, profile)
-    for title, rows in (
-        ("Cost", _cost(profile)),
-        ("Time", _time(console, profile)[: 1 if brief else None]),
-        ("Window", _window(console, profile)[: 2 if brief else None]),
-        ("Waste", _waste(profile)),
-    ):
-        for index, row in enumerate(rows):
-            wrapped(console, Text(("" if index else title).ljust(_INDENT), "bold"), *row)
+    print_rows(console, "Cost", _cost(profile))
+    print_rows(console, "Time", _time(console, profile)[: 1 if brief else None])
+    print_rows(console, "Window", _window(console, profile)[: 1 if brief else None])
+
+
+def print_rows(console: Console, title: str, rows: list[list[Part]]) -> None:
+    for index, row in enumerate(rows):
+        wrapped(console, Text(("" if index else title).ljust(INDENT), "bold"), *row)
 
 
 def print_source(console: Console, profile: Profile) -> None:
-    console.print(Text(excerpt(profile.session.file, 1000), "bold"), soft_wrap=True)
-    wrapped(console, Text(), (", ".join(wording.description(profile)), "dim"))
+    session = profile.session
+    disclosure = Disclosure(session, private=True)
+    title = disclosure.prose(session.title, console.width)
+    if title:
+        line(console, (title, "bold"))
+    console.print(Text(excerpt(session.file, 1000), "dim" if title else "bold"), soft_wrap=True)
+    wrapped(console, Text(), (", ".join(wording.description(profile, disclosure)), "dim"))
 
 
 def _cost(profile: Profile) -> list[list[Part]]:
@@ -46,8 +51,10 @@ def _cost(profile: Profile) -> list[list[Part]]:
         rows = [[(wording.session_cost(profile), "bold"), basis, ": " * bool(shares), ", ".join(shares)]]
         if bill.unpriced_turns:
             rows.append([f"no price for {units.plural(bill.unpriced_turns, 'turn')} on {unpriced}"])
-    if missing := count(profile.session.gaps, "subagents"):
-        rows.append([(wording.missing_subagents(missing), "yellow")])
+        if any(gap.paid for gap in profile.gaps):
+            rows.append(
+                [f"{units.usd(bill.unrequested)} of it is in the agent's own total, with no request in the file"]
+            )
     if misses := profile.cache_misses:
         costs = [miss.cost_usd for miss in misses if miss.cost_usd is not None]
         amount = units.usd(sum(costs)) if costs else f"{units.tokens(sum(miss.tokens for miss in misses))} tokens"
@@ -77,15 +84,11 @@ def _window(console: Console, profile: Profile) -> list[list[Part]]:
     rows: list[list[Part]] = [[(f"peak {size}", "bold"), f" {share_and_turn}"]]
     if len(profile.session.threads[0].turns) > 2:
         rows.append(_growth(console, profile.session.threads[0]))
-    if jump := max(profile.jumps, key=lambda jump: jump.tokens, default=None):
-        where = wording.turn_name(profile.session, jump.thread, jump.turn)
-        lead = f"biggest jump: +{units.tokens(jump.tokens)} at {where}, "
-        rows.append([lead, block_name(jump.block, _room(console, lead))])
     return rows
 
 
 def _room(console: Console, lead: str) -> int:
-    return max(console.width - _INDENT - len(lead), 16)
+    return max(console.width - INDENT - len(lead), 16)
 
 
 def _growth(console: Console, thread: Thread) -> list[Part]:
@@ -94,7 +97,7 @@ def _growth(console: Console, thread: Thread) -> list[Part]:
     sizes = [turn.input_tokens for turn in thread.turns]
     compacted = [one.turn for one in thread.compactions if one.kind in ("full", "partial") and one.turn < len(sizes)]
     legend = f" turns 1-{len(sizes)}" + (", | compaction" if compacted else "")
-    columns = max(min(len(sizes), console.width - _INDENT - len(legend) - min(len(compacted), 20)), 1)
+    columns = max(min(len(sizes), console.width - INDENT - len(legend) - min(len(compacted), 20)), 1)
     marked = {turn * columns // len(sizes) for turn in compacted}
     heights = [0] * columns
     for turn, size in enumerate(sizes):
@@ -104,15 +107,3 @@ def _growth(console: Console, thread: Thread) -> list[Part]:
     for column, height in enumerate(heights):
         parts += [("|" * (column in marked), "yellow"), (levels[height * len(levels) // top], "blue")]
     return [*parts, (legend, "dim")]
-
-
-def _waste(profile: Profile) -> list[list[Part]]:
-    totals = profile.totals
-    split = (
-        f" of input: {units.percent(totals.redundant_ratio)} redundant, {units.percent(totals.over_budget_ratio)}"
-        f" over budget; {units.percent(totals.unlogged_ratio)} is unlogged"
-    )
-    rows: list[list[Part]] = [[(units.percent(totals.waste_ratio), "bold"), split]]
-    if not totals.waste_is_knowable:
-        rows.append([("this says little: most of what entered the window is not in the file", "yellow")])
-    return rows

@@ -1,1 +1,1 @@
-"""What a report says of a session, ready for the page or an export. Transcript text gets in only through `Redactor`."""
+"""What a report says of a session, ready for the page or an export. A `Disclosure` decides what it may quote."""

@@ -3,33 +3,33 @@
 from pathlib import PurePath
 
 from ctxprof import units
-from ctxprof.model.frames import Figure, Overview
-from ctxprof.model.gaps import count
-from ctxprof.model.profile import Profile, Totals
+from ctxprof.profiles import Profile
 from ctxprof.render import wording
-from ctxprof.render.report.redaction import Redactor
+from ctxprof.render.disclosure import Disclosure
+from ctxprof.render.layout import Figure, Overview
 
 _MODELS_NAMED = 3
 
 
-def headline(profile: Profile, redactor: Redactor) -> Overview:
+def headline(profile: Profile, disclosure: Disclosure) -> Overview:
     totals = profile.totals
     duration = [units.duration(profile.timing.total)] if profile.timing else []
-    waste = Figure("Waste ratio", units.percent(totals.waste_ratio), wording.waste_split(totals))
+    waste = Figure("Waste ratio", wording.waste_ratio(totals, profile.missing), wording.waste_split(totals))
     return Overview(
-        title=title(redactor),
-        subtitle=" · ".join(wording.description(profile) + duration),
-        figures=[_cost(profile), _input(totals), Figure("Peak window", *wording.peak(profile)), waste],
-        notes=_notes(profile, redactor),
+        title=title(disclosure),
+        subtitle=" · ".join(wording.description(profile, disclosure) + duration),
+        figures=[_cost(profile), _input(profile), Figure("Peak window", *wording.peak(profile)), waste],
+        notes=_notes(profile, disclosure),
     )
 
 
-def title(redactor: Redactor) -> str:
-    return redactor.quote(PurePath(redactor.session.file).name, "Anonymized session")
+def title(disclosure: Disclosure) -> str:
+    session = disclosure.session
+    return disclosure.prose(session.title) or disclosure.quote(PurePath(session.file).name, "Anonymized session")
 
 
-def _some(models: list[str], redactor: Redactor) -> str:
-    named = ", ".join(map(redactor.name, models[:_MODELS_NAMED]))
+def _some(models: list[str], disclosure: Disclosure) -> str:
+    named = ", ".join(map(disclosure.name, models[:_MODELS_NAMED]))
     return f"{named} and {len(models) - _MODELS_NAMED} more" if len(models) > _MODELS_NAMED else named
 
 
@@ -41,23 +41,19 @@ def _cost(profile: Profile) -> Figure:
         note += f"; without {units.plural(bill.unpriced_turns, 'turn')} of unknown price"
     elif bill.estimated_turns:
         note += f"; estimated for {units.plural(bill.estimated_turns, 'turn')}"
+    if any(gap.paid for gap in profile.gaps):
+        note += f"; {units.usd(bill.unrequested)} of it has no request in the file"
     return Figure("Cost", wording.session_cost(profile), note)
 
 
-def _input(totals: Totals) -> Figure:
-    about = "about " if totals.reported_requests < totals.requests else ""
+def _input(profile: Profile) -> Figure:
+    totals = profile.totals
     note = f"over all turns; {units.tokens(totals.output_tokens)} of output"
-    return Figure("Input tokens", about + units.tokens(totals.input_tokens), note)
+    return Figure("Input tokens", wording.input_tokens(totals, profile.missing), note)
 
 
-def _notes(profile: Profile, redactor: Redactor) -> list[str]:
-    notes = [f"{cause}." for cause in wording.estimates(profile)]
-    if missing := count(profile.session.gaps, "subagents"):
-        notes.append(f"All figures are {wording.missing_subagents(missing)}.")
-    if not profile.totals.waste_is_knowable:
-        notes.append("Most of what entered the window is not in the file, so the waste ratio says little.")
+def _notes(profile: Profile, disclosure: Disclosure) -> list[str]:
+    notes = [*wording.gaps(profile.missing), *(f"{cause}." for cause in wording.estimates(profile))]
     if profile.bill.total is not None and profile.bill.unpriced_models:
-        notes.append(f"No price is known for {_some(profile.bill.unpriced_models, redactor)}.")
-    if any(diagnostic.lost for diagnostic in profile.session.diagnostics):
-        notes.append("The file is damaged and records are missing, so totals may be too low. See Diagnostics.")
+        notes.append(f"No price is known for {_some(profile.bill.unpriced_models, disclosure)}.")
     return notes

@@ -7,10 +7,10 @@ from typing import TypeVar
 from ctxprof import units
 from ctxprof.model.audit import QUESTION_TITLES, QUESTIONS, VERDICTS, Claim, Evidence, Finding
 from ctxprof.model.cost import Recommendation
-from ctxprof.model.profile import Profile
 from ctxprof.model.session import Block, Thread
+from ctxprof.profiles import Profile
+from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.report.links import Link, to_block
-from ctxprof.render.report.redaction import Redactor
 
 _MOST_ENTRIES = 50  # of one group
 _MOST_EVIDENCE = 3
@@ -38,9 +38,9 @@ class Group:
 
 
 class Lists:
-    def __init__(self, profile: Profile, redactor: Redactor) -> None:
+    def __init__(self, profile: Profile, disclosure: Disclosure) -> None:
         self._profile = profile
-        self._redactor = redactor
+        self._disclosure = disclosure
         self._threads = {block: thread for thread in profile.session.threads for block in thread.blocks}
 
     def advice(self) -> list[Group]:
@@ -79,35 +79,36 @@ class Lists:
             link = self._to_block(one.blocks[0], one.thread, link.turn if link else 0)
         return Entry(
             one.severity,
-            self._redactor.quote(one.title, _in_words(one.rule)),
-            self._redactor.prose(one.action),
+            self._disclosure.quote(one.title, _in_words(one.rule)),
+            self._disclosure.sentence(one.action),
             link,
             figure=_saving(one.saved_tokens, one.saved_usd),
-            small_print=one.assumption and f"Assumed: {self._redactor.prose(one.assumption)}",
+            small_print=one.assumption and f"Assumed: {self._disclosure.sentence(one.assumption)}",
         )
 
     def _finding(self, one: Finding) -> Entry:
         return Entry(
             one.severity,
-            self._redactor.quote(one.text, _in_words(one.rule)),
-            self._redactor.prose(one.check),
+            self._disclosure.quote(one.text, _in_words(one.rule)),
+            self._disclosure.sentence(one.check),
             Link(one.thread, one.turn, one.block),
-            small_print=" · ".join(filter(None, [one.rule, self._redactor.place(one.at)])),
+            small_print=" · ".join(filter(None, [one.rule, self._disclosure.place(one.at)])),
             evidence=self._evidence(one.evidence, one.thread, one.turn),
         )
 
     def _claim(self, one: Claim) -> Entry:
         return Entry(
             one.verdict,
-            self._redactor.quote(one.text, "A statement in the agent's answer"),
-            self._redactor.quote(one.reason),
+            self._disclosure.quote(one.text, "A statement in the agent's answer"),
+            self._disclosure.quote(one.reason),
             Link(one.thread, one.turn, one.block),
             evidence=self._evidence(one.evidence, one.thread, one.turn),
         )
 
     def _evidence(self, evidence: list[Evidence], thread: Thread, turn: int) -> list[tuple[str, Link]]:
         return [
-            (f"block {one.block.ref}", self._to_block(one.block, thread, turn)) for one in evidence[:_MOST_EVIDENCE]
+            (self._disclosure.prose(one.quote) or f"block {one.block.ref}", self._to_block(one.block, thread, turn))
+            for one in evidence[:_MOST_EVIDENCE]
         ]
 
     def _to_block(self, block: Block, thread: Thread | None, turn: int) -> Link:

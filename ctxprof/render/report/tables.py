@@ -7,12 +7,12 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from ctxprof import units
-from ctxprof.model.frames import Number, Table
-from ctxprof.model.profile import Consumer, Profile
-from ctxprof.model.session import Block, Thread
-from ctxprof.render import cells
+from ctxprof.model.samples import Sample, Samples
+from ctxprof.profiles import Profile
+from ctxprof.render import cells, wording
+from ctxprof.render.disclosure import Disclosure
+from ctxprof.render.layout import Number, Table
 from ctxprof.render.report.links import Link, to_block
-from ctxprof.render.report.redaction import Redactor
 
 _UNKNOWN = Number("unknown", None)
 Row = list[str | Number]
@@ -34,24 +34,47 @@ def segments(profile: Profile) -> Table:
     )
 
 
-def tables(profile: Profile, redactor: Redactor, most_rows: int) -> list[LinkedTable]:
+def tables(profile: Profile, disclosure: Disclosure, most_rows: int) -> list[LinkedTable]:
     """Those that have rows."""
-    made = [make(profile, redactor, most_rows) for make in (_consumers, _cache_rebuilds, _subagents, _diagnostics)]
+    made = [
+        make(profile, disclosure, most_rows)
+        for make in (_prompts, _consumers, _cache_rebuilds, _subagents, _diagnostics)
+    ]
     return [one for one in made if one.table.rows]
 
 
-def _consumers(profile: Profile, redactor: Redactor, most_rows: int) -> LinkedTable:
-    threads = {block: thread for thread in profile.session.threads for block in thread.blocks}
+def _prompts(profile: Profile, disclosure: Disclosure, most_rows: int) -> LinkedTable:
+    dearest = nlargest(most_rows, profile.prompts, key=lambda one: (one.totals.priced_usd, one.totals.input_tokens))
+    rows: list[Row] = [
+        [
+            f"prompt {one.number} {disclosure.opening(one.prompt.block, 80)}".strip(),
+            units.turns(one.prompt.start, one.prompt.end),
+            wording.activities(one),
+            cells.count(one.totals.requests),
+            cells.tokens(one.totals.input_tokens),
+            Number(units.duration(one.brought.seconds), one.brought.seconds) if profile.timing else _UNKNOWN,
+            cells.usd(one.totals.cost_usd),
+            cells.usd(one.later_usd),
+        ]
+        for one in dearest
+    ]
+    columns = ["Prompt", "Turns", "What was done", "Requests", "Input", "Time", "Cost", "Later"]
+    note = "Cost is that of its requests. Later is what carrying its results cost the prompts after it."
+    table = Table("Prompts", columns, rows, note + _left_out(dearest, profile.prompts))
+    return LinkedTable(table, [Link(one.thread, one.prompt.start) for one in dearest])
+
+
+def _consumers(profile: Profile, disclosure: Disclosure, most_rows: int) -> LinkedTable:
     leading = _leading(profile.consumers, most_rows)
     rows: list[Row] = [
         [
-            *_what_and_segment(one, redactor),
-            cells.count(len(one.blocks)),
+            *_what_and_segment(one, disclosure),
+            cells.count(len(one.parts)),
             cells.tokens(one.tokens),
-            cells.tokens(one.carried_tokens),
-            _share(one.carried_tokens, profile),
-            cells.tokens(one.waste_tokens),
-            cells.usd(one.cost_usd),
+            cells.tokens(one.carried),
+            _share(one.carried, profile),
+            cells.tokens(one.waste),
+            cells.usd(one.usd),
         ]
         for one in leading
     ]
@@ -59,41 +82,39 @@ def _consumers(profile: Profile, redactor: Redactor, most_rows: int) -> LinkedTa
     note = "Carried is a block's size times the turns that sent it. Waste is the part of that which a rule claims."
     if len(leading) < len(profile.consumers):
         note += f" These are the leading {len(leading):,} of {len(profile.consumers):,}."
-    return LinkedTable(Table("Top consumers", columns, rows, note), [_to_consumer(one, threads) for one in leading])
+    return LinkedTable(Table("Top consumers", columns, rows, note), [_to_consumer(one) for one in leading])
 
 
-def _what_and_segment(consumer: Consumer, redactor: Redactor) -> tuple[str, str]:
-    label, target = redactor.name(consumer.label), redactor.target(consumer.blocks[0])
-    segment = consumer.segment.replace("_", " ")
-    if target and consumer.segment != "unlogged":
+def _what_and_segment(consumer: Sample, disclosure: Disclosure) -> tuple[str, str]:
+    label, target = disclosure.name(consumer.block.label), disclosure.target(consumer.block)
+    segment = consumer.block.segment.replace("_", " ")
+    if target and consumer.block.segment != "unlogged":
         return target, f"{segment} · {label}"
     return f"{label} {target}".strip() or segment, segment
 
 
-def _leading(consumers: list[Consumer], most_rows: int) -> list[Consumer]:
+def _leading(consumers: Samples, most_rows: int) -> Samples:
     """The top of every column that the reader may sort by, in their own order."""
-    figures = [
-        (one.carried_tokens, one.cost_usd or 0, one.waste_tokens, one.tokens, len(one.blocks)) for one in consumers
-    ]
+    figures = [(one.carried, one.usd or 0, one.waste, one.tokens, len(one.parts)) for one in consumers]
     rankings = [
         nlargest(most_rows, range(len(column)), key=column.__getitem__) for column in zip(*figures, strict=True)
     ]
     by_rank = dict.fromkeys(chain.from_iterable(zip(*rankings, strict=True)))
-    return [consumers[index] for index in sorted(list(by_rank)[:most_rows])]
+    return Samples(consumers[index] for index in sorted(list(by_rank)[:most_rows]))
 
 
-def _to_consumer(consumer: Consumer, threads: dict[Block, Thread]) -> Link:
+def _to_consumer(consumer: Sample) -> Link:
     """To the turn in which the last of its blocks joined its biggest one."""
-    top = consumer.blocks[0]
-    arrivals = (block.start for block in consumer.blocks if threads[block] is threads[top] and block.start < top.end)
-    return to_block(threads[top], top, max(arrivals, default=0))._replace(whole_target=True)
+    top, thread = consumer.block, consumer.thread
+    arrivals = (one.block.start for one in consumer.parts if one.thread is thread and one.block.start < top.end)
+    return to_block(thread, top, max(arrivals, default=0))._replace(whole_target=True)
 
 
-def _cache_rebuilds(profile: Profile, redactor: Redactor, most_rows: int) -> LinkedTable:
+def _cache_rebuilds(profile: Profile, disclosure: Disclosure, most_rows: int) -> LinkedTable:
     misses = nlargest(most_rows, profile.cache_misses, key=lambda miss: miss.tokens)
     rows: list[Row] = [
         [
-            redactor.turn(miss.thread, miss.turn),
+            disclosure.turn(miss.thread, miss.turn),
             miss.detail if miss.cause.endswith("_changed") else f"{miss.cause}: {miss.detail}",
             cells.tokens(miss.tokens),
             cells.usd(miss.cost_usd),
@@ -105,7 +126,7 @@ def _cache_rebuilds(profile: Profile, redactor: Redactor, most_rows: int) -> Lin
     return LinkedTable(table, [Link(miss.thread, miss.turn) for miss in misses])
 
 
-def _subagents(profile: Profile, redactor: Redactor, most_rows: int) -> LinkedTable:
+def _subagents(profile: Profile, disclosure: Disclosure, most_rows: int) -> LinkedTable:
     runs = profile.audit.subagents[:most_rows]
     rows: list[Row] = []
     links: list[Link | None] = []
@@ -113,8 +134,8 @@ def _subagents(profile: Profile, redactor: Redactor, most_rows: int) -> LinkedTa
         turns = run.child.turns if run.child else []
         rows.append(
             [
-                f"run {number}",
-                redactor.name(run.outcome),
+                disclosure.prose(run.description) or f"run {number}",
+                disclosure.name(run.outcome),
                 cells.count(len(turns)) if turns else _UNKNOWN,
                 _UNKNOWN if run.seconds is None else Number(units.duration(run.seconds), run.seconds),
                 cells.usd(profile.bill.of_thread(run.child) if run.child else None),
@@ -129,12 +150,12 @@ def _subagents(profile: Profile, redactor: Redactor, most_rows: int) -> LinkedTa
     return LinkedTable(Table("Subagent runs", ["Task", "Outcome", "Turns", "Time", "Cost"], rows, note), links)
 
 
-def _diagnostics(profile: Profile, redactor: Redactor, most_rows: int) -> LinkedTable:
+def _diagnostics(profile: Profile, disclosure: Disclosure, most_rows: int) -> LinkedTable:
     shown = sorted(profile.session.diagnostics, key=lambda one: not one.lost)[:most_rows]
     rows: list[Row] = []
     for one in shown:
-        file = "" if one.at.file == profile.session.file else PurePath(redactor.file(one.at.file)).name
-        rows.append([redactor.quote(one.text, one.kind), ", ".join(filter(None, [file, redactor.place(one.at)]))])
+        file = "" if one.at.file == profile.session.file else PurePath(disclosure.file(one.at.file)).name
+        rows.append([disclosure.quote(one.text, one.kind), ", ".join(filter(None, [file, disclosure.place(one.at)]))])
     note = "Damage in the file, and what the profile could not explain." + _left_out(shown, profile.session.diagnostics)
     return LinkedTable(Table("Diagnostics", ["What", "Where"], rows, note), [None] * len(rows))
 
@@ -143,6 +164,6 @@ def _left_out(shown: Sized, everything: Sized) -> str:
     return f" These are {len(shown):,} of {len(everything):,}." if len(shown) < len(everything) else ""
 
 
-def _share(carried: int, profile: Profile) -> Number:
+def _share(carried: float, profile: Profile) -> Number:
     share = carried / (profile.totals.input_tokens or 1)
     return Number(units.percent(share), share)

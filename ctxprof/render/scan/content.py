@@ -6,8 +6,8 @@ from ctxprof import units
 from ctxprof.history.merge import Group, Scan
 from ctxprof.history.records import SpendKind
 from ctxprof.history.selection import Entry
-from ctxprof.model.frames import Figure, Number, Overview, Table
 from ctxprof.render import cells, wording
+from ctxprof.render.layout import Figure, Number, Overview, Table
 
 _PAGE_ROWS = 200
 _SPEND_TITLES: dict[SpendKind, tuple[str, str]] = {
@@ -23,9 +23,11 @@ def overview(scan: Scan, folders: list[str]) -> Overview:
     totals, unread = scan.totals, scan.selection.unread
     figures = [
         Figure("Cost", cost(scan), price_basis(scan)),
-        Figure("Input tokens", units.tokens(totals.input_tokens), f"in {units.plural(totals.requests, 'request')}"),
+        Figure(
+            "Input tokens", wording.input_tokens(totals, scan.missing), f"in {units.plural(totals.requests, 'request')}"
+        ),
         Figure("Output tokens", units.tokens(totals.output_tokens)),
-        Figure("Waste", units.percent(totals.waste_ratio), wording.waste_split(totals)),
+        Figure("Waste", wording.waste_ratio(totals, scan.missing), wording.waste_split(totals)),
     ]
     tables = [
         groups_table(scan),
@@ -51,17 +53,12 @@ def price_basis(scan: Scan) -> str:
 
 
 def cost(scan: Scan) -> str:
-    return wording.cost(scan.totals.cost_usd, left_out=scan.totals.unpriced_requests + _missing_subagents(scan))
-
-
-def _missing_subagents(scan: Scan) -> int:
-    return sum(entry.summary.missing_subagents for entry in scan.sessions)
+    return wording.cost(scan.totals, scan.missing)
 
 
 def notes(scan: Scan) -> list[str]:
     totals, selection = scan.totals, scan.selection
     estimated = totals.requests - totals.reported_requests
-    damaged = sum(bool(entry.summary.lost_records) for entry in scan.sessions)
     failed = sum(not why.is_other_file for _, why in selection.unread)
     others = len(selection.unread) - failed
     models = ", ".join(model or "unnamed model" for model in scan.unpriced_models[:3])
@@ -71,14 +68,8 @@ def notes(scan: Scan) -> list[str]:
             selection.sampled_from,
             f"All figures are of the sample, picked from {units.plural(selection.sampled_from or 0, 'run')}.",
         ),
-        (
-            not totals.waste_is_knowable,
-            "Most of what entered the windows is unlogged, so the waste figures say little.",
-        ),
-        (
-            totals.unpriced_requests,
-            f"No price for {units.plural(totals.unpriced_requests, 'request')} ({models}); see --price.",
-        ),
+        *((True, sentence) for sentence in wording.gaps(scan.missing)),
+        (totals.unpriced_requests, f"No price is known for {models}."),
         (estimated, f"No window size is reported for {units.plural(estimated, 'request')}; theirs are estimates."),
         (
             totals.billed_input_tokens > totals.input_tokens,
@@ -89,8 +80,6 @@ def notes(scan: Scan) -> list[str]:
             f"Left out {units.plural(selection.repeated_requests, 'request')} copied from another file.",
         ),
         (selection.undated, f"Left out {units.plural(selection.undated, 'session')} with no date."),
-        (missing := _missing_subagents(scan), f"Totals are {wording.missing_subagents(missing)}."),
-        (damaged, f"Records are lost in {units.plural(damaged, 'session')}, so totals may be too low."),
         (failed, f"Could not read {units.plural(failed, 'file')}."),
         (others, f"Skipped {units.plural(others, 'file')} with no session in {'it' if others == 1 else 'them'}."),
     ]
@@ -104,12 +93,12 @@ def sessions_table(scan: Scan, top: int) -> Table:
 
 
 def session_cells(entry: Entry) -> list[str | Number]:
-    summary, tally = entry.summary, entry.summary.tally
+    summary, totals = entry.summary, entry.summary.totals
     return [
         day(summary.ended) if summary.ended else "",
-        cells.usd(tally.cost_usd, partial=bool(tally.unpriced_requests)),
-        cells.tokens(tally.input_tokens),
-        cells.tokens(tally.waste_tokens),
+        cells.usd(totals.cost_usd, partial="cost" in summary.missing.measures),
+        cells.tokens(totals.input_tokens, partial="tokens" in summary.missing.measures),
+        cells.tokens(totals.waste_tokens, partial="waste" in summary.missing.measures),
         cells.count(summary.high_findings),
         cells.count(summary.medium_findings),
     ]
@@ -118,7 +107,9 @@ def session_cells(entry: Entry) -> list[str | Number]:
 def groups_table(scan: Scan) -> Table:
     if scan.outcomes:
         groups = (
-            [*scan.groups, Group("all", 0, scan.groups[0].tally, scan.outcomes)] if scan.groups[1:] else scan.groups
+            [*scan.groups, Group("all", 0, scan.totals, scan.missing, scan.outcomes)]
+            if scan.groups[1:]
+            else scan.groups
         )
         columns = ["scenario", "runs", "passed", "95% interval", "steps", "cost", "stop reasons"]
         return Table(
@@ -128,11 +119,11 @@ def groups_table(scan: Scan) -> Table:
         [
             group.name or "(unknown)",
             cells.count(group.sessions),
-            cells.count(group.tally.requests),
-            cells.tokens(group.tally.input_tokens),
-            cells.tokens(group.tally.output_tokens),
-            cells.tokens(group.tally.waste_tokens),
-            cells.usd(group.tally.cost_usd, partial=bool(group.tally.unpriced_requests)),
+            cells.count(group.totals.requests),
+            cells.tokens(group.totals.input_tokens, partial="tokens" in group.missing.measures),
+            cells.tokens(group.totals.output_tokens),
+            cells.tokens(group.totals.waste_tokens, partial="waste" in group.missing.measures),
+            cells.usd(group.totals.cost_usd, partial="cost" in group.missing.measures),
         ]
         for group in scan.groups
     ]

@@ -6,11 +6,14 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 
 from ctxprof.history.merge import Group, Scan
-from ctxprof.history.records import Run, Tally
+from ctxprof.history.records import Run
 from ctxprof.history.selection import Entry
+from ctxprof.model.totals import Totals
 from ctxprof.privacy import excerpt
-from ctxprof.render.document import FORMAT_VERSION, Json, made_safe, totals_dict
+from ctxprof.render.document import FORMAT_VERSION, Json, made_safe, missing_dict, totals_dict
 
+_COLUMNS = """requests reported_requests input_tokens billed_input_tokens output_tokens redundant_tokens
+over_budget_tokens unlogged_tokens unpriced_requests peak_tokens waste_tokens""".split()  # noqa: SIM905
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
@@ -20,6 +23,7 @@ def scan_dict(scan: Scan) -> Json:
     document: Json = {
         "format_version": FORMAT_VERSION,
         "totals": totals_dict(scan.totals),
+        "missing": missing_dict(scan.missing),
         "segments": scan.segments,
         "repeated_requests": selection.repeated_requests,
         "undated_sessions": selection.undated,
@@ -59,6 +63,8 @@ def scan_csv(scan: Scan) -> str:
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, list):
+        return " ".join(value)
     if not isinstance(value, str):
         return value
     return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
@@ -69,6 +75,7 @@ def _flat(group: Json) -> Json:
         low, high = outcomes.pop("success_interval") or (None, None)
         reasons = ", ".join(f"{reason} {count}" for reason, count in outcomes["stop_reasons"].items())
         group |= outcomes | {"success_low": low, "success_high": high, "stop_reasons": reasons}
+    group["at_least"] = group.pop("at_least")  # last, so that the columns before it keep their places
     return group
 
 
@@ -81,33 +88,39 @@ def _session(entry: Entry) -> Json:
         "project": summary.project,
         "started": _time(summary.started),
         "ended": _time(summary.ended),
-        **_tally(summary.tally),
+        **_figures(summary.totals),
         "high_findings": summary.high_findings,
         "medium_findings": summary.medium_findings,
         "repeated_requests": len(entry.cut.billed_elsewhere),
-        "lost_records": summary.lost_records,
-        "missing_subagents": summary.missing_subagents,
+        "lost_records": summary.missing.counts.get("records", 0),
+        "missing_subagents": summary.missing.counts.get("subagents", 0),
+        "at_least": list(summary.missing.measures),
     }
 
 
 def _run(entry: Entry, run: Run) -> Json:
     fields = run._asdict()
-    tally = fields.pop("tally")
-    return {"file": entry.path, **fields, **_tally(tally)}
+    totals = fields.pop("totals")
+    return {"file": entry.path, **fields, **_figures(totals)}
 
 
 def _group(group: Group) -> Json:
     outcomes = asdict(group.outcomes) if group.outcomes else None
-    return {"name": group.name, "sessions": group.sessions, **_tally(group.tally), "outcomes": outcomes}
+    return {
+        "name": group.name,
+        "sessions": group.sessions,
+        **_figures(group.totals),
+        "outcomes": outcomes,
+        "at_least": list(group.missing.measures),
+    }
 
 
-def _tally(tally: Tally) -> Json:
-    figures, cost = tally._asdict(), tally.cost_usd
-    del figures["priced_usd"]
-    figures["waste_tokens"] = tally.waste_tokens
-    figures["waste_ratio"] = round(tally.waste_tokens / (tally.input_tokens or 1), 8)
-    figures["cost_usd"] = cost and round(cost, 8)
-    return figures
+def _figures(totals: Totals) -> Json:
+    figures = {name: getattr(totals, name) for name in _COLUMNS}
+    return figures | {
+        "waste_ratio": round(totals.waste_ratio, 8),
+        "cost_usd": totals.cost_usd and round(totals.cost_usd, 8),
+    }
 
 
 def _time(seconds: float | None) -> str | None:

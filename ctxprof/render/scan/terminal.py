@@ -9,9 +9,9 @@ from rich.console import Console
 from ctxprof import units
 from ctxprof.history.merge import Scan
 from ctxprof.history.selection import Entry
-from ctxprof.model.frames import Number
 from ctxprof.privacy import excerpt
 from ctxprof.render import cells, wording
+from ctxprof.render.layout import Number
 from ctxprof.render.scan import content
 from ctxprof.render.terminal.console import make_console
 from ctxprof.render.terminal.lines import heading, line, print_prose
@@ -29,12 +29,14 @@ def print_scan(scan: Scan, *, top: int, by_id: bool) -> None:
         priced = totals.cost_usd is not None
         cost = content.cost(scan) if priced else "cost unknown"
         heading(console, f"{content.title(scan)}: {cost}", content.price_basis(scan) if priced else "")
-        sizes = f"{units.tokens(totals.input_tokens)} input and {units.tokens(totals.output_tokens)} output tokens"
+        sizes = (
+            f"{wording.input_tokens(totals, scan.missing)} input and {units.tokens(totals.output_tokens)} output tokens"
+        )
         line(
             console,
             f"{units.plural(totals.requests, 'request')}, {sizes}, peak window {units.tokens(totals.peak_tokens)}",
         )
-        print_prose(console, f"Waste {units.percent(totals.waste_ratio)}: {wording.waste_split(totals)}")
+        print_prose(console, f"Waste {wording.waste_ratio(totals, scan.missing)}: {wording.waste_split(totals)}")
         if scan.group_by:
             print_table(console, content.groups_table(scan), below=int(scan.group_by == "scenario"))
         if scan.sample:
@@ -79,16 +81,17 @@ def _print_sample(console: Console, scan: Scan, by_id: bool) -> None:
             f"run {run.id}" if entry.cut.runs or run.scenario or run.stop_reason else "",
             *(cell for cell in row[2:-1] if isinstance(cell, str)),
             units.plural(run.steps, "step"),
-            f"{units.tokens(run.tally.input_tokens)} input",
-            "" if run.tally.unpriced_requests else units.usd(run.tally.cost_usd),
+            f"{units.tokens(run.totals.input_tokens)} input",
+            "" if run.totals.unpriced_requests else units.usd(run.totals.cost_usd),
         ]
         print_prose(console, ", ".join(filter(None, facts)), indent=4)
 
 
 def _print_unread(console: Console, scan: Scan) -> None:
-    for entry in [one for one in scan.sessions if one.summary.lost_records][:_SKIPPED_SHOWN]:
-        lost = units.plural(entry.summary.lost_records, "record")
-        console.print(f"  {excerpt(entry.path, 500)}: {lost} lost", style="dim", soft_wrap=True)
+    for entry in [one for one in scan.sessions if "peak" in one.summary.missing.measures][:_SKIPPED_SHOWN]:
+        console.print(
+            f"  {excerpt(entry.path, 500)}: {entry.summary.missing.sentences()[0]}", style="dim", soft_wrap=True
+        )
     # A history has many files that are empty in the same way; the odd one out is the one to see.
     reasons = Counter(why.reason for _, why in scan.selection.unread)
     unread = sorted(scan.selection.unread, key=lambda pair: (pair[1].is_other_file, reasons[pair[1].reason]))

@@ -8,10 +8,11 @@ from rich.text import Text
 from ctxprof import units
 from ctxprof.model.session import Block, Segment
 from ctxprof.privacy import excerpt
+from ctxprof.render.disclosure import masked_name
 from ctxprof.render.terminal.console import SEGMENT_STYLES
 
 Part = str | Text | tuple[str, str]
-_BAR_WIDTH = 9
+_BAR_WIDTH = 30
 
 
 def line(console: Console, *parts: Part) -> None:
@@ -27,14 +28,6 @@ def wrapped(console: Console, lead: Text, *parts: Part) -> None:
         line(console, " " * len(lead) if index else lead, text)
 
 
-def columns(console: Console, cells: list[Text]) -> None:
-    """Side by side where two fit, filled downwards."""
-    widest = max(map(len, cells), default=0)
-    rows = (len(cells) + 1) // 2 if 2 * widest <= console.width else len(cells)
-    for row in range(rows):
-        line(console, *(cell + " " * (widest - len(cell)) for cell in cells[row::rows]))
-
-
 def heading(console: Console, title: str, note: str = "") -> None:
     wrapped(console, Text(), (title, "bold"), (f"  {note}", "dim"))
 
@@ -45,29 +38,31 @@ def print_prose(console: Console, text: str, style: str = "", *, indent: int = 0
         console.print(" " * indent + part, style=style, soft_wrap=True)
 
 
-def name(label: str, target: str, width: int) -> str:
-    """A tool and its target. A path that is too long keeps its end, where the file's name is."""
-    label, target = excerpt(label, width), excerpt(target, 400)
-    room = width - len(label) - 1
-    if len(target) > room > 1:
-        target = "…" + target[1 - room :] if "/" in target and " " not in target else target[: room - 1] + "…"
-    return f"{label} {target}" if target and room > 1 else label
+def fitting(parts: list[str], width: int, separator: str = "; ") -> str:
+    """As many of the parts as fit, from the first."""
+    found = list(filter(None, parts))
+    while len(found) > 1 and len(separator.join(found)) > width:
+        found.pop()
+    return separator.join(found)
 
 
 def block_name(block: Block, width: int) -> str:
-    return name(f"{block.label} call" if block.segment == "tool_call" else block.label, block.target, width)
+    """A tool and its target. The screen is the user's own, so a call with no target may show its caption."""
+    label = masked_name(f"{block.label} call" if block.segment == "tool_call" else block.label or block.segment, width)
+    target = block.target or (block.call.action.caption.private if block.call else "")
+    room = width - len(label) - 1
+    return f"{label} {masked_name(target, room)}" if target and room > 4 else label
 
 
-def print_segments(console: Console, sizes: dict[Segment, int], most: int | None = None) -> None:
+def print_segments(console: Console, sizes: dict[Segment, int]) -> None:
     """The segments that hold anything, largest first."""
     total = sum(sizes.values()) or 1
     mark = "#" if console.options.ascii_only else "■"
-    cells = [
-        Text.assemble(
-            f"  {segment:<16}{units.tokens(size):>6} {units.percent(size / total):>5} ",
-            ((mark * round(_BAR_WIDTH * size / total)).ljust(_BAR_WIDTH), SEGMENT_STYLES[segment]),
-        )
-        for segment, size in sorted(sizes.items(), key=lambda item: -item[1])[:most]
-        if size
-    ]
-    columns(console, cells)
+    for segment, size in sorted(sizes.items(), key=lambda item: -item[1]):
+        if size:
+            bar = mark * round(_BAR_WIDTH * size / total)
+            line(
+                console,
+                f"  {segment:<16}{units.tokens(size):>6} {units.percent(size / total):>5} ",
+                (bar, SEGMENT_STYLES[segment]),
+            )

@@ -3,9 +3,10 @@
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 
-from ctxprof.model.frames import Number, Table
 from ctxprof.privacy import excerpt
+from ctxprof.render.layout import Number, Table
 from ctxprof.render.terminal.lines import Part, heading, line, print_prose
+from ctxprof.units import shortened
 
 _NARROWEST_NAME = 12
 _GAP = "  "
@@ -23,7 +24,7 @@ def print_table(console: Console, table: Table, *, below: int = 0) -> None:
     console.line()
     heading(console, table.title, table.note)
     for number, row in enumerate(rows):
-        cells: list[Part] = [_GAP + set_cell_size(_shortened(row[0], widths[0]), widths[0])]
+        cells: list[Part] = [_GAP + set_cell_size(shortened(row[0], widths[0]), widths[0])]
         for column in range(1, count):
             is_number = isinstance(table.rows[0][column], Number)
             cells.append(_GAP + (row[column].rjust if is_number else row[column].ljust)(widths[column]))
@@ -36,14 +37,3 @@ def _text(cell: str | Number) -> str:
     if isinstance(cell, Number):
         return cell.text
     return cell[: len(cell) - len(cell.lstrip(" "))][:2] + excerpt(cell, 500)  # a part of the row above is indented
-
-
-def _shortened(name: str, width: int) -> str:
-    """A path keeps its end, where the file's name is; a command keeps its start."""
-    if cell_len(name) <= width:
-        return name
-    *words, last = name.split(" ")
-    head = "".join(f"{word} " for word in words)
-    if "/" in last and len(head) < width // 2:
-        return f"{head}…{last[len(head) + 1 - width :]}"
-    return set_cell_size(name, width - 1) + "…"

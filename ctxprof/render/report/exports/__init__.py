@@ -1,15 +1,14 @@
-"""A profile in other tools' formats. Each is a function of (profile, redactor) that gives the file's bytes."""
+"""A profile in other tools' formats. Each is a function of the report that gives the file's bytes."""
 
 from collections.abc import Callable
 
-from ctxprof.model.profile import Profile
 from ctxprof.render.report.exports.folded import folded
 from ctxprof.render.report.exports.markdown import markdown
 from ctxprof.render.report.exports.pprof import pprof
 from ctxprof.render.report.exports.speedscope import speedscope
-from ctxprof.render.report.redaction import Redactor
+from ctxprof.render.report.request import Report
 
-Export = Callable[[Profile, Redactor], bytes]
+Export = Callable[[Report], bytes]
 
 BY_SUFFIX: dict[str, Export] = {
     ".speedscope.json": speedscope,

@@ -1,17 +1,16 @@
-"""Folded stacks, for flamegraph.pl and its kin: "root;child;leaf carried-tokens"."""
+"""Folded stacks, for flamegraph.pl and its kin: "root;child;leaf weight"."""
 
 from collections import Counter
 
-from ctxprof.model.profile import Profile
-from ctxprof.render.report.exports.stacks import carried_samples, stacked_blocks
-from ctxprof.render.report.redaction import Redactor
+from ctxprof.render.report.exports.stacks import weighed
+from ctxprof.render.report.request import Report
 
 
-def folded(profile: Profile, redactor: Redactor) -> bytes:
+def folded(report: Report) -> bytes:
     totals: Counter[str] = Counter()
-    for stack, tokens in carried_samples(list(stacked_blocks(profile, redactor))):
-        totals[";".join(map(_frame, stack))] += tokens
-    return "".join(f"{stack} {tokens}\n" for stack, tokens in sorted(totals.items()) if tokens).encode()
+    for stack, weight in weighed(report, report.weight):
+        totals[";".join(map(_frame, stack))] += weight
+    return "".join(f"{stack} {weight}\n" for stack, weight in sorted(totals.items()) if weight).encode()
 
 
 def _frame(name: str) -> str:

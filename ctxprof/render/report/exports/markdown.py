@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator
 
-from ctxprof.model.frames import Number, Table
-from ctxprof.model.profile import Profile
 from ctxprof.render import cells
+from ctxprof.render.disclosure import Disclosure
+from ctxprof.render.layout import Number, Table
 from ctxprof.render.markdown import escaped, table_row
 from ctxprof.render.report.headline import headline
 from ctxprof.render.report.lists import Entry, Group, Lists
-from ctxprof.render.report.redaction import Redactor
+from ctxprof.render.report.request import Report
 from ctxprof.render.report.tables import segments, tables
 
 _MOST_ROWS = 15
 
 
-def markdown(profile: Profile, redactor: Redactor) -> bytes:
-    overview = headline(profile, redactor)
-    lists = Lists(profile, redactor)
+def markdown(report: Report) -> bytes:
+    profile, disclosure = report.profile, report.disclosure
+    overview = headline(profile, disclosure)
+    lists = Lists(profile, disclosure)
     parts = [
         f"# ctxprof: {escaped(overview.title)}",
         escaped(overview.subtitle),
@@ -24,26 +25,26 @@ def markdown(profile: Profile, redactor: Redactor) -> bytes:
         *(f"> {escaped(note)}" for note in overview.notes),
         *_table(segments(profile)),
         "## What to change",
-        *_groups(lists.advice(), redactor, with_minor=True),
+        *_groups(lists.advice(), disclosure, with_minor=True),
         "## What to distrust",
         "Found by rules. “No evidence” means that no rule fired, not that the run was right.",
-        *_groups(lists.audit(), redactor, with_minor=False),
-        *(part for table, _ in tables(profile, redactor, _MOST_ROWS) for part in _table(table)),
+        *_groups(lists.audit(), disclosure, with_minor=False),
+        *(part for table, _ in tables(profile, disclosure, _MOST_ROWS) for part in _table(table)),
     ]
     return ("\n\n".join(filter(None, parts)) + "\n").encode()
 
 
-def _groups(groups: list[Group], redactor: Redactor, *, with_minor: bool) -> Iterator[str]:
+def _groups(groups: list[Group], disclosure: Disclosure, *, with_minor: bool) -> Iterator[str]:
     for group in groups:
         yield ": ".join(filter(None, [f"**{group.title}**", escaped(group.answer)]))
         if with_minor or not group.minor:
-            lines = [line for entry in group.entries for line in _entry(entry, redactor)]
+            lines = [line for entry in group.entries for line in _entry(entry, disclosure)]
             yield "\n".join([*lines, f"- and {group.left_out:,} more"] if group.left_out else lines)
 
 
-def _entry(entry: Entry, redactor: Redactor) -> Iterator[str]:
+def _entry(entry: Entry, disclosure: Disclosure) -> Iterator[str]:
     link = entry.link
-    where = [redactor.turn(link.thread, link.turn), link.block.ref if link.block else ""] if link else []
+    where = [disclosure.turn(link.thread, link.turn), link.block.ref if link.block else ""] if link else []
     yield f"- **{', '.join(filter(None, [entry.badge, *where]))}:** {escaped(entry.title)}"
     quotes = [f"“{quote}”" for quote, _ in entry.evidence]
     for line in filter(None, [entry.figure[:1].upper() + entry.figure[1:], *quotes, entry.body, entry.small_print]):

@@ -3,40 +3,47 @@
 import gzip
 from collections.abc import Iterable
 
-from ctxprof.model.profile import Profile
-from ctxprof.render.report.exports.stacks import stacked_blocks
-from ctxprof.render.report.money import microdollars
-from ctxprof.render.report.redaction import Redactor
+from ctxprof.render.report.request import Report, whole_numbers
 
 # The numbers of the Profile message's fields.
 _SAMPLE_TYPE, _SAMPLE, _LOCATION, _FUNCTION, _STRING_TABLE, _DEFAULT_SAMPLE_TYPE = 1, 2, 4, 5, 6, 14
 
 
-def pprof(profile: Profile, redactor: Redactor) -> bytes:
+def pprof(report: Report) -> bytes:
     strings = {"": 0}
     frames: dict[str, int] = {}  # each is one function and one location, with the same id
 
     def string(text: str) -> int:
         return strings.setdefault(text, len(strings))
 
-    types = [("carried", "tokens"), ("waste", "tokens")]
-    if profile.bill.total is not None:
-        types.append(("cost", "microdollars"))
-    fields = [_field(_SAMPLE_TYPE, _pair(string(kind), string(unit))) for kind, unit in types]
+    profile, samples = report.profile, report.samples
+    columns = {
+        ("carried", "tokens"): whole_numbers(samples, "carried"),
+        ("waste", "tokens"): [int(one.waste) for one in samples],
+    }
+    if profile.totals.cost_usd is not None:
+        columns["cost", "microdollars"] = whole_numbers(samples, "usd")
+    if profile.timing:
+        columns["time", "milliseconds"] = whole_numbers(samples, "seconds")
+    fields = [_field(_SAMPLE_TYPE, _pair(string(kind), string(unit))) for kind, unit in columns]
 
-    costs = microdollars(profile.bill)
-    for stack, _, block, waste in stacked_blocks(profile, redactor):
-        values = [block.carried, sum(item.carried for item in waste), costs.get(block, 0)][: len(types)]
+    threads = {thread: f"t{number}" for number, thread in enumerate(profile.session.threads, 1)}
+    for stack, sample, *values in zip(report.stacks, samples, *columns.values(), strict=True):
         if any(values):
             locations = [frames.setdefault(name, len(frames) + 1) for name in reversed(stack)]
-            label = _pair(string("block"), string(block.ref))
-            fields.append(_field(_SAMPLE, _pair(_packed(locations), _packed(values)) + _field(3, label)))
+            labels = {"block": sample.block.ref, "thread": threads[sample.thread]}
+            packed = b"".join(_field(3, _pair(string(key), string(text))) for key, text in labels.items() if text)
+            fields.append(_field(_SAMPLE, _pair(_packed(locations), _packed(values)) + packed))
 
     for name, frame in frames.items():
         # With a system_name, pprof would take the name for C++ and cut its brackets off.
         fields.append(_field(_FUNCTION, _pair(frame, string(name))))
         fields.append(_field(_LOCATION, _field(1, frame) + _field(4, _field(1, frame))))  # id, and line.function_id
-    fields.append(_field(_DEFAULT_SAMPLE_TYPE, string("carried")))
+    default = {"carried": "carried", "usd": "cost", "seconds": "time"}[report.weight]
+    fields.append(
+        _field(_DEFAULT_SAMPLE_TYPE, string(default if any(kind == default for kind, _ in columns) else "carried"))
+    )
+
     fields += [_field(_STRING_TABLE, text.encode()) for text in strings]
     return gzip.compress(b"".join(fields), mtime=0)
 

@@ -6,49 +6,52 @@ from typing import Any
 import orjson
 
 from ctxprof import __version__
-from ctxprof.model.profile import Profile
-from ctxprof.render.report.exports.stacks import Stack, carried_samples, stacked_blocks
+from ctxprof.model.samples import Weight
+from ctxprof.render import wording
+from ctxprof.render.report.exports.stacks import Weighed, weighed
 from ctxprof.render.report.headline import title
-from ctxprof.render.report.money import microdollars
-from ctxprof.render.report.redaction import Redactor
+from ctxprof.render.report.request import Report
 
 
-def speedscope(profile: Profile, redactor: Redactor) -> bytes:
-    blocks = list(stacked_blocks(profile, redactor))
-    frames: dict[str, int] = {}
-    profiles = [_sampled("carried tokens", carried_samples(blocks), frames)]
-    if profile.bill.total is not None:
-        costs = microdollars(profile.bill)
-        samples = ((one.stack, costs.get(one.block, 0)) for one in blocks)
-        profiles.append(_sampled("cost in microdollars, API list price", samples, frames))
+def speedscope(report: Report) -> bytes:
+    profile, disclosure = report.profile, report.disclosure
     thread, turn = profile.peak
     window = (
-        (one.stack, one.block.tokens)
-        for one in blocks
+        (stack, one.tokens)
+        for stack, one in zip(report.stacks, report.samples, strict=True)
         if one.thread is thread and one.block.start <= turn < one.block.end
     )
-    profiles.append(_sampled(f"tokens of the peak window, {redactor.turn(thread, turn)}", window, frames))
+    frames: dict[str, int] = {}
+    profiles: dict[Weight | None, dict[str, Any]] = {
+        "carried": _sampled("carried tokens", weighed(report, "carried"), frames)
+    }
+    if profile.totals.cost_usd is not None:
+        name = f"cost in microdollars, {profile.missing.hedge('cost')}{wording.price_basis(profile.options)}"
+        profiles["usd"] = _sampled(name, weighed(report, "usd"), frames)
+    profiles[None] = _sampled(f"tokens of the peak window, {disclosure.turn(thread, turn)}", window, frames)
+    if profile.timing:
+        profiles["seconds"] = _sampled("time", weighed(report, "seconds"), frames, unit="milliseconds")
     return orjson.dumps(
         {
             "$schema": "https://www.speedscope.app/file-format-schema.json",
-            "name": title(redactor),
+            "name": title(disclosure),
             "exporter": f"ctxprof@{__version__}",
-            "activeProfileIndex": 0,
+            "activeProfileIndex": list(profiles).index(report.weight) if report.weight in profiles else 0,
             "shared": {"frames": [{"name": name} for name in frames]},
-            "profiles": profiles,
+            "profiles": list(profiles.values()),
         }
     )
 
 
-def _sampled(name: str, samples: Iterable[tuple[Stack, int]], frames: dict[str, int]) -> dict[str, Any]:
+def _sampled(name: str, samples: Iterable[Weighed], frames: dict[str, int], unit: str = "none") -> dict[str, Any]:
     """One profile. It adds the frames that it names to `frames`."""
-    weighed = [(stack, weight) for stack, weight in samples if weight]
+    shown = [(stack, weight) for stack, weight in samples if weight]
     return {
         "type": "sampled",
         "name": name,
-        "unit": "none",  # the schema knows only time and bytes
+        "unit": unit,  # the schema knows only time and bytes
         "startValue": 0,
-        "endValue": sum(weight for _, weight in weighed),
-        "samples": [[frames.setdefault(frame, len(frames)) for frame in stack] for stack, _ in weighed],
-        "weights": [weight for _, weight in weighed],
+        "endValue": sum(weight for _, weight in shown),
+        "samples": [[frames.setdefault(frame, len(frames)) for frame in stack] for stack, _ in shown],
+        "weights": [weight for _, weight in shown],
     }

@@ -1,40 +1,24 @@
-"""Blocks as the call stacks that profile viewers expect: thread, segment, tool, target."""
+"""Samples as the weighed call stacks that profile viewers expect."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from ctxprof.model.profile import Profile
-from ctxprof.model.session import Block, Thread
+from ctxprof.model.samples import Weight
+from ctxprof.model.session import Block
 from ctxprof.model.waste import WasteItem
-from ctxprof.render.report.redaction import Redactor
+from ctxprof.render.report.request import Report, whole_numbers
 
-Stack = tuple[str, ...]  # the root first
-
-
-class StackedBlock(NamedTuple):
-    stack: Stack
-    thread: Thread
-    block: Block
-    waste: list[WasteItem]
+Weighed = tuple[tuple[str, ...], int]
 
 
-def stacked_blocks(profile: Profile, redactor: Redactor) -> Iterator[StackedBlock]:
-    """Every block, in prompt order. A subagent's stacks stand on its parent's frame."""
+def weighed(report: Report, weight: Weight) -> Iterator[Weighed]:
+    """Among carried tokens, waste is a frame of its own on top of its block."""
     waste: defaultdict[Block, list[WasteItem]] = defaultdict(list)
-    for item in profile.waste:
-        waste[item.block].append(item)
-    bases: dict[Thread | None, Stack] = {None: ()}
-    for thread in profile.session.threads:
-        base = bases[thread] = (*bases[thread.parent], redactor.thread(thread))
-        for block in thread.blocks:
-            names = filter(None, (block.segment, redactor.name(block.label), redactor.target(block)))
-            yield StackedBlock((*base, *names), thread, block, waste.get(block, []))
-
-
-def carried_samples(blocks: list[StackedBlock]) -> Iterator[tuple[Stack, int]]:
-    """Carried tokens, with waste as a frame of its own on top of its block."""
-    for stack, _, block, waste in blocks:
-        yield stack, block.carried - sum(item.carried for item in waste)
-        for item in waste:
+    if weight == "carried":
+        for item in report.profile.waste:
+            waste[item.block].append(item)
+    for stack, sample, number in zip(report.stacks, report.samples, whole_numbers(report.samples, weight), strict=True):
+        items = waste.get(sample.block, ())
+        yield stack, number - sum(item.carried for item in items)
+        for item in items:
             yield (*stack, f"[waste: {item.rule}]"), item.carried

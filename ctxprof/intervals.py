@@ -12,13 +12,13 @@ _FEWEST_ALIKE = 3  # two runs that agree exactly may do so by chance
 _MOST_DEGREES = 500  # beyond this, Student's t hardly changes
 
 
-class Sample(NamedTuple):
+class Spread(NamedTuple):
     size: int
     mean: float
     variance: float
 
     @classmethod
-    def of(cls, values: Sequence[float], size: int) -> "Sample":
+    def of(cls, values: Sequence[float], size: int) -> "Spread":
         """Values that are left out, up to `size`, are zeros."""
         mean = values[0] if len(values) == size and len(set(values)) == 1 else math.fsum(values) / size
         squares = math.fsum((value - mean) ** 2 for value in values) + (size - len(values)) * mean**2
@@ -42,7 +42,7 @@ def rate_change_interval(before: tuple[int, int], after: tuple[int, int], confid
     return new - old - math.hypot(new - new_low, old_high - old), new - old + math.hypot(new_high - new, old - old_low)
 
 
-def weighted_mean_interval(terms: Sequence[tuple[float, Sample]], confidence: float = CONFIDENCE) -> Interval | None:
+def weighted_mean_interval(terms: Sequence[tuple[float, Spread]], confidence: float = CONFIDENCE) -> Interval | None:
     """For a sum of weight x mean. With the weights -1 and 1 it is Welch's interval. None with too few runs."""
     if any(sample.size < 2 for _, sample in terms):
         return None

@@ -1,26 +1,10 @@
-"""Plain input for the pages of many sessions: flamegraph rows, and the words and tables around them.
-
-Text here may come straight from a transcript. The page masks it and shows it as text.
-"""
+"""Figures and tables, which a terminal and a page can both show. Their text is masked where it is shown."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ctxprof.model.session import Segment
-
-
-class Frame(NamedTuple):
-    """One leaf of a flamegraph. Rows with the same segment and path are added up.
-
-    The numbers may be means over several runs.
-    """
-
-    segment: Segment
-    path: tuple[str, ...]  # the names below the segment, usually (label, target); empty names are skipped
-    carried_tokens: float
-    waste_tokens: float = 0  # carried, and a part of `carried_tokens`
-    cost_usd: float | None = None
+from ctxprof.model.samples import Stack
 
 
 class Figure(NamedTuple):
@@ -44,7 +28,7 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[str | Number]]  # in the order first shown; the reader can sort by any column
     note: str = ""  # a sentence under the title
-    frames: Sequence[Frame] = ()  # if given, one for each row: a click selects the frame with that segment and path
+    stacks: Sequence[Stack] = ()  # if given, one for each row: a click selects that frame
 
 
 @dataclass(slots=True)

@@ -1,0 +1,227 @@
+"""Everything that can be known of one session. A part is worked out when it is first asked for."""
+
+import gc
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from ctxprof import cost
+from ctxprof.model.cost import Advice, Bill, CacheMiss, Jump, Timing
+from ctxprof.model.gaps import Missing
+from ctxprof.model.kinds import Kind
+from ctxprof.model.options import Options
+from ctxprof.model.prompt_cost import PromptCost
+from ctxprof.model.samples import Samples, source
+from ctxprof.model.session import SEGMENTS, Gap, Segment, Session, Thread, Turn
+from ctxprof.model.totals import Totals
+from ctxprof.model.waste import WasteItem
+from ctxprof.sampling import gaps, prompts, table, turns
+from ctxprof.sampling.causes import Causes
+from ctxprof.sampling.stacks import Stacks
+
+if TYPE_CHECKING:
+    from ctxprof.model.audit import Audit, Finding
+
+Value = TypeVar("Value")
+_LONGEST_SUMMARY = 32_000  # tokens that a side call may write
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """All that is made here lives on, so the collector would only walk it again and again, in more than linear time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _lazy(compute: Callable[["Profile"], Value]) -> cached_property[Value]:
+    return cached_property(collector_paused()(compute))
+
+
+@dataclass(eq=False)
+class Profile:
+    session: Session  # with its actions described and its blocks sized
+    options: Options
+    counter: str  # how text was counted, in a few words
+    left_out: Collection[Turn] = ()  # of the totals, samples and findings
+
+    def part(self, kept: Collection[Turn]) -> "Profile":
+        """The profile of some turns: those of some days, or those that no other file holds."""
+        left_out = {turn for thread in self.session.threads for turn in thread.turns if turn not in kept}
+        return replace(self, left_out=left_out) if left_out else self
+
+    def of_threads(self, threads: list[Thread]) -> "Profile":
+        """The profile of one run. Its blocks keep their names in the file."""
+        whole = self.session
+        if len(threads) == len(whole.threads):
+            return self
+        own_gaps = [gap for gap in whole.gaps if gap.thread is None or gap.thread in threads]
+        return replace(self, session=replace(whole, threads=threads, gaps=own_gaps, own_cost_usd=None, unstarted=[]))
+
+    def counts(self, turn: Turn) -> bool:
+        return turn not in self.left_out
+
+    # The analyses. Those that only some commands need are imported when they are asked for.
+
+    @_lazy
+    def waste(self) -> list[WasteItem]:
+        """The most carried first."""
+        from ctxprof.waste import find_waste
+
+        return find_waste(self.session, self.options)
+
+    @_lazy
+    def requests(self) -> cost.Prompts:
+        return cost.Prompts(self.session, self.options)
+
+    @_lazy
+    def bill(self) -> Bill:
+        return cost.price_session(self.requests)
+
+    @_lazy
+    def cache_misses(self) -> list[CacheMiss]:
+        return cost.find_cache_misses(self.session, self.options)
+
+    @_lazy
+    def timing(self) -> Timing | None:
+        """None without timestamps."""
+        from ctxprof.timing import split_time
+
+        return split_time(self.session)
+
+    @_lazy
+    def jumps(self) -> list[Jump]:
+        from ctxprof.timing import find_jumps
+
+        return find_jumps(self.session)
+
+    @_lazy
+    def advice(self) -> Advice:
+        from ctxprof.advice import advise
+
+        return advise(self.requests, self.waste, self.bill, self.cache_misses)
+
+    @_lazy
+    def audit(self) -> "Audit":
+        from ctxprof.audit import audit_session
+
+        return audit_session(self.session, self.options)
+
+    @property
+    def findings(self) -> list["Finding"]:
+        return [one for one in self.audit.findings if self.counts(one.thread.turns[one.turn])]
+
+    # By turn.
+
+    @_lazy
+    def sizes(self) -> dict[Thread, turns.Sizes]:
+        return {thread: turns.segment_sizes(thread) for thread in self.session.threads}
+
+    @_lazy
+    def by_turn(self) -> dict[Turn, Totals]:
+        return turns.turn_totals(self.session, self.sizes, self.waste, self.bill)
+
+    @_lazy
+    def counted_turns(self) -> dict[Turn, Totals]:
+        """The figures that add up to the totals."""
+        counted = {turn: totals for turn, totals in self.by_turn.items() if self.counts(turn)}
+        if self.unrequested_usd:
+            last = self.session.threads[0].turns[-1]
+            counted[last] = Totals.sum([counted[last], Totals(priced_usd=self.unrequested_usd)])
+        return counted
+
+    @_lazy
+    def totals(self) -> Totals:
+        return Totals.sum(self.counted_turns.values())
+
+    @property
+    def unrequested_usd(self) -> float:
+        """Spend that only the agent's own total shows. It counts with the last turn, after which that was logged."""
+        return self.bill.unrequested if self.counts(self.session.threads[0].turns[-1]) else 0
+
+    @_lazy
+    def peak(self) -> tuple[Thread, int]:
+        """The first turn with the largest window."""
+        every = ((thread, index) for thread in self.session.threads for index in range(len(thread.turns)))
+        return max(every, key=lambda one: one[0].turns[one[1]].input_tokens)
+
+    def limit(self, thread: Thread) -> int | None:
+        """The model's window size at the thread's peak, if known."""
+        return cost.window_limit(max(thread.turns, key=lambda turn: turn.input_tokens), self.options)
+
+    # By block and by prompt.
+
+    @_lazy
+    def causes(self) -> Causes:
+        return Causes(self.session)
+
+    @_lazy
+    def stacks(self) -> Stacks:
+        return Stacks(self.session, self.causes)
+
+    @_lazy
+    def samples_with_waiting(self) -> Samples:
+        costs = cost.block_costs(self.requests, left_out=self.left_out)
+        samples = table.block_samples(self.session, self.causes, self.waste, costs, self.counts)
+        if self.timing:
+            table.add_time(samples, self.timing, self.causes, self.counts)
+        if self.unrequested_usd:
+            samples.append(table.unrequested_sample(self.session, self.unrequested_usd))
+        return samples
+
+    @_lazy
+    def samples(self) -> Samples:
+        """In prompt order, thread by thread. They add up to the totals, and to the time but for the user's."""
+        return self.samples_with_waiting.where(lambda one: one.block.kind is not Kind.WAITING)
+
+    @_lazy
+    def consumers(self) -> Samples:
+        """The blocks of each segment, tool and target, the most carried first."""
+        blocks = self.samples.where(lambda one: one.block.ref and (one.block.start < one.block.end or one.usd))
+        return blocks.ranked().group(source).ranked()
+
+    @_lazy
+    def carried_by_segment(self) -> dict[Segment, int]:
+        groups = self.samples.group(lambda one: (one.block.segment,))
+        return dict.fromkeys(SEGMENTS, 0) | {one.block.segment: int(one.carried) for one in groups}
+
+    @_lazy
+    def prompts(self) -> list[PromptCost]:
+        later = prompts.later_turns(self.samples, self.causes)
+        later_usd = cost.block_costs(self.requests, since=later) if later else {}
+        return prompts.prompt_costs(self.causes, self.by_turn, self.samples, later, later_usd)
+
+    # What is not known.
+
+    @_lazy
+    def gaps(self) -> list[Gap]:
+        session, bill = self.session, self.bill
+        found = [*session.gaps, *gaps.unlogged_gaps(session, self.sizes)]
+        if session.own_cost_usd is not None:
+            listed = replace(self, options=replace(self.options, prices={})).bill if self.options.prices else bill
+            if listed.total and not listed.unpriced_turns:
+                found += gaps.spend_gaps(session, listed.total, self.side_calls_ceiling)
+            if bill.unrequested:
+                found = [replace(gap, paid=gap.kind != "records") for gap in found]
+        if bill.unpriced_turns:
+            found.append(Gap("prices", session.threads[0].turns[0].at, bill.unpriced_turns))
+        return found
+
+    @_lazy
+    def missing(self) -> Missing:
+        return Missing.of(self.gaps)
+
+    @property
+    def side_calls_ceiling(self) -> float:
+        """The most that the side calls with no request in the file can have cost."""
+        thread, index = self.peak
+        peak = thread.turns[index].input_tokens
+        calls = [gap for gap in self.session.gaps if gap.kind == "side_calls"]
+        sent = sum(max(gap.tokens, gap.count * peak) + gap.count * _LONGEST_SUMMARY for gap in calls)
+        return self.requests.dearest(sent, _LONGEST_SUMMARY * sum(gap.count for gap in calls))

@@ -1,0 +1,150 @@
+"""How much of a transcript's own words an output may hold. This is the one place that turns `Prose` into text."""
+
+import re
+import shlex
+from collections import Counter
+
+from ctxprof import units
+from ctxprof.model.prose import Prose
+from ctxprof.model.samples import Frame
+from ctxprof.model.session import Block, Place, Session, Thread
+from ctxprof.privacy import clean, excerpt
+
+NAME_WIDTH = 200
+_LONGEST_NAME = 2_000
+_QUOTE_WIDTH = 300
+_SENTENCE_WIDTH = 1_000
+# A public name, as opposed to a path, an address, a tuned model's owner or an account's number.
+_PUBLIC_NAME = re.compile(r"(?!.*(?:\d{9}|[0-9a-f]{8}-[0-9a-f]{4}-))[A-Za-z][\w.\- ]{0,99}(?::\d+)?(?:\[\w+\])?")
+
+
+def masked_name(text: str, width: int = NAME_WIDTH) -> str:
+    """On one line, with credentials masked, and cut in the middle."""
+    return units.shortened(excerpt(text, _LONGEST_NAME), width)
+
+
+class Disclosure:
+    """Names, and sentences that are made for sharing. Free text too, if the output is `private`: the user's own."""
+
+    def __init__(self, session: Session, *, private: bool = False) -> None:
+        self.session = session
+        self.private = private
+        self._numbers = {thread: number for number, thread in enumerate(session.threads, 1)}
+
+    def prose(self, text: Prose | None, width: int = _QUOTE_WIDTH) -> str:
+        return excerpt(text.private, width) if text and self.private else ""
+
+    def opening(self, block: Block | None, width: int = _QUOTE_WIDTH) -> str:
+        """The first words of a prompt, without the tags that an agent wraps a command in."""
+        return self.prose(Prose(re.sub(r"</?[a-z][\w-]*>", " ", block.text[:_LONGEST_NAME])), width) if block else ""
+
+    def name(self, text: str) -> str:
+        """The name of a tool, a model or a kind of text."""
+        return masked_name(text)
+
+    def target(self, block: Block) -> str:
+        """The file, command, pattern or URL that a block is about."""
+        return masked_name(block.target)
+
+    def frame(self, frame: Frame) -> str:
+        if frame.kind == "subagent":
+            return self.thread(self.session.threads[int(frame.name[1:]) - 1])
+        return self.name(frame.name) if frame.kind == "tool" else self._named(frame)
+
+    def _named(self, frame: Frame) -> str:
+        return masked_name(frame.name)
+
+    def quote(self, text: str, instead: str = "") -> str:
+        """A sentence that holds names, or the few words that a finding rests on. An anonymous output says `instead`."""
+        return excerpt(text, _QUOTE_WIDTH)
+
+    def sentence(self, text: str) -> str:
+        """One of ctxprof's own, which may name tools and models but nothing else."""
+        return excerpt(text, _SENTENCE_WIDTH)
+
+    def file(self, path: str) -> str:
+        return clean(path)
+
+    def place(self, at: Place) -> str:
+        """Where in its file."""
+        return excerpt(units.place(at))
+
+    def thread(self, thread: Thread) -> str:
+        """A name that no other thread has. It holds the prefix of the thread's refs."""
+        number = self._numbers[thread]
+        if number == 1:
+            return "main thread"
+        name = f"{'thread' if thread.kind == 'main' else thread.kind} t{number}"
+        label = self.prose(thread.task, 80) or self.quote(thread.name)
+        return f"{name}: {label}" if label else name
+
+    def turn(self, thread: Thread, turn: int) -> str:
+        number = self._numbers[thread]
+        return f"turn {turn + 1}" + (f" of t{number}" if number > 1 else "")
+
+    def show_command(self, tool_files: tuple[str, ...]) -> str:
+        """The command that prints a block's text, once its ref is added. Supplied tools change the refs."""
+        path = "-" if self.session.file == "<stdin>" else self.file(self.session.file)
+        options = [word for file in tool_files for word in ("--tools", self.file(file))]
+        return shlex.join(["ctxprof", "show", *options, path])
+
+
+class Anonymous(Disclosure):
+    """Keeps numbers and the public names of tools and models. Equal names get the same stand-in, such as "file 3"."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._files = {session.file: "TRANSCRIPT"}
+        self._stand_ins = {"": ""}
+        self._counts: Counter[str] = Counter()
+        models = {usage.model or turn.model for one in session.threads for turn in one.turns for usage in turn.billed}
+        models |= {turn.model for thread in session.threads for turn in thread.turns}
+        tools = {name for one in session.threads for block in one.blocks for name in (block.name, _tool_name(block))}
+        hidden = [(name, "model") for name in models if name] + [(name, "tool") for name in tools if name]
+        self._hidden = {name: noun for name, noun in sorted(hidden) if not _PUBLIC_NAME.fullmatch(name)}
+
+    def _stand_in(self, name: str, noun: str) -> str:
+        if name not in self._stand_ins:
+            self._counts[noun] += 1
+            self._stand_ins[name] = f"{noun} {self._counts[noun]}"
+        return self._stand_ins[name]
+
+    def name(self, text: str) -> str:
+        return (
+            super().name(text) if _PUBLIC_NAME.fullmatch(text) else self._stand_in(text, self._hidden.get(text, "name"))
+        )
+
+    def target(self, block: Block) -> str:
+        if block.definition:
+            return self.name(block.target)
+        action = block.call and block.call.action
+        noun = (
+            "file"
+            if action and action.paths == (action.target,)
+            else "command"
+            if action and action.command
+            else "target"
+        )
+        return self._stand_in(block.target, noun)
+
+    def _named(self, frame: Frame) -> str:
+        is_ours = frame.kind in ("segment", "prompt", "word")
+        return frame.name if is_ours else self._stand_in(frame.name, frame.kind)
+
+    def quote(self, text: str, instead: str = "") -> str:
+        return instead
+
+    def sentence(self, text: str) -> str:
+        """A name may stand in it shortened, so a sentence is dropped if it holds even the start or the end of one."""
+        holds_a_name = any(name[:12] in text or name[-12:] in text for name in self._hidden)
+        return "" if holds_a_name else super().sentence(text)
+
+    def file(self, path: str) -> str:
+        return self._files.setdefault(path, f"FILE-{len(self._files) + 1}")
+
+    def place(self, at: Place) -> str:
+        return units.place(at._replace(field=None))  # a field may be named by the keys of a call's arguments
+
+
+def _tool_name(block: Block) -> str:
+    return block.definition.name if block.definition else ""

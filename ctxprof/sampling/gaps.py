@@ -1,0 +1,44 @@
+"""The gaps that show only once a session is sized and priced."""
+
+from collections.abc import Iterator
+
+from ctxprof.model.kinds import Kind
+from ctxprof.model.session import Gap, Session, Thread
+from ctxprof.sampling.turns import Sizes, growth
+
+# An agent's errands, such as titles and permission checks, stay below one of these. More than that is work unseen.
+_ERRAND_SHARE, _ERRAND_USD = 0.15, 0.05
+_DUST = 0.002  # of the cost
+_NOTABLE_TOKENS = 200
+
+
+def unlogged_gaps(session: Session, sizes: dict[Thread, Sizes]) -> Iterator[Gap]:
+    grown = [growth(thread, sizes[thread]["unlogged"]) for thread in session.threads]
+    logged, hidden = (sum(sum(pair[side]) for pair in grown) for side in (0, 1))
+    has_content = any(block.segment != "unlogged" and block.carried for one in session.threads for block in one.blocks)
+    if hidden > logged or not has_content:
+        yield Gap("growth", session.threads[0].turns[0].at)
+    for thread in session.threads:
+        yield from _lost_results(thread)
+
+
+def _lost_results(thread: Thread) -> Iterator[Gap]:
+    """A call has no result in the file, yet the window grew as if it had one."""
+    unanswered = {call.turn for call in thread.calls if not call.result and not call.delegation}
+    if unanswered:
+        for block in thread.blocks:
+            if block.kind is Kind.HIDDEN_GROWTH and block.start - 1 in unanswered and block.tokens > _NOTABLE_TOKENS:
+                yield Gap("records", block.at, tokens=block.tokens, thread=thread)
+
+
+def spend_gaps(session: Session, listed_usd: float, side_calls_usd: float) -> Iterator[Gap]:
+    """What the agent's own total shows beyond the file's requests at list prices, and beyond its other gaps."""
+    excess = (session.own_cost_usd or 0) - listed_usd
+    kinds = {gap.kind for gap in session.gaps}
+    if excess <= _DUST * listed_usd or "subagents" in kinds:
+        return
+    at = session.threads[0].turns[-1].at
+    if excess - side_calls_usd > max(_ERRAND_SHARE * listed_usd, _ERRAND_USD):
+        yield Gap("calls", at)
+    elif "side_calls" not in kinds:
+        yield Gap("side_calls", at)
