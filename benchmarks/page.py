@@ -14,7 +14,9 @@ from plotly.offline import get_plotlyjs
 import ctxprof
 from benchmarks.inputs import busy_session
 from benchmarks.processes import Result
+from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.html import report_page
+from ctxprof.render.report.request import Report
 
 MOST_BYTES = 7_000_000
 MOST_RATIO = 2
@@ -67,7 +69,7 @@ def _measure_one(browser: Browser, transcript: Path, bare: Path, repeats: int) -
     profile = ctxprof.profile(transcript)
     name = f"page, {profile.totals.requests:,} turns"
     report = bare.with_name("report.html")
-    size = report.write_bytes(report_page(profile).encode())
+    size = report.write_bytes(report_page(Report(profile, Disclosure(profile.session))).encode())
     yield Result(f"{name}: size", f"{size / 1e6:.2f} MB", size <= MOST_BYTES)
 
     times: dict[str, list[float]] = {"bare first": [], "bare redraw": [], "first chart": [], "turn": [], "zoom": []}

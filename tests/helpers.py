@@ -33,14 +33,14 @@ def check_invariants(profile):
             held = [block for block in thread.blocks if block.start <= index < block.end]
             assert sum(block.tokens for block in held) == turn.input_tokens
             assert not turn.usage or turn.input_tokens == turn.usage.prompt
-            for segment, sizes in profile.windows[thread].segments.items():
+            for segment, sizes in profile.sizes[thread].items():
                 assert sizes[index] == sum(block.tokens for block in held if block.segment == segment)
             logged = sum(block.tokens for block in held if block.segment != "unlogged")
-            assert 0 <= profile.windows[thread].waste[index] <= logged
+            assert 0 <= profile.by_turn[turn].waste_tokens <= logged
     refs = [block.ref for thread in profile.session.threads for block in thread.blocks]
     assert len(set(refs)) == len(refs)
-    assert profile.totals.waste_tokens == sum(sum(window.waste) for window in profile.windows.values())
-    assert profile.totals.input_tokens == sum(consumer.carried_tokens for consumer in profile.consumers)
+    assert profile.totals.waste_tokens == sum(item.carried for item in profile.waste)
+    assert profile.totals.input_tokens == sum(consumer.carried for consumer in profile.consumers)
 
 
 def prose(words, seed=0):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from ctxprof.actions.prompts import prompts_of
 from ctxprof.advice import advise
-from ctxprof.cost import Prompts, find_cache_misses, price_session
+from ctxprof.cost import Prompts, block_costs, find_cache_misses, price_session
 from ctxprof.model.options import Options, Price
 from ctxprof.model.session import Action, Block, Call, Compaction, Place, Session, Thread, Turn, Usage
 
@@ -75,6 +75,10 @@ class Run:
 
 def bill_for(session, options):
     return price_session(Prompts(session, options))
+
+
+def costs_for(session, options, **span):
+    return block_costs(Prompts(session, options), **span)
 
 
 def advice_for(session, waste=(), options=FIXED):

@@ -46,7 +46,7 @@ def test_every_figure_counts_each_request_once(tmp_path_factory, files):
     found = merge(select(store, Filters()), group_by="model")
     distinct = set().union(*files)
     assert found.totals.requests == len(distinct)
-    sums = [found.totals.input_tokens, sum(found.segments.values()), found.groups[0].tally.input_tokens]
+    sums = [found.totals.input_tokens, sum(found.segments.values()), found.groups[0].totals.input_tokens]
     assert {*sums, sum(frame.carried_tokens for frame in found.frames())} == {sum(map(size, distinct))}
     assert sum(frame.cost_usd or 0 for frame in found.frames()) == pytest.approx(found.totals.cost_usd)
 

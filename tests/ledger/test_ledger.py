@@ -9,7 +9,7 @@ from tests.helpers import ClaudeLog, check_invariants, prose, tool_use
 
 
 def segments(profile, turn):
-    return {name: sizes[turn] for name, sizes in profile.windows[profile.session.threads[0]].segments.items()}
+    return {name: sizes[turn] for name, sizes in profile.sizes[profile.session.threads[0]].items()}
 
 
 def after_a_read(next_size, model="claude-sonnet-4-6"):

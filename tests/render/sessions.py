@@ -1,5 +1,8 @@
 """Synthetic Claude Code transcripts for the tests of the page and the exports."""
 
+from ctxprof.render import html
+from ctxprof.render.disclosure import Anonymous, Disclosure
+from ctxprof.render.report.request import Report
 from tests.helpers import ClaudeLog, tool_use
 
 SECRET = "sk-ant-api03-" + "Zq7" * 12
@@ -45,3 +48,8 @@ def write_hostile(folder):
         prompt=f"Fix {PRIVATE}. My key is {SECRET}. {MARKUP} {BODY}",
         answer=f"All tests pass. I updated {PRIVATE}/app.py with {SECRET} {MARKUP}.",
     )
+
+
+def report_page(profile, *, text=False, anonymize=False, **view):
+    disclosure = Anonymous(profile.session) if anonymize else Disclosure(profile.session, private=text)
+    return html.report_page(Report(profile, disclosure, **view))

@@ -3,14 +3,15 @@ import json
 from collections import defaultdict
 
 import pytest
-from ctxprof.render.report.money import microdollars
 from hypothesis import given
 from hypothesis import strategies as st
 
 import ctxprof
-from ctxprof.model.cost import Bill
+from ctxprof.model.samples import Sample, Samples
+from ctxprof.model.session import SEGMENTS
 from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.report.exports import BY_SUFFIX
+from ctxprof.render.report.request import Report, whole_numbers
 from tests.helpers import CASES
 from tests.render.sessions import write_hostile, write_session
 
@@ -24,7 +25,7 @@ TOTALS = [
 
 def export(path, suffix, **options):
     profile = ctxprof.profile(CASES / path, ctxprof.Options(**options))
-    return profile, BY_SUFFIX[suffix](profile, Disclosure(profile.session))
+    return profile, BY_SUFFIX[suffix](Report(profile, Disclosure(profile.session)))
 
 
 def varints(stream):
@@ -51,13 +52,13 @@ def test_folded_stacks_add_up(name, total):
     rows = [line.rpartition(" ") for line in data.decode().splitlines()]
     assert sum(int(count) for _, _, count in rows) == total
     assert sum(int(count) for stack, _, count in rows if "[waste: " in stack) == profile.totals.waste_tokens
-    assert all(stack.startswith("main thread;") for stack, _, _ in rows)
+    assert all(stack.partition(";")[0] in SEGMENTS for stack, _, _ in rows)
 
 
 def test_a_command_cannot_add_frames_or_counts_to_a_folded_stack(tmp_path):
     path = write_session(tmp_path / "s.jsonl", [("Bash", {"command": "one; two\nsleep 5"}, "ok")])
     stacks = [line.rpartition(" ")[0].split(";") for line in export(path, ".folded")[1].decode().splitlines()]
-    assert {len(stack) for stack in stacks if "Bash" in stack} == {4}
+    assert {len(stack) for stack in stacks if "Bash" in stack} == {3}
     assert not any(stack[-1].split()[-1].isdigit() for stack in stacks)
 
 
@@ -66,10 +67,11 @@ def test_speedscope_profiles_add_up(name, total):
     profile, data = export(name, ".speedscope.json")
     file = json.loads(data)
     expected = [total, round(profile.totals.cost_usd * 1e6), profile.totals.peak_tokens]
+    expected.append(1_000 * (profile.timing.total - profile.timing.user))
     assert [sum(one["weights"]) for one in file["profiles"]] == pytest.approx(expected, abs=1)
     for one in file["profiles"]:
-        assert (one["unit"], one["endValue"], len(one["samples"])) == ("none", sum(one["weights"]), len(one["weights"]))
-        assert {file["shared"]["frames"][sample[0]]["name"] for sample in one["samples"]} == {"main thread"}
+        assert (one["endValue"], len(one["samples"])) == (sum(one["weights"]), len(one["weights"]))
+        assert {file["shared"]["frames"][sample[0]]["name"] for sample in one["samples"]} <= set(SEGMENTS)
 
 
 @pytest.mark.parametrize(("name", "total"), TOTALS)
@@ -77,12 +79,12 @@ def test_pprof_samples_add_up(name, total):
     profile, data = export(name, ".pb.gz")
     file = message(gzip.decompress(data))
     strings = [text.decode() for text in file[6]]
-    assert [strings[message(kind)[1][0]] for kind in file[1]] == ["carried", "waste", "cost"]
+    assert [strings[message(kind)[1][0]] for kind in file[1]] == ["carried", "waste", "cost", "time"]
     samples = [message(sample) for sample in file[2]]
     sums = [sum(column) for column in zip(*(varints(sample[2][0]) for sample in samples), strict=True)]
-    assert sums == pytest.approx([total, profile.totals.waste_tokens, profile.totals.cost_usd * 1e6], abs=1)
+    assert sums[:3] == pytest.approx([total, profile.totals.waste_tokens, profile.totals.cost_usd * 1e6], abs=1)
     names = {function[1][0]: strings[function[2][0]] for function in map(message, file[5])}
-    assert {names[list(varints(sample[1][0]))[-1]] for sample in samples} == {"main thread"}
+    assert {names[list(varints(sample[1][0]))[-1]] for sample in samples} <= set(SEGMENTS)
 
 
 def test_an_unknown_cost_is_left_out():
@@ -93,9 +95,9 @@ def test_an_unknown_cost_is_left_out():
 
 @given(st.lists(st.floats(0, 5)))
 def test_rounded_costs_add_up_to_the_bill(costs):
-    rounded = microdollars(Bill(by_block=dict(enumerate(costs))))
-    assert sum(rounded.values()) == pytest.approx(sum(costs) * 1e6, abs=0.51)
-    assert all(cost >= 0 and abs(cost - costs[block] * 1e6) < 1.01 for block, cost in rounded.items())
+    rounded = whole_numbers(Samples(Sample(usd=cost) for cost in costs), "usd")
+    assert sum(rounded) == pytest.approx(sum(costs) * 1e6, abs=0.51)
+    assert all(cost >= 0 and abs(cost - costs[block] * 1e6) < 1.01 for block, cost in enumerate(rounded))
 
 
 def test_markdown_gives_the_headline_and_four_answers():

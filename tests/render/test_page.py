@@ -9,10 +9,9 @@ from playwright.sync_api import expect
 
 import ctxprof
 from ctxprof import units
-from ctxprof.render.html import report_page
 from tests.helpers import CASES, ClaudeLog, run
 from tests.render.browsing import click_frame, frame, labels, view
-from tests.render.sessions import BODY, MARKUP, SECRET, write_hostile, write_long
+from tests.render.sessions import BODY, MARKUP, SECRET, report_page, write_hostile, write_long
 
 
 def page_of(path, **settings):
@@ -108,7 +107,7 @@ def test_the_show_command_prints_the_selected_block(open_page, tmp_path):
 
 def test_search_gives_the_share_of_its_matches(open_page):
     profile = ctxprof.profile(CASES / SIX_READS)
-    carried = sum(one.carried_tokens for one in profile.consumers if one.target.endswith("config.py"))
+    carried = sum(one.carried for one in profile.consumers if one.block.target.endswith("config.py"))
     page = open_page(report_page(profile))
     page.keyboard.press("/")
     page.keyboard.type("CONFIG.py")

@@ -105,7 +105,7 @@ def _causes(profile: Profile, prompt: PromptCost) -> list[str]:
     own = {*prompt.thread.turns[prompt.prompt.start : prompt.prompt.end]}
     parts = {
         "in subagents": sum(profile.by_turn[turn].priced_usd for turn in turns - own),
-        "re-reading what came before it": usd - (prompt.brought.usd or 0) + (prompt.later_usd or 0),
+        "on earlier context": usd - (prompt.brought.usd or 0) + (prompt.later_usd or 0),
         "on cache rebuilds": sum(
             miss.cost_usd or 0 for miss in profile.cache_misses if miss.thread.turns[miss.turn] in turns
         ),
