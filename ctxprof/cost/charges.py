@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ctxprof.cost.prices import Rates, Tariff, rates_at, tariff_for
+from ctxprof.cost.prices import Rates, Tariff, list_name, rates_at, settings_of, tariff_for
 from ctxprof.model.options import Options
 from ctxprof.model.session import Thread, Turn, Usage
 
@@ -19,6 +19,7 @@ class Charge(NamedTuple):
     tariff: Tariff  # of the window; empty when the price of any pass is unknown
     dollars: tuple[float, ...]  # by `KINDS`, over all passes
     unpriced: str = ""  # the model, with its settings, whose price is unknown
+    price_list: str = ""  # whose prices these are: "Anthropic", "AWS Bedrock", "your own"; empty if unknown
 
 
 KINDS = ("cache_read", "cache_write", "fresh_input", "output", "server")
@@ -33,8 +34,7 @@ def charges(thread: Thread, options: Options) -> Iterator[Charge]:
         window = turn.usage or _unreported_window(turn, before if caches else 0)
         if window.cache_write:
             long_share = (window.cache_write_1h or 0) / window.cache_write
-        tariff, dollars, unpriced = _price(turn, window, options)
-        yield Charge(window.cache_read, window.cache_write, long_share, tariff, dollars, unpriced)
+        yield Charge(window.cache_read, window.cache_write, long_share, *_price(turn, window, options))
         before = turn.input_tokens
 
 
@@ -49,7 +49,7 @@ def _unreported_window(turn: Turn, cached: int) -> Usage:
     return Usage(size - read, read, 0, turn.output_tokens)
 
 
-def _price(turn: Turn, window: Usage, options: Options) -> tuple[Tariff, tuple[float, ...], str]:
+def _price(turn: Turn, window: Usage, options: Options) -> tuple[Tariff, tuple[float, ...], str, str]:
     read = write = fresh = output = server = 0.0
     logged_output = 0
     own = tariff_for(turn, window, options)
@@ -58,7 +58,7 @@ def _price(turn: Turn, window: Usage, options: Options) -> tuple[Tariff, tuple[f
         # Usage that sums unlisted passes says nothing of the size of any one prompt.
         rates = rates_at(tariff, usage.prompt if turn.usage else window.prompt) if tariff else None
         if rates is None or not own or (usage.web_searches and rates.web_search is None):
-            return (), _NOTHING, _name(turn, usage if own else window, with_search=bool(own and rates))
+            return (), _NOTHING, _name(turn, usage if own else window, with_search=bool(own and rates)), ""
         read += usage.cache_read * rates.read
         write += usage.cache_write * rates.write_rate(usage)
         fresh += usage.fresh * rates.fresh
@@ -67,10 +67,10 @@ def _price(turn: Turn, window: Usage, options: Options) -> tuple[Tariff, tuple[f
         logged_output += usage.output
     if turn.output_tokens > logged_output:  # the logged count was a stub
         output += (turn.output_tokens - logged_output) * rates_at(own, window.prompt).output
-    return own, (read, write, fresh, output, server), ""
+    return own, (read, write, fresh, output, server), "", list_name(turn, window, options)
 
 
 def _name(turn: Turn, usage: Usage, *, with_search: bool) -> str:
-    settings = ("web search",) if with_search else usage.modifiers
+    settings = ("web search",) if with_search else settings_of(usage)
     name = usage.model or turn.model or "unnamed model"
     return f"{name} ({', '.join(settings)})" if settings else name

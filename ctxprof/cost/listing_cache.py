@@ -20,15 +20,15 @@ from ctxprof.files import write_atomically
 _MOST_ENTRIES = 200
 
 
-def listing(model: str, modifiers: tuple[str, ...]) -> dict[str, Any]:
+def listing(model: str, provider: str | None, modifiers: tuple[str, ...]) -> dict[str, Any]:
     """See `listing.look_up`."""
     # A model's name is transcript text, so it is not written down.
-    key = blake2b(ascii((model, modifiers)).encode(), digest_size=12).hexdigest()
+    key = blake2b(ascii((model, provider, modifiers)).encode(), digest_size=12).hexdigest()
     entries = _load()
     if key not in entries:
         from ctxprof.cost.listing import look_up
 
-        entries[key] = look_up(model, modifiers)
+        entries[key] = look_up(model, provider, modifiers)
         if len(entries) <= _MOST_ENTRIES:
             _save(entries)
     return entries[key]
@@ -58,6 +58,11 @@ def _save(entries: dict[str, dict[str, Any]]) -> None:
 def _seal(body: bytes) -> bytes:
     """Changes with the content, with the installed price list and with the code that reads it."""
     library = find_spec("genai_prices")
-    sources = [Path(library.origin).with_name("data.py")] if library and library.origin else []
-    stats = [path.stat() for path in (*sources, Path(__file__).with_name("listing.py"))]
-    return ascii([zlib.crc32(body), *((stat.st_size, stat.st_mtime_ns) for stat in stats)]).encode()
+    files = [Path(__file__).with_name("listing.py")]
+    versions = []
+    if library and library.origin:
+        folder = Path(library.origin).parent
+        files += sorted(path for path in folder.iterdir() if path.is_file())
+        versions = sorted(path.name for path in folder.parent.glob("genai_prices-*"))  # some installers fix all dates
+    stats = [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, files)]
+    return ascii([zlib.crc32(body), versions, stats]).encode()

@@ -11,6 +11,7 @@ from ctxprof.model.session import Turn, Usage
 
 _DAY = 86_400
 _LONGEST_NAME = 200
+_USUAL = frozenset(("standard", "default", "auto", "global", "on_demand", "not_available"))  # these change no price
 
 
 class Rates(NamedTuple):
@@ -34,6 +35,7 @@ Tariff = tuple[Rates, ...]  # by rising `above`; empty when the price is unknown
 
 
 class _Schedule(NamedTuple):
+    name: str
     window: int | None
     days: list[int]
     seconds: list[int]
@@ -43,10 +45,28 @@ class _Schedule(NamedTuple):
 def tariff_for(turn: Turn, usage: Usage, options: Options) -> Tariff:
     """The prices of one of a turn's passes. A turn with no timestamp has those of today at noon UTC."""
     model = usage.model or turn.model
-    if options.prices and (own := options.prices.get(model or "*") or options.prices.get("*")):
+    if own := _own_price(model, options):
         listed = _listed(model, turn, ()) if usage.web_searches else ()
         return (_own_rates(own, listed[0].web_search if listed else None),)
-    return _listed(model, turn, usage.modifiers)
+    return _listed(model, turn, settings_of(usage))
+
+
+def list_name(turn: Turn, usage: Usage, options: Options) -> str:
+    model = usage.model or turn.model
+    if _own_price(model, options):
+        return "your own"
+    schedule = _schedule(model, turn.provider, settings_of(usage))
+    return schedule.name if schedule else ""
+
+
+def _own_price(model: str | None, options: Options) -> Price | None:
+    return options.prices.get(model or "*") or options.prices.get("*")
+
+
+def settings_of(usage: Usage) -> tuple[str, ...]:
+    """What the list must have a price for."""
+    logged = usage.modifiers and tuple(one.lower() for one in usage.modifiers if one.lower() not in _USUAL)
+    return (*logged, "ttl-1h") if usage.cache_write_1h else logged
 
 
 def rates_at(tariff: Tariff, prompt: int) -> Rates:
@@ -62,25 +82,32 @@ def window_limit(turn: Turn, options: Options) -> int | None:
     for size in (options.window, turn.limit):
         if size and size >= turn.input_tokens:
             return size
-    schedule = _schedule(turn.model, ())
+    schedule = _schedule(turn.model, None, ())
     return schedule.window if schedule and schedule.window and schedule.window >= turn.input_tokens else None
 
 
+def listed_window(model: str | None) -> int | None:
+    schedule = _schedule(model, None, ())
+    return schedule.window if schedule else None
+
+
 def _listed(model: str | None, turn: Turn, modifiers: tuple[str, ...]) -> Tariff:
-    schedule = _schedule(model, modifiers)
+    schedule = _schedule(model, turn.provider, modifiers)
     if schedule is None:
         return ()
     day, second = divmod(max(turn.started or turn.ended or (time.time() // _DAY + 0.5) * _DAY, 0), _DAY)
-    return schedule.tariffs[bisect_right(schedule.days, day) - 1][bisect_right(schedule.seconds, second) - 1]
+    by_time = schedule.tariffs[bisect_right(schedule.days, day) - 1]
+    return by_time[bisect_right(schedule.seconds, second) - 1]
 
 
 @lru_cache(maxsize=1_024)
-def _schedule(model: str | None, modifiers: tuple[str, ...]) -> _Schedule | None:
-    entry = listing(model, modifiers) if model and len(model) <= _LONGEST_NAME else None
+def _schedule(model: str | None, provider: str | None, modifiers: tuple[str, ...]) -> _Schedule | None:
+    provider = provider and provider[:_LONGEST_NAME]
+    entry = listing(model, provider, modifiers) if model and len(model) <= _LONGEST_NAME else None
     if not entry:
         return None
     tariffs = [[tuple(Rates(*row) for row in rows) for rows in day] for day in entry["tariffs"]]
-    return _Schedule(entry["window"], entry["days"], entry["seconds"], tariffs)
+    return _Schedule(entry["name"], entry["window"], entry["days"], entry["seconds"], tariffs)
 
 
 def _own_rates(price: Price, web_search: float | None) -> Rates:

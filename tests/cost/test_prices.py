@@ -1,9 +1,11 @@
 """List prices change, so the expected values here come from genai-prices' own arithmetic."""
 
 import os
+import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime
+from pathlib import Path
 
 import genai_prices
 import pytest
@@ -12,6 +14,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from ctxprof.cost import window_limit
+from ctxprof.cost.charges import charges
 from ctxprof.model.options import Options, Price
 from ctxprof.model.session import Block, Session, Thread, Turn, Usage
 from tests.sized_sessions import AT, bill_for
@@ -21,9 +24,14 @@ MODELS = ["claude-sonnet-4-5-20250929", "claude-opus-4-6", "claude-fable-5-1", "
 MODELS += ["gemini-2.5-pro", "deepseek-chat", "o3"]
 
 
-def bill_of(model, usage, when=NOVEMBER, options=None):
-    turn = Turn(None, model, AT, usage, started=when.timestamp(), input_tokens=usage.prompt, output_tokens=usage.output)
-    thread = Thread("main", turns=[turn], blocks=[Block("user", "", AT, end=1, tokens=usage.prompt)])
+def thread_of(model, usage, when=NOVEMBER, provider=None):
+    turn = Turn(None, model, AT, usage, started=when.timestamp(), provider=provider)
+    turn.input_tokens, turn.output_tokens = usage.prompt, usage.output
+    return Thread("main", turns=[turn], blocks=[Block("user", "", AT, end=1, tokens=usage.prompt)])
+
+
+def bill_of(model, usage, when=NOVEMBER, options=None, provider=None):
+    thread = thread_of(model, usage, when, provider)
     return bill_for(Session("synthetic", threads=[thread]), options or Options())
 
 
@@ -47,7 +55,7 @@ def listed(model, usage, when=NOVEMBER, **request):
 )
 def test_a_request_costs_what_genai_prices_says(model, counts, when):
     fresh, read, short, long, output = counts
-    usage = Usage(fresh, read, short + long, output, long)
+    usage = Usage(fresh, read, short + long, output, long if model.startswith("claude") else None)
     assert bill_of(model, usage, when).total == approx(listed(model, usage, when))
 
 
@@ -67,6 +75,7 @@ def test_prices_change_on_the_listed_day_and_hour(model, when):
         ("claude-opus-4-8", "fast", {"speed": "fast"}),
         ("claude-opus-4-8", "batch", {"processing": "batch"}),
         ("gpt-5.4", "priority", {"service_tier": "priority"}),
+        ("gpt-6.2-sol", "ultrafast", {"service_tier": "ultrafast"}),
         ("gpt-5.4", "flex", {"service_tier": "flex"}),
     ],
 )
@@ -88,6 +97,48 @@ def test_sonnet_4_has_its_long_context_tier():
 def test_a_setting_with_no_listed_price_is_unknown():
     bill = bill_of("claude-3-5-haiku-20241022", Usage(1_000, modifiers=("fast",)))
     assert (bill.total, bill.unpriced_models) == (None, ["claude-3-5-haiku-20241022 (fast)"])
+
+
+@pytest.mark.parametrize(
+    ("model", "usage"),
+    [
+        ("gpt-5.4", Usage(1_000, modifiers=("a-tier-of-next-year",))),
+        ("gpt-5.4", Usage(1_000, modifiers=("us",))),
+        ("gpt-5.6-sol", Usage(cache_write=1_000, modifiers=("ttl-90h",))),
+        ("gpt-4o", Usage(cache_write=1_000, cache_write_1h=1_000)),
+    ],
+)
+def test_what_is_not_understood_never_has_the_standard_price(model, usage):
+    assert bill_of(model, usage).total is None
+
+
+def test_the_usual_tier_has_the_standard_price():
+    assert bill_of("gpt-4o", Usage(1_000, modifiers=("Default",))).total == approx(listed("gpt-4o", Usage(1_000)))
+
+
+@pytest.mark.parametrize(
+    ("model", "logged", "seller"),
+    [
+        ("openai/gpt-oss-120b", "groq", "groq"),
+        ("openai/gpt-oss-120b", "api.groq.com", "groq"),
+        ("openai/gpt-oss-120b", "https://openrouter.ai/api/v1", "openrouter"),
+        ("gpt-4o", "azure-openai-responses", "azure"),
+        ("claude-sonnet-4-5", "google-vertex-anthropic", "google"),
+        ("us.openai.gpt-6-sol", None, "aws"),
+        ("gpt-4o", "my-proxy", "openai"),
+        ("claude-sonnet-4-5", "openai", "anthropic"),
+    ],
+)
+def test_the_logged_provider_chooses_the_list_if_it_sells_the_model(model, logged, seller):
+    expected = genai_prices.calc_price(
+        genai_prices.Usage(input_tokens=1_000), model, provider_id=seller, genai_request_timestamp=NOVEMBER
+    )
+    [charge] = charges(thread_of(model, Usage(1_000), provider=logged), Options())
+    assert (sum(charge.dollars), charge.price_list) == (approx(float(expected.total_price)), expected.provider.name)
+
+
+def test_a_self_hosted_model_has_no_list_price():
+    assert bill_of("deepseek-chat", Usage(1_000), provider="ollama").total is None
 
 
 def test_web_searches_are_charged_also_beside_a_users_own_price():
@@ -136,13 +187,13 @@ def test_the_window_limit_is_the_first_that_the_turn_fits(own, logged, size, exp
 PROBE = """
 import sys
 from ctxprof.cost.listing_cache import listing
-print(listing("gpt-4o", ()), listing("a-private-name", ()))
+print(listing("gpt-4o", None, ()), listing("a-private-name", "a-private-name", ()))
 print("genai_prices" in sys.modules)
 """
 
 
-def look_up_in_a_new_process(home):
-    folders = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(home))
+def look_up_in_a_new_process(home, **variables):
+    folders = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(home)) | variables
     done = subprocess.run([sys.executable, "-c", PROBE], env=os.environ | folders, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     answer, imported = done.stdout.splitlines()
@@ -159,3 +210,13 @@ def test_the_disk_cache_spares_the_import_and_never_changes_the_answer(tmp_path)
     file.write_bytes(file.read_bytes().replace(b"128000", b"999000"))
     assert look_up_in_a_new_process(tmp_path) == (answer, True)
     assert look_up_in_a_new_process(file) == (answer, True)  # no folder can be made inside a file
+
+
+def test_the_disk_cache_notices_an_upgrade_that_keeps_every_date(tmp_path):
+    packages = tmp_path / "packages"
+    shutil.copytree(Path(genai_prices.__file__).parent, packages / "genai_prices")
+    path = os.pathsep.join([str(packages), *sys.path])
+    assert [look_up_in_a_new_process(tmp_path, PYTHONPATH=path)[1] for _ in range(2)] == [True, False]
+    (packages / "genai_prices-99.dist-info").mkdir()
+    (packages / "genai_prices-99.dist-info/METADATA").write_text("Name: genai-prices\nVersion: 99\n")
+    assert look_up_in_a_new_process(tmp_path, PYTHONPATH=path)[1]
