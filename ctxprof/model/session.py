@@ -254,7 +254,7 @@ class Block:
     name: str = ""  # the tool's, or the agent's own word for this kind of text
     call: Call | None = None  # for tool_call and tool_result
     definition: ToolDefinition | None = None  # for tool_definitions
-    images: tuple[tuple[int, int], ...] = ()  # width and height; (0, 0) when unknown
+    images: tuple[Image, ...] = ()
     opaque: int = 0  # characters of signature or encrypted content, which usage must size
     opens_message: bool = False  # carries its message's framing
     pinned: bool = False  # part of the prefix (system prompt, tools), which outlives compaction

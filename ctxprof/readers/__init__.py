@@ -11,6 +11,7 @@ from typing import Protocol, cast
 from ctxprof.errors import NotATranscriptError, OtherDocumentError, UnusedSessionError
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Gap, Session, Thread
+from ctxprof.readers.content import unsized, usage
 from ctxprof.readers.files import peek
 from ctxprof.readers.files.source import WRONG_SHAPE, Json, Source, own_fault
 
@@ -74,7 +75,8 @@ def _complete(session: Session, source: Source, name: str) -> Session:
     if any(diagnostic.lost for diagnostic in session.diagnostics):
         _forget_half_read_records(session)
     session.gaps += [Gap("records", one.at) for one in session.diagnostics if one.lost]
-    session.gaps += _missing_subagents(session)
+    session.gaps += _missing_subagents(session) + unsized.gaps(session)
+    usage.settle(session)
     if not session.threads:
         raise _without_requests(session, logged)
     return session

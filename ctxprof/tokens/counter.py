@@ -49,7 +49,8 @@ class Counter:
             elif block.definition:
                 sizes[index] += framing.definition
             for image in block.images:
-                sizes[index] += image_tokens(image, self.family, self.model)
+                if not image.stands_for:
+                    sizes[index] += image_tokens((image.width, image.height), self.family, self.model)
         return sizes
 
     def _result_framing(self, block: Block, call: Call, name_size: int, position: int | None) -> int:

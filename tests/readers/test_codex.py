@@ -252,7 +252,7 @@ def test_images_are_kept_as_dimensions_only(tmp_path):
     thread = read_path(path).threads[0]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert thread.calls[-1].result.images == ((800, 600),)
+    assert thread.calls[-1].result.images[0][:2] == (800, 600)
     assert peak < path.stat().st_size / 2
 
 

@@ -61,8 +61,8 @@ def test_a_result_for_an_unknown_id_takes_no_other_call():
 def test_binary_content_is_never_text():
     parts = [{"type": "image_url", "image_url": {"url": PIXEL}}, {"type": "file", "file": {"file_data": "QUJD" * 99}}]
     image, file = decode({"role": "user", "content": parts})
-    assert (image.text, image.images) == ("", ((3, 2),))
-    assert (file.text, file.opaque > 396) == ("", True)
+    assert (image.text, image.images[0][:2]) == ("", (3, 2))
+    assert (file.text, file.images[0].stands_for) == ("", "document")
 
 
 def test_a_tools_own_json_is_kept_whole():

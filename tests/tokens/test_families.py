@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxprof.model.session import Block, Place
+from ctxprof.model.session import Block, Image, Place
 from ctxprof.tokens import counter_for
 from ctxprof.tokens.families import family_of
 
@@ -52,7 +52,7 @@ def test_the_tool_preamble_is_the_published_one(model, published):
 
 
 def image_size(model, *size):
-    return counter_for(model).size_blocks([Block("user", "", Place("f"), images=(size,))])[0]
+    return counter_for(model).size_blocks([Block("user", "", Place("f"), images=(Image(*size),))])[0]
 
 
 @pytest.mark.parametrize(

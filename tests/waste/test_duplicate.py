@@ -1,5 +1,6 @@
 import pytest
 
+from ctxprof.model.session import Image
 from tests.waste.script import code, numbered
 
 FILE = code(1, 100)
@@ -98,7 +99,7 @@ def test_unknown_command_is_a_copy_only_if_its_output_is_the_same(script):
 
 def test_images_with_the_same_caption_differ(script):
     for _ in range(2):
-        script.call("screenshot", {}, TEXT, images=((800, 600),))
+        script.call("screenshot", {}, TEXT, images=(Image(800, 600),))
     assert script.found() == {}
 
 

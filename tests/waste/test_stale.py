@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from ctxprof.model.session import Image
 from tests.waste.script import code, numbered
 
 FILE = code(1, 100)
@@ -107,7 +108,7 @@ def test_partial_view_is_not_the_whole_file(script):
         ("Wasted call: the file is unchanged since your last read. Use that result and do not read it again.", {}),
         ("File does not exist.", {"is_error": True}),
         ("Error: the path must be absolute", {}),
-        ("", {"images": ((10, 10),)}),
+        ("", {"images": (Image(10, 10),)}),
     ],
 )
 def test_result_that_shows_no_file_replaces_nothing(script, text, details):

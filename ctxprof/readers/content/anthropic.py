@@ -3,19 +3,12 @@
 from typing import Any
 
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, CacheCause, Place, Turn, Usage
-from ctxprof.readers.content import blocks, fields, images
+from ctxprof.model.session import Block, Image, Place, Turn
+from ctxprof.readers.content import billing, blocks, fields, images
 from ctxprof.readers.content.blocks import Calls, Images
 
-_CACHE_CAUSES: dict[str, CacheCause] = {
-    "model_changed": "model_changed",
-    "tools_changed": "tools_changed",
-    "system_changed": "system_changed",
-    "messages_changed": "history_changed",
-}
-_PRICED_SETTINGS = (("speed", "fast"), ("inference_geo", "us"), ("service_tier", "batch"))
-
-_MEDIA = {"image": Kind.IMAGE, "document": Kind.DOCUMENT}
+_SENT_AS_JSON = ("search_result", "container_upload", "tool_reference", "mcp_tool_listing")
+_NOT_SENT = ("fallback", "tool_addition", "tool_removal")  # marks for the server
 
 
 def message_blocks(role: str, content: object, at: Place, calls: Calls, field: str = "content") -> list[Block]:
@@ -25,22 +18,22 @@ def message_blocks(role: str, content: object, at: Place, calls: Calls, field: s
     found: list[Block] = []
     for index, part in enumerate(content if type(content) is list else ()):
         where = Place(at.file, at.line, at.message, f"{field}[{index}]")
-        found += _part(role, part, where, calls) if type(part) is dict else _text(role, fields.text(part), where)
+        found += part_blocks(role, part, where, calls) if type(part) is dict else _text(role, fields.text(part), where)
     return found
 
 
-def _part(role: str, part: dict[str, Any], at: Place, calls: Calls) -> list[Block]:
+def part_blocks(role: str, part: dict[str, Any], at: Place, calls: Calls) -> list[Block]:
     kind = fields.text(part.get("type"))
-    if kind == "text":
+    if kind in ("text", "connector_text"):
         return _text(role, fields.text(part.get("text")), at)
     if kind.endswith("tool_use"):
-        return [
-            blocks.tool_call(fields.text(part.get("id")), fields.text(part.get("name")), part.get("input"), at, calls)
-        ]
+        id = fields.text(part.get("id")) or blocks.made_up_id(calls)
+        return [blocks.tool_call(id, fields.text(part.get("name")), part.get("input"), at, calls)]
     if kind.endswith("tool_result"):
         text, pictures = flatten(part.get("content"))
-        id = fields.text(part.get("tool_use_id"))
-        found = blocks.tool_result(id, text, at, calls, images=pictures, is_error=part.get("is_error"))
+        name = fields.text(part.get("name"))
+        id = blocks.answered_call(fields.text(part.get("tool_use_id")), name, calls)
+        found = blocks.tool_result(id, text, at, calls, images=pictures, is_error=part.get("is_error"), name=name)
         if kind != "tool_result":
             found[0].opaque = len(fields.as_text(part.get("content"))) - len(text)
         return found
@@ -49,10 +42,12 @@ def _part(role: str, part: dict[str, Any], at: Place, calls: Calls) -> list[Bloc
         return [Block("thinking", fields.text(part.get("thinking")), at, Kind.THINKING, opaque=len(sealed))]
     if kind == "compaction":
         return blocks.plain_text("system", fields.text(part.get("content")), at, Kind.SUMMARY)
-    text, pictures = flatten([part])
-    return (
-        [Block("user", text, at, _MEDIA.get(kind, Kind.OTHER), name=kind, images=pictures)] if text or pictures else []
-    )
+    if kind in ("image", "document", *_SENT_AS_JSON):
+        text, pictures = flatten([part])
+        if pictures and not text:
+            return [blocks.attached(role, pictures[0], at)]
+        return [Block("user", text, at, Kind.DOCUMENT, name=kind, images=pictures)] if text else []
+    return [] if kind in _NOT_SENT or not part else [blocks.unknown_part(role, part, at)]
 
 
 def _text(role: str, text: str, at: Place) -> list[Block]:
@@ -65,18 +60,23 @@ def flatten(content: object) -> tuple[str, Images]:
     """The text and the images in the content of a tool result or a document."""
     if type(content) is str:
         return content, ()
-    texts, pictures = [], []
+    texts: list[str] = []
+    pictures: list[Image] = []
     for part in content if type(content) is list else [content]:
         if type(part) is not dict:
             texts.append(fields.as_text(part))
         elif part.get("type") == "text":
             texts.append(fields.text(part.get("text")))
-        elif part.get("type") == "image":
-            pictures.append(images.dimensions(fields.mapping(part.get("source")).get("data")))
-        elif part.get("type") == "document":
-            source = fields.mapping(part.get("source"))
-            if source.get("type") in ("text", "content"):  # a PDF's size shows only in usage
-                texts.append(flatten(source.get("data") or source.get("content"))[0])
+        elif part.get("type") in ("image", "document"):
+            source = fields.mapping(part.get("source")) or part
+            if source.get("type") in ("text", "content"):
+                text, more = flatten(source.get("data") or source.get("content"))
+                texts.append(text)
+                pictures += more
+            else:
+                media_type = "image" if part["type"] == "image" else source.get("media_type")
+                data = source.get("data") or source.get("url") or source.get("file_id")
+                pictures.append(images.attachment(media_type, data))
         else:
             texts.append(fields.as_text({key: value for key, value in part.items() if "encrypted" not in key}))
     return "\n".join(texts), tuple(pictures)
@@ -91,41 +91,4 @@ def response_turn(message: dict[str, Any], at: Place) -> Turn:
 def read_usage(turn: Turn, message: dict[str, Any]) -> None:
     """Set what a response, or a later snapshot of it, says of its own size and end."""
     turn.stop_reason = fields.name(message.get("stop_reason")) or turn.stop_reason
-    if diagnosis := message.get("diagnostics"):
-        reason = fields.mapping(fields.mapping(diagnosis).get("cache_miss_reason")).get("type")
-        turn.cache_cause = _CACHE_CAUSES.get(fields.text(reason))
-    logged = fields.mapping(message.get("usage"))
-    total = usage(logged)
-    iterations = fields.mappings(logged.get("iterations"))
-    if not total.prompt and not any(usage(one).prompt for one in iterations):
-        return
-    if len(iterations) > 1 or not total.prompt:
-        turn.passes = [usage(one) for one in iterations]
-        for one in turn.passes:
-            one.modifiers = total.modifiers
-        turn.passes[-1].web_searches = total.web_searches
-        own = [one for one, raw in zip(turn.passes, iterations, strict=True) if raw.get("type") == "message"]
-        turn.usage = own[-1] if own else None
-    elif any(fields.mapping(logged.get("server_tool_use")).values()):
-        turn.usage, turn.passes = None, [total]  # a sum of passes that are not listed
-    else:
-        turn.usage = total
-
-
-def usage(logged: dict[str, Any]) -> Usage:
-    get, count = logged.get, fields.count
-    found = Usage(
-        count(get("input_tokens")),
-        count(get("cache_read_input_tokens")),
-        count(get("cache_creation_input_tokens")),
-        count(get("output_tokens")),
-        model=fields.name(get("model")),
-        modifiers=tuple([value for key, value in _PRICED_SETTINGS if get(key) == value]),
-    )
-    if lifetimes := fields.mapping(get("cache_creation")):
-        found.cache_write_1h = min(count(lifetimes.get("ephemeral_1h_input_tokens")), found.cache_write)
-    if "thinking_tokens" in (details := fields.mapping(get("output_tokens_details"))):
-        found.reasoning = count(details["thinking_tokens"])
-    if server := fields.mapping(get("server_tool_use")):
-        found.web_searches = count(server.get("web_search_requests"))
-    return found
+    billing.read(turn, message)

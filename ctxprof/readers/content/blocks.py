@@ -1,17 +1,20 @@
 """Blocks that every format has: text, calls and results."""
 
 import re
+from itertools import islice
 from typing import Any
 
 import orjson
 
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Call, Place, Segment
+from ctxprof.model.session import Block, Call, Image, Place, Segment
 from ctxprof.readers.content import fields
 
 Calls = dict[str, Call]
-Images = tuple[tuple[int, int], ...]
+Images = tuple[Image, ...]
 
+_MAX_PARALLEL_CALLS = 128
+_MADE_UP = "#"  # opens the id of a call that was logged without one
 _REMINDER_OPEN, _REMINDER_CLOSE = "<system-reminder>", "</system-reminder>"
 # How harnesses open the text that they send in the user's name, its kind and its name.
 _INJECTED = {
@@ -51,6 +54,18 @@ def user_text(text: str, at: Place, images: Images = ()) -> list[Block]:
     return before + after
 
 
+def attached(role: str, image: Image, at: Place) -> Block:
+    kind = Kind.DOCUMENT if image.stands_for else Kind.IMAGE
+    return Block("assistant" if role == "assistant" else "user", "", at, kind, name=image.stands_for, images=(image,))
+
+
+def unknown_part(role: str, part: dict[str, Any], at: Place) -> Block:
+    """Its JSON stands in for it, which only usage can show to be right."""
+    name = fields.word(part.get("type") or next(iter(part), ""))
+    text = fields.as_text({key: value for key, value in part.items() if "encrypted" not in key})
+    return Block("assistant" if role == "assistant" else "user", text, at, Kind.UNKNOWN, name=name)
+
+
 def plain_text(segment: Segment, text: str, at: Place, kind: Kind, name: str = "") -> list[Block]:
     return [Block(segment, text, at, kind, name=name)] if text else []
 
@@ -71,6 +86,22 @@ def tool_call(id: str, name: str, arguments: object, at: Place, calls: Calls, *,
     call.block = Block("tool_call", text, at, Kind.TOOL, name=call.name, call=call)
     calls[id] = call
     return call.block
+
+
+def made_up_id(calls: Calls) -> str:
+    return f"{_MADE_UP}{len(calls) + 1}"
+
+
+def answered_call(id: str, name: str, calls: Calls) -> str:
+    """Where the call or its result has no id, a result answers the first call of the last turn that still waits."""
+    if id in calls:
+        return id
+    recent = [call for call in islice(reversed(calls.values()), _MAX_PARALLEL_CALLS) if call.block]
+    for call in reversed(recent):
+        waits = not call.result and call.turn == recent[0].turn
+        if waits and name in ("", call.name) and (not id or call.id.startswith(_MADE_UP)):
+            return call.id
+    return id or made_up_id(calls)
 
 
 def arguments_text(arguments: dict[str, Any]) -> str:

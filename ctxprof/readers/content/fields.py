@@ -1,5 +1,6 @@
 """Checked access to JSON values, so that no wrong type gets into the model."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,6 +10,7 @@ from ctxprof.model.session import Place
 
 MAX_COUNT = 10**9  # no request is this large, and sums of such counts still fit 64 bits
 _MAX_SECONDS = 32_503_680_000  # the year 3000
+_WORD = re.compile(r"[\w.:/-]{1,60}")
 
 
 def text(value: object) -> str:
@@ -19,12 +21,22 @@ def name(value: object) -> str | None:
     return value if type(value) is str and value else None
 
 
+def word(value: object) -> str:
+    """A type or a setting that may be shown as a name. Nothing for what could be free text."""
+    return value if type(value) is str and _WORD.fullmatch(value) else ""
+
+
 def mapping(value: object) -> dict[str, Any]:
     return value if type(value) is dict else {}
 
 
 def mappings(value: object) -> list[dict[str, Any]]:
     return [item for item in value if type(item) is dict] if type(value) is list else []
+
+
+def first(values: dict[str, Any], *keys: str) -> Any:
+    """The value under the first of several spellings that has one."""
+    return next((value for key in keys if (value := values.get(key)) is not None), None)
 
 
 def count(value: object) -> int:

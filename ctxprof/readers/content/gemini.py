@@ -50,11 +50,7 @@ def _result(result: dict[str, Any], at: Place, calls: Calls) -> list[Block]:
 
 
 def _images(listed: list[dict[str, Any]]) -> Images:
-    attached = [fields.mapping(part.get("inlineData")) for part in listed]
+    attached = [fields.mapping(part.get("inlineData") or part.get("fileData")) for part in listed]
     return tuple(
-        [
-            images.dimensions(one.get("data"))
-            for one in attached
-            if fields.text(one.get("mimeType")).startswith("image/")
-        ]
+        [images.attachment(one.get("mimeType"), one.get("data") or one.get("fileUri")) for one in attached if one]
     )

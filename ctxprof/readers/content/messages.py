@@ -1,4 +1,4 @@
-"""Requests, responses and messages in any of three dialects: Anthropic Messages, Chat Completions and Responses."""
+"""Requests, responses and messages of Anthropic and OpenAI, and in the dialects that are translated into theirs."""
 
 from typing import Any
 
@@ -6,13 +6,13 @@ from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Place, Turn
 from ctxprof.readers.content import anthropic, blocks, fields, openai, tools
 from ctxprof.readers.content.blocks import Calls
+from ctxprof.readers.content.dialects import bodies, frameworks
 from ctxprof.readers.files.source import Json
 
 SYSTEM_ROLES = ("system", "developer")
 ROLES = (*SYSTEM_ROLES, "user", "assistant", "tool", "function")
 _HOSTED_CALLS = ("web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call", "mcp_call")
 _OUTPUT_FORMATS = ("output_config", "output_format", "response_format", "text")
-_OPENAI_USAGE = ("prompt_tokens", "input_tokens_details", "cached_input_tokens")
 
 
 def is_message(value: Json) -> bool:
@@ -35,23 +35,38 @@ def is_output(message: Json) -> bool:
 def message_blocks(message: Json, at: Place, calls: Calls, *, agents_own: bool = False) -> list[Block]:
     """The blocks of one message or item. `at.field`, if set, is where it stands in its record."""
     if is_item(message):
-        return blocks.as_message(openai.item_blocks(message, at, calls, agents_own=agents_own))
+        found = openai.item_blocks(message, at, calls, agents_own=agents_own)
+        if not found and not openai.is_known_item(message):
+            found = [blocks.unknown_part("user", message, at)]
+        return blocks.as_message(found)
     return blocks.as_message(openai.chat_blocks(message, at, calls))
 
 
 def request_messages(request: Json) -> list[Any]:
-    """The history that a request body sends, with every element in its place."""
-    sent = request.get("messages", request.get("input"))
+    """The history that a request body sends, as logged, with every element in its place."""
+    sent = fields.first(request, "messages", "input", "contents")
     if type(sent) is str:
         return [{"role": "user", "content": sent}]
+    if "contents" in request and type(sent) is dict:
+        return [sent]
     return sent if type(sent) is list else []
+
+
+def native(logged: object) -> list[Json]:
+    """An element of a history as the messages or items that the functions here take."""
+    return (
+        [{"role": "user", "content": logged}] if type(logged) is str else frameworks.translate(fields.mapping(logged))
+    )
 
 
 def system_blocks(request: Json, at: Place) -> list[Block]:
     """The system prompt of a request body that keeps it apart from the messages, and the reply's schema."""
+    request = bodies.request(request)
     field = "system" if request.get("system") else "instructions"
     where = fields.inside(at, field).field or field
-    found = blocks.as_message(anthropic.message_blocks("system", request.get(field), at, {}, where))
+    found = blocks.as_message(
+        anthropic.message_blocks("system", bodies.system_parts(request.get(field)), at, {}, where)
+    )
     return found + blocks.plain_text(
         "system", fields.as_text(output_schema(request)), at, Kind.INJECTED, "output schema"
     )
@@ -69,6 +84,7 @@ def output_schema(request: Json) -> object:
 
 def response_messages(response: Json) -> list[Json]:
     """What a response adds to the history."""
+    response = bodies.response(response)
     if choices := fields.mappings(response.get("choices")):
         return [fields.mapping(choices[0].get("message")) | {"role": "assistant"}]
     if "output" in response:
@@ -77,15 +93,17 @@ def response_messages(response: Json) -> list[Json]:
 
 
 def is_response(body: Json) -> bool:
+    body = bodies.response(body)
     return any(type(body.get(key)) is list for key in ("choices", "output", "content"))
 
 
 def response_turn(response: Json, at: Place) -> Turn:
-    usage = fields.mapping(response.get("usage"))
-    if "choices" in response or "output" in response or any(key in usage for key in _OPENAI_USAGE):
+    response = bodies.response(response)
+    if "choices" in response or "output" in response:
         turn = openai.response_turn(response, at)
     else:
         turn = anthropic.response_turn(response, at)
+    turn.provider = fields.word(response.get("provider")) or None
     made = fields.mappings(response.get("output") or response.get("content"))
     if turn.usage and not turn.passes and any(map(_ran_on_server, made)):
         turn.passes, turn.usage = [turn.usage], None  # the model ran again after the tool, and usage is the sum
@@ -99,6 +117,7 @@ def _ran_on_server(part: Json) -> bool:
 
 def tool_blocks(request: Json, at: Place, *, agents_own: bool = False) -> list[Block]:
     """The tool definitions of a request body."""
+    request = bodies.request(request)
     field = "tools" if request.get("tools") else "functions"
     return tools.definitions(
         openai.qualified_tools(request.get(field)), fields.inside(at, field), agents_own=agents_own

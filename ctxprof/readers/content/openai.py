@@ -1,30 +1,29 @@
 """Messages and usage of OpenAI's Chat Completions, and items and usage of its Responses API."""
 
-from itertools import islice
 from typing import Any
 
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Place, Turn, Usage
-from ctxprof.readers.content import anthropic, blocks, fields, images, tools
+from ctxprof.model.session import Block, Image, Place, Turn, Usage
+from ctxprof.readers.content import anthropic, billing, blocks, fields, images, tools
+from ctxprof.readers.content import usage as counts
 from ctxprof.readers.content.blocks import Calls, Images
+from ctxprof.readers.content.dialects import parts as foreign
 
 _TEXT_PARTS = frozenset({"text", "input_text", "output_text", "summary_text", "reasoning_text", "refusal"})
 _IMAGE_PARTS = frozenset({"image_url", "input_image", "computer_screenshot"})
-_SEALED_PARTS = frozenset({"file", "input_file", "input_audio", "audio", "encrypted_content"})
-_SEALED_FIELDS = ("file", "file_id", "file_data", "file_url", "input_audio", "encrypted_content")
-_TOOL_LIST_EDITS = ("tool_addition", "tool_removal")
+_FILE_PARTS = frozenset({"file", "input_file", "input_audio"})
+_FILE_FIELDS = ("file", "file_id", "file_data", "file_url", "input_audio")
 _SUMMARY_ITEMS = ("compaction", "compaction_summary", "context_compaction")
-_PRICED_TIERS = ("priority", "flex", "batch")
-_MAX_PARALLEL_CALLS = 128
-_MADE_UP = "#"  # opens the id of a call that was logged without one
+_INJECTED_ITEMS = ("mcp_approval_request", "mcp_approval_response", "current_time_reminder", "reasoning_deadline")
+_EMPTY_ITEMS = ("item_reference", "compaction_trigger", "configuration_update")
 
 
 def chat_blocks(message: dict[str, Any], at: Place, calls: Calls) -> list[Block]:
     """The blocks of a Chat Completions message."""
     role, content = fields.text(message.get("role")), message.get("content")
-    if role in ("tool", "function"):
+    if role in ("tool", "function") and not _holds_results(message):
         name = fields.text(message.get("name"))
-        id = _answered_call(fields.as_text(message.get("tool_call_id")), name, calls)
+        id = blocks.answered_call(fields.as_text(message.get("tool_call_id")), name, calls)
         text, pictures = flatten(content)
         failed = message.get("is_error")
         return blocks.tool_result(
@@ -37,37 +36,29 @@ def chat_blocks(message: dict[str, Any], at: Place, calls: Calls) -> list[Block]
         found.insert(0, Block("thinking", thought, fields.inside(at, "reasoning_content"), Kind.THINKING))
     if refusal := fields.text(message.get("refusal")):
         found.append(Block("assistant", refusal, fields.inside(at, "refusal"), Kind.REPLY))
+    among_parts = [block.call.id for block in found if block.call]  # LangChain keeps a call in both places
     for index, call in enumerate(fields.mappings(message.get("tool_calls"))):
-        if call:
+        if call and call.get("id") not in among_parts:
             found.append(_chat_call(call, fields.inside(at, f"tool_calls[{index}]"), calls))
     if call := fields.mapping(message.get("function_call")):
         found.append(_chat_call(call, fields.inside(at, "function_call"), calls))
     return found
 
 
+def _holds_results(message: dict[str, Any]) -> bool:
+    """Some dialects put results that name their own calls in a tool message."""
+    if message.get("tool_call_id") or not (content := fields.mappings(message.get("content"))):
+        return False
+    return all(part.get("type") == "tool_result" for part in foreign.translate(content))
+
+
 def _chat_call(call: dict[str, Any], at: Place, calls: Calls) -> Block:
-    id = fields.as_text(call.get("id")) or _made_up_id(calls)
+    id = fields.as_text(call.get("id")) or blocks.made_up_id(calls)
     if custom := fields.mapping(call.get("custom")):
         return blocks.tool_call(id, fields.text(custom.get("name")), custom.get("input"), at, calls, free_form=True)
     function = fields.mapping(call.get("function")) or call
     arguments = function.get("arguments", function.get("args"))
     return blocks.tool_call(id, fields.text(function.get("name")), arguments, at, calls)
-
-
-def _made_up_id(calls: Calls) -> str:
-    return f"{_MADE_UP}{len(calls) + 1}"
-
-
-def _answered_call(id: str, name: str, calls: Calls) -> str:
-    """Where the call or its result has no id, a result answers the first call of the last turn that still waits."""
-    if id in calls:
-        return id
-    recent = [call for call in islice(reversed(calls.values()), _MAX_PARALLEL_CALLS) if call.block]
-    for call in reversed(recent):
-        waits = not call.result and call.turn == recent[0].turn
-        if waits and name in ("", call.name) and (not id or call.id.startswith(_MADE_UP)):
-            return call.id
-    return id or _made_up_id(calls)
 
 
 def item_blocks(item: dict[str, Any], at: Place, calls: Calls, *, agents_own: bool = False) -> list[Block]:
@@ -89,14 +80,23 @@ def item_blocks(item: dict[str, Any], at: Place, calls: Calls, *, agents_own: bo
     id = fields.text(item.get("call_id") or item.get("id"))
     if kind == "tool_search_output":
         loaded = tools.definitions(qualified_tools(item.get("tools")), at, agents_own=agents_own, deferred=True)
-        id = _answered_call(fields.text(item.get("call_id")), "tool_search", calls)
+        id = blocks.answered_call(fields.text(item.get("call_id")), "tool_search", calls)
         return blocks.tool_result(id, "", at, calls, name="tool_search") + loaded
+    if kind == "program":
+        return [blocks.tool_call(id, "program", fields.text(item.get("code")), at, calls, free_form=True)]
     if kind.endswith("_output"):
-        text, pictures = flatten(item.get("output"))
+        text, pictures = flatten(item.get("output", item.get("result")))
         return blocks.tool_result(id, text, at, calls, images=pictures, name=fields.text(item.get("name")))
     if kind.endswith("_call"):
-        return _call_blocks(kind, id or _made_up_id(calls), item, at, calls)
+        return _call_blocks(kind, id or blocks.made_up_id(calls), item, at, calls)
+    if kind in _INJECTED_ITEMS:
+        return [Block("system", fields.as_text(item), at, Kind.INJECTED, name=kind)]
     return []
+
+
+def is_known_item(item: dict[str, Any]) -> bool:
+    """Whether an item that gave no blocks is one that sends nothing."""
+    return item.get("type") in (*_EMPTY_ITEMS, "additional_tools", "mcp_list_tools")
 
 
 def _call_blocks(kind: str, id: str, item: dict[str, Any], at: Place, calls: Calls) -> list[Block]:
@@ -138,7 +138,8 @@ def is_model_output(item: dict[str, Any]) -> bool:
     kind = fields.text(item.get("type"))
     if kind in ("", "message"):
         return item.get("role") == "assistant"
-    return kind == "reasoning" or kind.endswith("_call") or item.get("execution") == "server"
+    own = ("reasoning", "program", "program_output", "mcp_approval_request")
+    return kind in own or kind.endswith("_call") or item.get("execution") == "server"
 
 
 def _content_blocks(role: str, content: object, at: Place, calls: Calls) -> list[Block]:
@@ -146,24 +147,35 @@ def _content_blocks(role: str, content: object, at: Place, calls: Calls) -> list
     if type(content) is not list:
         return anthropic.message_blocks(role, fields.as_text(content), at, calls, field)
     found: list[Block] = []
-    for index, part in enumerate(content):
+    for index, logged in enumerate(content):
         where = Place(at.file, at.line, at.message, f"{field}[{index}]")
-        kind = fields.text(part.get("type")) if type(part) is dict else "text"
-        if kind in _TEXT_PARTS or (not kind and "text" in part):
-            text = fields.text(part.get("text") or part.get("refusal") if type(part) is dict else part)
-            found += anthropic.message_blocks(role, text, at, calls, where.field or field)
-        elif kind in _IMAGE_PARTS:
-            found += blocks.user_text("", where, flatten([part])[1])
-        elif kind in _SEALED_PARTS:
-            name, size = kind.removeprefix("input_"), len(fields.as_text(part))
-            found.append(Block("user", "", where, Kind.DOCUMENT, name=name, opaque=size))
-        elif kind not in _TOOL_LIST_EDITS:  # Anthropic's parts, which gateways also let through
-            for block in anthropic.message_blocks(role, [part], at, calls):
-                block.at = where
-                if role == "assistant" and block.segment == "user":  # a part of unknown kind
-                    block.segment = "assistant"
-                found.append(block)
+        for part in foreign.translate([logged]):
+            found += _part_blocks(role, part, where, calls)
     return found
+
+
+def _part_blocks(role: str, part: dict[str, Any], at: Place, calls: Calls) -> list[Block]:
+    kind = fields.text(part.get("type"))
+    if kind in _TEXT_PARTS:
+        text = fields.text(part.get("text") or part.get("refusal"))
+        return anthropic.message_blocks(role, text, at, calls, at.field or "")
+    if image := _attachment(part):
+        return [blocks.attached(role, image, at)]
+    if kind == "encrypted_content":
+        return [Block("user", "", at, Kind.DOCUMENT, name=kind, opaque=len(fields.as_text(part)))]
+    if kind == "reasoning" or kind.endswith(("_call", "_call_output")):  # LangChain keeps items as parts
+        return item_blocks(part, at, calls)
+    return anthropic.part_blocks(role, part, at, calls)  # gateways also let these through
+
+
+def _attachment(part: dict[str, Any]) -> Image | None:
+    kind = fields.text(part.get("type"))
+    if kind in _IMAGE_PARTS:
+        url = part.get("image_url") or part.get("file_id") or part.get("image")
+        return images.dimensions(url.get("url") if type(url) is dict else url)
+    if kind in _FILE_PARTS and (data := next((part[key] for key in _FILE_FIELDS if key in part), None)):
+        return images.attachment("audio" if kind == "input_audio" else None, data)
+    return None
 
 
 def flatten(content: object) -> tuple[str, Images]:
@@ -171,20 +183,19 @@ def flatten(content: object) -> tuple[str, Images]:
     if type(content) is str:
         return content, ()
     texts: list[str] = []
-    pictures: list[tuple[int, int]] = []
+    pictures: list[Image] = []
     parts: list[Any] = content if type(content) is list else [content]
     for part in parts:
         kind = fields.text(fields.mapping(part).get("type"))
         if kind in _TEXT_PARTS:
             texts.append(fields.text(part.get("text") or part.get("refusal")))
-        elif kind in _IMAGE_PARTS:
-            url = part.get("image_url")
-            pictures.append(images.dimensions(url.get("url") if type(url) is dict else url))
+        elif kind and (image := _attachment(part)):
+            pictures.append(image)
         elif kind in ("image", "document") and ("source" in part or "data" in part):
             text, more = anthropic.flatten([part])
             texts.append(text)
             pictures += more
-        elif kind not in _SEALED_PARTS or not any(key in part for key in _SEALED_FIELDS):
+        elif kind != "encrypted_content":
             return fields.as_text(content), ()  # a tool's own JSON, whose shape is part of its text
     return "\n".join(texts), tuple(pictures)
 
@@ -203,44 +214,16 @@ def response_turn(response: dict[str, Any], at: Place) -> Turn:
     else:
         reason = fields.mapping(response.get("incomplete_details")).get("reason")
         turn.stop_reason = fields.name(reason or response.get("status"))
-    total = usage(fields.mapping(response.get("usage")))
-    if not total.prompt:
-        return turn
-    if (tier := response.get("service_tier")) in _PRICED_TIERS:
-        total.modifiers = (tier,)
-    total.web_searches = sum(map(_is_web_search, fields.mappings(response.get("output"))))
-    turn.usage = total
+    billing.read(turn, response, "cache")
+    if turn.usage and (searches := sum(map(_is_web_search, fields.mappings(response.get("output"))))):
+        turn.usage.web_searches = searches
     return turn
+
+
+def usage(logged: dict[str, Any]) -> Usage:
+    return counts.read(logged, "cache")
 
 
 def _is_web_search(item: dict[str, Any]) -> bool:
     """Opening a page and looking inside it are not billed as searches."""
     return item.get("type") == "web_search_call" and fields.mapping(item.get("action")).get("type") in (None, "search")
-
-
-def usage(logged: dict[str, Any]) -> Usage:
-    """Usage whose prompt count includes the cached tokens: both of OpenAI's APIs, Codex, LiteLLM and DeepSeek."""
-    get, count = logged.get, fields.count
-    prompt = count(get("prompt_tokens") or get("input_tokens"))
-    details = fields.mapping(get("prompt_tokens_details") or get("input_tokens_details"))
-    read = count(
-        details.get("cached_tokens")
-        or get("cached_input_tokens")
-        or get("cache_read_input_tokens")
-        or get("prompt_cache_hit_tokens")
-    )
-    written = count(
-        details.get("cache_write_tokens")
-        or details.get("cache_creation_tokens")
-        or get("cache_write_input_tokens")
-        or get("cache_creation_input_tokens")
-    )
-    # A count that has no room for the cached tokens does not include them: some gateways fold in none, or only reads.
-    fresh = next(rest for rest in (prompt - read - written, prompt - read, prompt) if rest >= 0)
-    found = Usage(fresh, read, written, count(get("completion_tokens") or get("output_tokens")))
-    if lifetimes := fields.mapping(details.get("cache_creation_token_details")):
-        found.cache_write_1h = min(count(lifetimes.get("ephemeral_1h_input_tokens")), found.cache_write)
-    output_details = fields.mapping(get("completion_tokens_details") or get("output_tokens_details"))
-    if (reasoning := output_details.get("reasoning_tokens", get("reasoning_output_tokens"))) is not None:
-        found.reasoning = count(reasoning)
-    return found

@@ -1,4 +1,4 @@
-"""Tool definitions in the Anthropic, OpenAI, Gemini and MCP forms."""
+"""Tool definitions in the Anthropic, OpenAI, Gemini, Bedrock and MCP forms."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -45,5 +45,7 @@ def _flatten(tools: object) -> Iterator[dict[str, Any]]:
     for tool in fields.mappings(tools):
         if group := tool.get("functionDeclarations") or tool.get("function_declarations") or tool.get("tools"):
             yield from _flatten(group)
+        elif spec := fields.mapping(tool.get("toolSpec")):
+            yield spec | {"inputSchema": fields.mapping(spec.get("inputSchema")).get("json")}
         else:
             yield fields.mapping(tool.get("function")) or fields.mapping(tool.get("custom")) or tool

@@ -11,7 +11,7 @@ from ctxprof.readers.files.source import Json
 
 @dataclass(slots=True)
 class Exchange:
-    request: Json  # a request body in any of the three dialects
+    request: Json  # a request body in any dialect
     output: list[Json]  # the messages or items of the response
     turn: Turn
     at: Place  # of the request
@@ -46,6 +46,7 @@ class Request:
     parent: "Request | None" = None
     is_delta: bool = False  # `messages` come after all of the parent's
     caller: "tuple[Request, int] | None" = None  # the request whose tool call started this one, and that call's key
+    summarises: bool = False  # a later request starts afresh from its reply
     tip: int = 0  # a digest of the dialogue with the reply
     children: "list[Request]" = field(default_factory=list)
 
@@ -53,6 +54,15 @@ class Request:
         """Where `messages[index]` stands."""
         own_leading = 0 if self.is_delta else len(self.leading)
         return fields.inside(self.at, f"{self.list_field}[{index + own_leading}]")
+
+    @property
+    def setup(self) -> Hashable:
+        """Equal for equal tools and system prompts. Equal values are shared, so their identity stands for them."""
+        return id(self.tools), self.instructions
+
+    @property
+    def instructions(self) -> Hashable:
+        return id(self.system), *self.leading[:1]
 
     @property
     def size(self) -> int:

@@ -2,11 +2,11 @@
 
 from collections import deque
 from collections.abc import Hashable, Iterable
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block
-from ctxprof.readers.content import fields
+from ctxprof.readers.content import fields, messages
 from ctxprof.readers.exchanges.exchange import Request
 
 CONVERSATION = "conversation "  # opens the name of a stored conversation
@@ -22,7 +22,7 @@ class Lineage:
     def __init__(self) -> None:
         self._by_name: dict[str | None, Request] = {}
         self._answered: dict[int, list[Request]] = {}  # by the digest of the dialogue with the reply
-        self._asked: dict[int, Request] = {}  # by the digest without it
+        self._asked: dict[int, dict[Hashable, Request]] = {}  # by the digest without it, and by setup
         self._by_reply: dict[int, Request] = {}
         self._by_ending: dict[tuple[int, ...], Request] = {}  # by the last blocks of the dialogue with the reply
         self._by_scope: dict[Hashable, Request] = {}
@@ -60,14 +60,13 @@ class Lineage:
         """The request that accounts for most of the dialogue. Its reply identifies it even in a rewritten history."""
         for length in range(len(trail), 0, -1):
             if same := self._answered.get(digests[length]):
-                return same.pop() if len(same) > 1 else same[0]  # equal runs get a continuation each
+                return _take(same, request)
             if found := self._by_reply.get(trail[length - 1]):
                 return found
             ending = self._by_ending.get(tuple(trail[max(length - _ENDING, 0) : length]))
             if ending and not ending.children:
                 return ending
-            found = self._asked.get(digests[length])
-            if found and (length < len(trail) or len(found.messages) < len(request.messages)):  # not a mere repeat
+            if (asked := self._asked.get(digests[length])) and (found := _asked_before(asked, request, length)):
                 return found
         return None
 
@@ -81,17 +80,23 @@ class Lineage:
         earlier = self._by_tools.get(_tool_set(request))
         if not earlier:
             return None
-        if any(block.kind is Kind.SUMMARY for message in request.messages for block in message.blocks):
-            return earlier
-        if not earlier.parent or request.size >= earlier.size:
+        marked = any(block.kind is Kind.SUMMARY for message in request.messages for block in message.blocks)
+        if not marked and (not earlier.parent or request.size >= earlier.size):
             return None
-        samples = [_summary_sample(one) for one in self._recent if earlier in (one, one.parent)]
         texts = [block.text for message in request.messages for block in message.blocks]
-        return earlier if any(sample and sample in text for sample in samples for text in texts) else None
+        for one in self._recent:
+            sample = _summary_sample(one) if earlier in (one, one.parent) or _is_errand(one) else ""
+            if sample and any(sample in text for text in texts):
+                one.summarises = True
+                return earlier
+        return earlier if marked else None
 
     def _remember(self, request: Request, digest: int, trail: list[int]) -> None:
         request.tip = digest
-        self._asked[digest] = self._by_scope[request.scope, digest] = request
+        self._by_scope[request.scope, digest] = request
+        asked = self._asked.setdefault(digest, {})
+        asked.pop(request.setup, None)  # so that the latest comes last
+        asked[request.setup] = request
         for message in request.output:
             for key in message.trail:
                 request.tip = _extend(request.tip, key)
@@ -124,6 +129,37 @@ def _extend(digest: int, key: int) -> int:
     return hash((digest, key))
 
 
+def _take(same: list[Request], request: Request) -> Request:
+    """Equal runs get a continuation each. One with the same tools and system prompt goes before a side call."""
+    latest = range(len(same) - 1, max(len(same) - 1 - _RECENT_REPLIES, -1), -1)
+    index = next((index for index in latest if same[index].setup == request.setup), -1)
+    return same.pop(index) if len(same) > 1 else same[0]
+
+
+def _asked_before(asked: dict[Hashable, Request], request: Request, length: int) -> Request | None:
+    """Of the requests that sent the first `length` blocks of this one's dialogue, the one that it goes on from.
+
+    Their replies are unlogged or were not kept. A side call, such as one for a title, may hold the same prompt.
+    """
+    found = asked.get(request.setup)
+    news = [message for message in request.messages for _ in message.trail][length:]
+    if found:
+        return found if news or len(found.messages) < len(request.messages) else None  # not a mere repeat
+    if not any(messages.is_output(message.body) for message in news):
+        return None
+    return next((one for one in islice(reversed(asked.values()), _RECENT_REPLIES) if _are_alike(one, request)), None)
+
+
+def _are_alike(one: Request, other: Request) -> bool:
+    if one.instructions == other.instructions or (one.tools and one.tools is other.tools):
+        return True
+    return one.turn.model == other.turn.model and bool(one.tools) == bool(other.tools)
+
+
+def _is_errand(request: Request) -> bool:
+    return not request.parent and not request.children and not request.tools and not request.caller
+
+
 def _inherit(request: Request, earlier: Request) -> None:
     request.is_delta = True
     request.leading = earlier.leading
@@ -143,8 +179,8 @@ def _user_texts(request: Request) -> list[str]:
 
 
 def _tool_set(request: Request) -> Hashable:
-    """What stays the same through a compaction. Equal values are shared, so their identity stands for them."""
-    return id(request.tools) if request.tools else (id(request.system), *request.leading[:1])
+    """What stays the same through a compaction."""
+    return id(request.tools) if request.tools else request.instructions
 
 
 def _summary_sample(request: Request) -> str:

@@ -1,11 +1,14 @@
 """Collects exchanges, and makes threads of them once all are known."""
 
-from itertools import takewhile
+from collections import Counter
+from itertools import dropwhile, takewhile
 
+from ctxprof.model.kinds import ThreadKind
 from ctxprof.model.prose import Prose
-from ctxprof.model.session import Call, Delegation, Diagnostic, Session, Thread
+from ctxprof.model.session import Call, Delegation, Diagnostic, Gap, Place, Session, Thread
 from ctxprof.readers.content import fields, messages
-from ctxprof.readers.exchanges import edits
+from ctxprof.readers.content.dialects import bodies
+from ctxprof.readers.exchanges import edits, failures
 from ctxprof.readers.exchanges.conversation import Conversation
 from ctxprof.readers.exchanges.exchange import Exchange, Request
 from ctxprof.readers.exchanges.lineage import CONVERSATION, Lineage
@@ -22,10 +25,11 @@ class Log:
         self._pool = Pool()
         self._requests: list[Request] = []
         self._warm_ups: dict[str | None, Json] = {}
+        self._failures: list[failures.Failure] = []
         self._inherited = 0
 
     def add(self, exchange: Exchange) -> None:
-        pool, turn, body = self._pool, exchange.turn, exchange.request
+        pool, turn, body = self._pool, exchange.turn, bodies.request(exchange.request)
         if self._warm_ups and (before := self._warm_ups.get(fields.text(body.get("previous_response_id")))):
             sent = messages.request_messages(before) + messages.request_messages(body)
             body = body | {"input": sent, "previous_response_id": before.get("previous_response_id")}
@@ -36,7 +40,7 @@ class Log:
         if turn.reply:  # a Responses object repeats these two
             turn.reply |= {key: pool.share(turn.reply[key]) for key in ("tools", "instructions") if key in turn.reply}
         follows = _history_on_server(body)
-        history = [pool.message(fields.mapping(one)) for one in messages.request_messages(body)]
+        history = pool.history(body)
         leading = [] if follows else list(takewhile(_is_system, history))
         request = Request(
             turn,
@@ -48,19 +52,28 @@ class Log:
             tools=pool.share({key: body[key] for key in ("tools", "functions") if body.get(key)}),
             leading=leading,
             messages=history[len(leading) :],
-            list_field="input" if "input" in body else "messages",
+            list_field=next((key for key in ("input", "contents") if key in body), "messages"),
             output=[pool.message(piece) for one in exchange.output for piece in _summary_apart(one)],
             follows=follows,
             inherits_prefix="thread" in body,
             edits=edits.applied(body, turn.reply or {}),
         )
         self._requests.append(request)
+        if not turn.billed and (body.get("cachedContent") or fields.mapping(body.get("prompt")).get("id")):
+            self.session.gaps.append(Gap("content", exchange.at))  # the server holds a part of it
+
+    def fail(self, request: Json, error: str, at: Place) -> None:
+        """A request that was not answered. `error` is what came in place of an answer, if anything did."""
+        history = self._pool.history(request)
+        self._failures.append(failures.Failure(at, list(dropwhile(_is_system, history)), error))
 
     def finish(self) -> Session:
         if all(request.turn.started for request in self._requests):
             self._requests.sort(key=lambda request: request.turn.started or 0)
         lineage = Lineage()
         requests = [request for request in self._requests if lineage.link(request)]
+        self.session.gaps += failures.gaps(self._failures, [request.messages for request in requests])
+        _forget_shared_ids(requests)
         conversations = self._split(requests)
         sizes = dict.fromkeys(conversations.values(), 0)
         for request, conversation in conversations.items():
@@ -73,10 +86,16 @@ class Log:
                 _delegate(conversations[caller].calls_made[key], conversation.builder.thread)
         if sizes:
             roots = [one for one in sizes if not one.builder.thread.parent]
-            main = max(roots, key=lambda one: (len(one.builder.thread.turns) > 1, sizes[one]))
+            firsts = {conversation: request for request, conversation in reversed(conversations.items())}
+            main = max(roots, key=lambda one: (*_standing(firsts[one], one.builder.thread), sizes[one]))
             self.session.agent = main.prefix.agent.name if main.prefix.agent else None
             self.session.threads = [one.builder.thread for one in sorted(sizes, key=lambda one: one is not main)]
-            _name(self.session.threads)
+            for conversation, first in firsts.items():
+                if conversation is not main:
+                    thread = conversation.builder.thread
+                    thread.kind = _kind(thread, first, main.builder.thread, firsts[main])
+            for number, thread in enumerate(self.session.threads, 1):
+                thread.id = f"thread-{number}" if number > 1 else "main"
         return self.session
 
     def _split(self, requests: list[Request]) -> dict[Request, Conversation]:
@@ -106,6 +125,8 @@ class Log:
             parts.append(earlier.messages + earlier.output)
             self._inherited += len(parts[-1]) + 1
         missing = earlier.is_delta or (earlier.follows and not earlier.follows.startswith(CONVERSATION))
+        if missing and not request.turn.billed:
+            self.session.gaps.append(Gap("content", request.at))
         if missing and not self.session.diagnostics:
             text = "a request continues history that was not read from this log; that part is unlogged"
             self.session.diagnostics.append(Diagnostic("missing-history", text, request.at))
@@ -155,15 +176,26 @@ def _delegate(call: Call, thread: Thread) -> None:
     thread.kind, thread.name, thread.task = "subagent", thread.name or call.name, Prose(description)
 
 
-def _name(threads: list[Thread]) -> None:
-    main = threads[0]
-    main.id = "main"
-    for number, thread in enumerate(threads[1:], 2):
-        thread.id = f"thread-{number}"
-        has_tools = any(block.definition for block in thread.blocks)
-        if thread.is_subagent:
-            continue
-        if len(thread.turns) == 1 < len(main.turns) and (thread.parent or not has_tools):
-            thread.kind = "side call"
-        elif thread.parent:
-            thread.kind = "fork"
+def _forget_shared_ids(requests: list[Request]) -> None:
+    """Some gateways give every response one id, which must not make them one request to those who count by id."""
+    uses = Counter(request.turn.id for request in requests)
+    for request in requests:
+        if uses[request.turn.id] > 1:
+            request.turn.id = None
+
+
+def _standing(first: Request, thread: Thread) -> tuple[bool, bool, bool]:
+    """Before its size, this decides which conversation is the main one."""
+    return not first.aside, len(thread.turns) > 1, len(thread.turns) > 1 or bool(first.tools)
+
+
+def _kind(thread: Thread, first: Request, main: Thread, main_first: Request) -> ThreadKind:
+    if thread.is_subagent:
+        return thread.kind
+    if first.summarises and len(thread.turns) == 1:
+        return "compaction"
+    another_run = first.instructions == main_first.instructions and bool(first.system or first.leading)
+    lone = len(thread.turns) == 1 and (len(main.turns) > 1 or bool(main_first.tools))
+    if first.aside or (lone and (thread.parent or not (first.tools or another_run))):
+        return "side call"
+    return "fork" if thread.parent else "main"

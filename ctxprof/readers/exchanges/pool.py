@@ -39,6 +39,9 @@ class Pool:
         shared: T = self._values.setdefault(hash(orjson.dumps(value)), value)
         return shared
 
+    def history(self, request: Json) -> list[Message]:
+        return [self.message(one) for logged in messages.request_messages(request) for one in messages.native(logged)]
+
     def message(self, body: Json) -> Message:
         data = orjson.dumps(body)
         digest = hash(data)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ctxprof.agents.agent import Agent
 from ctxprof.model.session import Block, CacheCause, Segment
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import fields, messages, tools
@@ -13,7 +14,7 @@ _CAUSES: dict[Segment, CacheCause] = {"tool_definitions": "tools_changed", "syst
 
 class Prefix:
     def __init__(self, builder: ThreadBuilder) -> None:
-        self.agent: agents.Agent | None = None
+        self.agent: Agent | None = None
         self._builder = builder
         self._last: Request | None = None
         self._texts: dict[Segment, list[str]] = {}
@@ -43,7 +44,7 @@ class Prefix:
 
     def mark_own_tools(self, blocks: list[Block]) -> None:
         if self.agent:
-            self.agent.mark_own_tools(blocks)
+            agents.mark_own_tools(self.agent, blocks)
 
     def load_deferred(self, request: Request, references: Iterable[str], *, whole_history: bool) -> None:
         """A deferred tool is in the window, though not in the prefix, while the history holds a reference to it."""

@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ctxprof.agents import AGENTS
 from ctxprof.errors import CtxprofError
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Call, Delegation, Diagnostic, Place, Session, Thread, Turn
+from ctxprof.model.session import Block, Call, Delegation, Diagnostic, Gap, Place, Session, Thread, Turn
 from ctxprof.readers.builder import ThreadBuilder
-from ctxprof.readers.content import blocks, fields, images, openai, tools
+from ctxprof.readers.content import billing, blocks, fields, images, tools
 from ctxprof.readers.files import peek, related
 from ctxprof.readers.files.source import Json, Source
 
-# Any other agent counts as the user's own, who can change its tools.
-_CODING_AGENTS = ("claude-code", "codex", "gemini-cli", "mini-swe-agent", "opencode", "openhands", "pi", "terminus-2")
+# The format wants the cache inside `prompt_tokens` and reasoning inside `completion_tokens`. These converters differ.
+_WRITES_APART = ("opencode", "mimo", "rovodev-cli", "openclaw")
+_REASONING_APART = ("opencode", "mimo")
 
 
 def matches(head: list[Json]) -> bool:
@@ -71,10 +73,20 @@ class _Reader:
         agent, session = fields.mapping(trajectory.get("agent")), self.session
         if not self.builders:
             session.id, session.version = fields.name(trajectory.get("session_id")), fields.name(agent.get("version"))
-            session.agent = agent["name"] if agent.get("name") in _CODING_AGENTS else None
+            session.agent = agent["name"] if fields.text(agent.get("name")) in AGENTS else None
         builder = self._builder(trajectory.get("trajectory_id"), fields.text(agent.get("name")), parent)
+        first = len(self.builders) - 1
         self._segment(trajectory, at, builder)
+        if not parent:
+            self._check_total(trajectory, at, self.builders[first:])
         return builder.thread
+
+    def _check_total(self, trajectory: Json, at: Place, builders: list[ThreadBuilder]) -> None:
+        """Several converters have usage only for the whole run."""
+        total = fields.count(fields.mapping(trajectory.get("final_metrics")).get("total_prompt_tokens"))
+        found = sum(one.prompt for builder in builders for turn in builder.thread.turns for one in turn.billed)
+        if total > found:
+            self.session.gaps.append(Gap("calls", fields.inside(at, "final_metrics"), tokens=total - found))
 
     def _builder(self, id: object, name: str, parent: Thread | None) -> ThreadBuilder:
         usual = f"{'agent' if parent else 'run'}-{len(self.builders)}" if self.builders else "main"
@@ -115,6 +127,8 @@ class _Reader:
         self, ref: Json, call: Call | None, embedded: dict[str, tuple[Json, Place]], at: Place, parent: Thread
     ) -> None:
         inline = embedded.pop(fields.text(ref.get("trajectory_id")), None)
+        if not inline and not ref.get("trajectory_path"):
+            self.session.gaps.append(Gap("subagents", at, thread=parent))
         for child, where in [inline] if inline else self._follow(ref.get("trajectory_path"), at):
             thread = self.start(child, where, parent)
             if call and call.result and not call.delegation:
@@ -140,6 +154,7 @@ class _Steps:
     def __init__(self, builder: ThreadBuilder, trajectory: Json) -> None:
         self.builder = builder
         self._model = fields.name(fields.mapping(trajectory.get("agent")).get("model_name"))
+        self._agent = fields.text(fields.mapping(trajectory.get("agent")).get("name"))
         self._run = fields.text(trajectory.get("trajectory_id") or trajectory.get("session_id"))
         self._system: list[Block] | None = []  # None once the dialogue has begun
         self._measured_turn: int | None = None  # set while the latest step belongs to a turn with usage
@@ -181,9 +196,6 @@ class _Steps:
             name = fields.text(call.get("function_name"))
             output.append(blocks.tool_call(id, name, call.get("arguments"), at, builder.calls))
         metrics = fields.mapping(step.get("metrics"))
-        usage = openai.usage(
-            fields.mapping(metrics.get("extra")) | metrics | {"cached_input_tokens": metrics.get("cached_tokens")}
-        )
         if step.get("is_copied_context") or requests == 0:
             builder.add(blocks.as_message(output), time)
         elif not metrics and requests is None and self._measured_turn is not None:
@@ -194,15 +206,21 @@ class _Steps:
             id = f"{self._run}:{fields.count(step.get('step_id'))}:{time}"
             model = fields.name(step.get("model_name")) or self._model
             turn = Turn(id if time else None, model, at, started=self._time, ended=time)
-            if usage.prompt and fields.count(requests) > 1:
-                turn.passes = [usage]
-            elif usage.prompt:
-                turn.usage = usage
-            if usage.reasoning and not step.get("reasoning_content"):
+            self._bill(turn, metrics, fields.mapping(step.get("extra")))
+            if turn.usage and fields.count(requests) > 1:
+                turn.usage, turn.passes = None, turn.billed
+            if any(one.reasoning for one in turn.billed) and not step.get("reasoning_content"):
                 output.insert(0, Block("thinking", "", at, Kind.THINKING, opaque=1))
             index = builder.request(turn, blocks.as_message(output))
-            self._measured_turn = index if usage.prompt else None
+            self._measured_turn = index if turn.billed else None
         return [block.call for block in output if block.call]
+
+    def _bill(self, turn: Turn, metrics: Json, extra: Json) -> None:
+        """`metrics.extra` has whatever else the API counted, as it spelt it."""
+        counts = {key: value for key, value in metrics.items() if key.endswith("_tokens")}
+        response = extra | {"usage": fields.mapping(metrics.get("extra")) | counts}
+        apart = self._agent in _REASONING_APART or (self._agent == "qwen-code" and "gemini" in (turn.model or ""))
+        billing.read(turn, response, "reads" if self._agent in _WRITES_APART else "cache", apart)
 
     def _result(self, step: Json, result: Json, id: str, kind: Kind, at: Place) -> Call | None:
         builder, (text, pictures) = self.builder, _flatten(result.get("content"))
@@ -233,4 +251,5 @@ def _flatten(content: object) -> tuple[str, blocks.Images]:
     """An image is a path, which is not followed."""
     parts = fields.mappings(content)
     text = fields.text(content) or "\n".join([fields.text(part["text"]) for part in parts if part.get("text")])
-    return text, tuple([images.UNKNOWN for part in parts if part.get("type") == "image"])
+    media = [part for part in parts if part.get("type") in ("image", "audio")]
+    return text, tuple([images.attachment(part["type"], None) for part in media])

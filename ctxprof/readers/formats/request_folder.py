@@ -83,8 +83,8 @@ def _read_indexed(source: Source, folder: Path, names: set[str], log: Log) -> No
         request, request_at = body(entry.get("request_file"), at)
         response, response_at = body(entry.get("response_file"), at)
         pair = Pair(request, response, ended=fields.seconds(entry.get("timestamp")))
-        if exchange := request_log.exchange_of(pair, response_at):
-            origin = fields.text(entry.get("query_source"))
+        if exchange := request_log.take(log, pair, response_at):
+            origin = fields.word(entry.get("query_source"))
             exchange.at, exchange.turn.at = request_at, response_at
             exchange.label = "" if origin.startswith(_MAIN) else origin
             exchange.aside = bool(exchange.label) and not origin.startswith(_SUBAGENT)

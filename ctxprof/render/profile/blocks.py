@@ -39,7 +39,9 @@ def _heading(profile: Profile, block: Block, usd: float | None) -> tuple[str, st
 def _text(block: Block) -> str:
     if block.segment == "unlogged":
         return _UNLOGGED
-    notes = [f"[image, {width}x{height}]" if width else "[image]" for width, height, *_ in block.images]
+    notes = [
+        f"[image, {one.width}x{one.height}]" if one.width else f"[{one.stands_for or 'image'}]" for one in block.images
+    ]
     if block.opaque and not block.text:
         notes.append("[only a signature or encrypted content is logged]")
     return "\n".join(filter(None, [block.text, *notes]))

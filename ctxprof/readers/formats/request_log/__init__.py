@@ -1,15 +1,15 @@
 """A log of API requests with their responses, as a proxy, a browser or a client library writes it."""
 
-from ctxprof.model.session import Place, Session
-from ctxprof.readers.content import anthropic, fields, messages
+from ctxprof.model.session import Gap, Place, Session
+from ctxprof.readers.content import fields, messages, usage
 from ctxprof.readers.exchanges import Exchange, Log
 from ctxprof.readers.exchanges.pool import Pool
 from ctxprof.readers.files.source import Json, Source
-from ctxprof.readers.formats.request_log import containers, streams
+from ctxprof.readers.formats.request_log import containers, endpoints, streams
 from ctxprof.readers.formats.request_log.containers import Pair
 
 _UNFINISHED = ("queued", "in_progress")
-_MODEL_PATHS = ("/messages", "/completions", "/responses")
+_SIGNS_OF_A_CALL = ("usage", "usageMetadata", "usage_metadata", "prompt_eval_count")
 
 
 def matches(head: list[Json]) -> bool:
@@ -27,11 +27,13 @@ def _is_call(request: Json, response: Json) -> bool:
 
 def _grows(head: list[Json]) -> bool:
     """Whether the records are the requests of one run, without responses, as opposed to one finished run each."""
-    bodies = [sent for record in head if (sent := fields.mappings(messages.request_messages(record)))]
-    if len(bodies) < 2 or any(messages.is_output(sent[-1]) for sent in bodies):
+    if len(head) < 2:
         return False
     pool = Pool()
-    trails = [[key for message in sent for key in pool.message(message).trail] for sent in bodies]
+    bodies = [sent for record in head if (sent := pool.history(record))]
+    if any(messages.is_output(sent[-1].body) for sent in bodies):
+        return False
+    trails = [[key for message in sent for key in message.trail] for sent in bodies]
     return any(
         trail and len(later) > len(trail) and later[: len(trail)] == trail
         for index, trail in enumerate(trails)
@@ -47,33 +49,66 @@ def read(source: Source) -> Session:
 
 def add_record(log: Log, record: Json, at: Place) -> None:
     for entry, place in containers.entries(record, at):
-        if exchange := exchange_of(containers.pair_of(entry) or Pair(entry, None), place):
+        if exchange := take(log, containers.pair_of(entry) or Pair(entry, None), place):
             log.add(exchange)
-        else:
-            log.session.skipped["failed or other request"] += 1
 
 
-def exchange_of(pair: Pair, at: Place) -> Exchange | None:
-    """None for what is no turn: other traffic, token counts, and calls that failed with no usage."""
-    request, response = _body(pair.request), _body(pair.response)
-    events = streams.events_of(pair.events or (None if response else pair.response))
+def take(log: Log, pair: Pair, at: Place) -> Exchange | None:
+    """The pair's exchange, for the caller to add. What is no turn is noted in the log."""
+    request, response = _unwrapped(_body(pair.request), _body(pair.response))
+    events = streams.events_of(pair.events or (None if messages.is_response(response) else pair.response))
     if events and not response.get("usage"):
         response = streams.assemble(events) or response
-    if not _is_call(request, response) or (response and not messages.is_response(response)):
-        return None
-    if not response and pair.url and not pair.url.partition("?")[0].endswith(_MODEL_PATHS):
-        return None
+    is_call = _is_model_call(pair, request, response)
+    unlogged = not (response or pair.response or pair.events)
+    readable = messages.is_response(response) or (unlogged and bool(messages.request_messages(request)))
+    exchange = _exchange(pair, request, response, events, at) if is_call and readable else None
+    error = response.get("error") or next((event["error"] for event in events if event.get("error")), None)
+    unfinished = response.get("status") in _UNFINISHED
+    if exchange and (exchange.turn.billed or not (pair.failed or error or unfinished)):
+        return exchange
+    log.session.skipped["failed or other request"] += 1
+    if is_call and (pair.failed or error):
+        log.fail(request, fields.as_text(error or pair.response) + pair.error, at)
+    elif is_call and not unfinished:
+        log.session.gaps.append(Gap("calls", at))
+    return None
+
+
+def _unwrapped(request: Json, response: Json) -> tuple[Json, Json]:
+    """Google's Code Assist API wraps Gemini's bodies."""
+    if "contents" not in (inner := fields.mapping(request.get("request"))):
+        return request, response
+    return inner | {"model": request.get("model")}, fields.mapping(response.get("response")) or response
+
+
+def _is_model_call(pair: Pair, request: Json, response: Json) -> bool:
+    """Whether it asks a model to write something, in an API that can be read here or not."""
+    if endpoints.has_no_window(pair.url) or endpoints.has_no_window(fields.text(request.get("model"))):
+        return False
+    if messages.is_response(response) and (not pair.url or request or response.get("id")):
+        return True
+    if "input_tokens" in response or "totalTokens" in response:  # the answer to a request to count
+        return False
+    if any(key in response for key in _SIGNS_OF_A_CALL) and (request or not pair.url):
+        return True
+    if pair.url:
+        return bool(request) and endpoints.is_model_call(pair.url)
+    return bool(messages.request_messages(request)) or ("model" in request and bool(pair.response))
+
+
+def _exchange(pair: Pair, request: Json, response: Json, events: list[Json], at: Place) -> Exchange:
     exchange = Exchange.of_bodies(request, response, at)
     turn = exchange.turn
-    if not turn.billed and (pair.failed or response.get("error") or response.get("status") in _UNFINISHED):
-        return None
     if opening := streams.opening_usage(events):
         turn.output_final = turn.stop_reason is not None
         if turn.passes and not turn.usage:
-            turn.usage = anthropic.usage(opening)
+            turn.usage = usage.read(opening, "nothing")
     turn.started = pair.started or fields.seconds(response.get("created_at") or response.get("created"))
     turn.ended = pair.ended or fields.seconds(response.get("completed_at"))
     turn.limit = pair.limit
+    turn.model = turn.model or endpoints.model(pair.url)
+    turn.provider = endpoints.host(pair.url) or pair.provider or turn.provider
     return exchange
 
 

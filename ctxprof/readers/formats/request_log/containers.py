@@ -4,11 +4,13 @@ import binascii
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ctxprof.errors import MalformedRecordError
 from ctxprof.model.session import Place
 from ctxprof.readers.content import fields, messages
 from ctxprof.readers.files.source import Json
 
 _TAP_BUNDLE, _TAP_BLOB = "__claude_tap_compact_trace__", "__claude_tap_blob_ref__"
+_ENVELOPE = ("status", "status_code", "headers", "body")
 _STORED_OBJECTS = ("chat.completion", "response")
 
 
@@ -24,6 +26,8 @@ class Pair:
     ended: float | None = None
     limit: int | None = None
     events: object = None
+    provider: str | None = None
+    error: str = ""  # what the log says of a failure, beside the response
 
 
 def entries(record: Json, at: Place) -> Iterator[tuple[Json, Place]]:
@@ -63,8 +67,10 @@ def pair_of(entry: Json) -> Pair | None:
         return _timed(_http(entry), entry)
     if "request_body" in entry and "response_body" in entry:
         return _timed(Pair(entry["request_body"], entry["response_body"], failed=_is_failure(entry)), entry)
+    if "error" in entry and type(entry.get("request")) is dict:
+        return _timed(_http(entry | {"response": None}), entry)
     sends = bool(messages.request_messages(entry))
-    if sends and type(entry.get("response")) is dict:
+    if sends and (type(entry.get("response")) is dict or entry.get("status") == "failure"):
         return _timed(_completion_log(entry), entry)
     if entry.get("object") in _STORED_OBJECTS or (sends and "usage" in entry and "choices" in entry):
         # A stored object holds the request's fields beside its own.
@@ -80,7 +86,10 @@ def _http(entry: Json) -> Pair:
     if not messages.is_response(response) and type(entry["response"]) is dict:
         pair.events = response.get("sse_events") or response.get("ws_events")
         body = response.get("body") or response.get("body_raw") or _har_text(fields.mapping(response.get("content")))
-        pair.response = body or (None if pair.url or pair.events else response)
+        wrapped = pair.events or (pair.url and any(key in response for key in _ENVELOPE))
+        pair.response = body or (None if wrapped else response)
+    if (status := fields.count(response.get("status_code") or response.get("status"))) >= 400:
+        pair.error = "request too large" if status == 413 else str(status)
     pair.started, pair.ended = fields.seconds(request.get("timestamp")), fields.seconds(response.get("timestamp"))
     if pair.started and type(pair.response) is str:
         # claude-trace stamps a stream when its headers arrive, and logs it when it ends.
@@ -90,7 +99,10 @@ def _http(entry: Json) -> Pair:
 
 def _har_text(content: Json) -> str:
     text = fields.text(content.get("text"))
-    return binascii.a2b_base64(text).decode(errors="replace") if content.get("encoding") == "base64" else text
+    try:
+        return binascii.a2b_base64(text).decode(errors="replace") if content.get("encoding") == "base64" else text
+    except ValueError as error:
+        raise MalformedRecordError from error
 
 
 def _is_failure(value: Json) -> bool:
@@ -100,14 +112,15 @@ def _is_failure(value: Json) -> bool:
 def _completion_log(entry: Json) -> Pair:
     """LiteLLM's logging payload, and the file per call that OpenHands writes around LiteLLM."""
     settings = fields.mapping(entry.get("kwargs") or entry.get("model_parameters"))
-    request, response = settings | {key: value for key, value in entry.items() if value}, entry["response"]
+    request, response = settings | {key: value for key, value in entry.items() if value}, entry.get("response")
     if raw := fields.mapping(entry.get("raw_response")):
         # The model calls tools in plain text, which the client has parsed. Only `kwargs` shows if it was sent any.
-        request["tools"], response = settings.get("tools"), response | {"choices": raw.get("choices")}
+        request["tools"], response = settings.get("tools"), fields.mapping(response) | {"choices": raw.get("choices")}
     return Pair(
         request,
         response,
         failed=entry.get("status") == "failure",
+        provider=fields.word(entry.get("custom_llm_provider")) or None,
         limit=fields.count(entry.get("context_window")) or None,
     )
 
@@ -115,6 +128,10 @@ def _completion_log(entry: Json) -> Pair:
 def _timed(pair: Pair, entry: Json) -> Pair:
     """A lone timestamp with a duration is the call's end, since that is when the record gets written."""
     get = entry.get
+    pair.url = pair.url or fields.text(fields.first(entry, "url", "path"))
+    pair.provider = pair.provider or fields.word(get("provider")) or None
+    if error := get("error") or get("error_str"):
+        pair.failed, pair.error = True, fields.as_text(error)
     pair.started = pair.started or fields.seconds(get("startedDateTime") or get("startTime") or get("start_time"))
     pair.ended = pair.ended or fields.seconds(get("endTime") or get("end_time") or get("timestamp"))
     milliseconds = fields.count(get("duration_ms") or (get("time") if "startedDateTime" in entry else 0))

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from ctxprof.readers.content import fields
 from ctxprof.readers.files.source import Json
+from ctxprof.readers.formats.request_log import bedrock_streams
 
 _ANTHROPIC_DELTAS = ("text", "thinking", "signature", "partial_json", "content")
 _CHAT_DELTAS = ("content", "refusal", "reasoning_content", "reasoning")
@@ -11,10 +12,14 @@ _CHAT_DELTAS = ("content", "refusal", "reasoning_content", "reasoning")
 
 def events_of(stream: object) -> list[Json]:
     """The events of server-sent text, or of a list in which a proxy has already parsed them."""
+    if fields.text(stream).lstrip().startswith("["):  # Gemini streams one array unless asked for events
+        stream = fields.decoded(stream)
     if type(stream) is not str:
+        stream = fields.mapping(stream).get("stream", stream)
         return [fields.mapping(event.get("data")) or event for event in fields.mappings(stream)]
     events = [fields.decoded(line[5:]) for line in stream.split("\n") if line.startswith("data:")]
-    return fields.mappings(events)  # without "[DONE]", or a line where the stream was cut
+    # Without "[DONE]", or a line where the stream was cut.
+    return fields.mappings(events) or bedrock_streams.events_of(stream)
 
 
 def assemble(events: list[Json]) -> Json:
@@ -26,6 +31,10 @@ def assemble(events: list[Json]) -> Json:
             return _response(events)
         if "choices" in event:
             return _completion(events)
+        if "candidates" in event or "usageMetadata" in event or "candidates" in fields.mapping(event.get("response")):
+            return _generation(events)
+        if "messageStart" in event:
+            return bedrock_streams.assemble(events)
     return next((event for event in events if event.get("error")), {})
 
 
@@ -104,6 +113,29 @@ def _completion(events: list[Json]) -> Json:
         ]
     choice = {"index": 0, "message": message, "finish_reason": finish_reason}
     return completion | {"object": "chat.completion", "choices": [choice]}
+
+
+def _generation(events: list[Json]) -> Json:
+    """Gemini's chunks are whole responses, each with the next parts and the usage so far."""
+    response: Json = {}
+    candidate: Json = {}
+    parts: list[tuple[Json, list[str]]] = []
+    for event in events:
+        chunk = _given(fields.mapping(event.get("response")) or event)
+        response |= chunk
+        for one in fields.mappings(chunk.get("candidates"))[:1]:
+            if one.get("index"):
+                continue
+            candidate |= _given(one)
+            for part in map(_given, fields.mappings(fields.mapping(one.get("content")).get("parts"))):
+                last = parts[-1][0] if parts else {}
+                if "text" in part and "text" in last and part.get("thought") == last.get("thought"):
+                    last |= part
+                    parts[-1][1].append(fields.text(part["text"]))
+                else:
+                    parts.append((part, [fields.text(part.get("text"))]))
+    joined = [part | {"text": "".join(texts)} if "text" in part else part for part, texts in parts]
+    return response | {"candidates": [candidate | {"content": {"role": "model", "parts": joined}}]}
 
 
 def _given(values: Json) -> Json:

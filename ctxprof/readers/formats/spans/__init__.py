@@ -1,5 +1,6 @@
 """OpenTelemetry spans of model calls, in the GenAI or the OpenInference convention."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,10 +9,12 @@ from ctxprof.errors import NotATranscriptError
 from ctxprof.model.session import Call, Diagnostic, Place, Session
 from ctxprof.readers.content import fields
 from ctxprof.readers.exchanges import Exchange, Log
-from ctxprof.readers.files.source import WRONG_SHAPE, Json, Source
-from ctxprof.readers.formats.spans import calls, conventions, envelopes, parts
+from ctxprof.readers.files.source import WRONG_SHAPE, Json, Source, own_fault
+from ctxprof.readers.formats.spans import calls, conventions, envelopes, langfuse, parts
 from ctxprof.readers.formats.spans.calls import Node
 from ctxprof.readers.formats.spans.envelopes import Span
+
+_NAME = re.compile(r"[\w.:/-]+(?: [\w.:/-]+){0,3}")  # some tracers name a span after its prompt
 
 
 def matches(head: list[Json]) -> bool:
@@ -35,7 +38,12 @@ def read(source: Source) -> Session:
     for node in made:
         with _skipping_if_malformed(source, node.span.at):
             log.add(_exchange(node, source))
+    for node in ordered:
+        if node.kind == "model" and node.span.error and not node.turn.usage and not node.owned:
+            log.fail(node.request, node.span.error, node.span.at)
     session = log.finish()
+    if any(map(langfuse.observations, source.head)):
+        session.format = "langfuse"
     if not session.threads:
         raise NotATranscriptError(
             f"{source.name}: none of its {len(nodes):,} spans is a model call with GenAI or OpenInference attributes; "
@@ -50,17 +58,18 @@ def _skipping_if_malformed(source: Source, at: Place) -> Iterator[None]:
     """One record may hold every span of the file, so a bad span must not cost its record."""
     try:
         yield
-    except WRONG_SHAPE:
-        source.report(Diagnostic("malformed", "a span has missing or wrong fields; skipped", at, lost=True))
+    except WRONG_SHAPE as error:
+        source.report(Diagnostic("reader_fault", f"{own_fault(error)}; the span is skipped", at, lost=True))
 
 
 def _node(span: Span, source: Source) -> Node:
-    kind = conventions.kind_of(span)
+    turn = conventions.turn_of(span)
+    kind = conventions.kind_of(span, turn)
     name = (
         span.first("gen_ai.tool.name", "tool.name") if kind == "tool" else span.first("gen_ai.agent.name", "agent.name")
     )
-    node = Node(span, kind, fields.text(name) or span.name, conventions.turn_of(span))
-    node.call_id = fields.text(span.first("gen_ai.tool.call.id", "tool.id", "tool_call.id"))
+    node = Node(span, kind, fields.text(name) or span.name, turn)
+    node.call_id = fields.text(span.first("gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id"))
     if kind == "model" or (kind == "agent" and node.turn.usage):
         for attribute in conventions.JSON_CONTENT:
             value = span.attributes.get(attribute)
@@ -81,7 +90,7 @@ def _exchange(node: Node, source: Source) -> Exchange:
         source.report(Diagnostic("summed-usage", text, node.span.at))
         turn.passes, turn.usage = [turn.usage], None
         turn.ended = None  # its time is not the model's alone
-    label = agent.name if agent else ""
+    label = agent.name if agent and _NAME.fullmatch(agent.name) else ""
     return Exchange(node.request, node.output, turn, node.span.at, label, scope=(agent or node.span.trace, turn.model))
 
 
@@ -105,6 +114,6 @@ def _time_tools(session: Session, made: list[Node], tools: list[Node]) -> None:
             continue
         queue = waiting.get((node.agent or trace, node.name))
         if found := by_id.get((trace, node.call_id)) or (queue.popleft() if queue else None):
-            found.is_error = node.span.failed or found.is_error
+            found.is_error = bool(node.span.error) or found.is_error
             if node.span.started and node.span.ended and node.span.ended >= node.span.started:
                 found.seconds = node.span.ended - node.span.started

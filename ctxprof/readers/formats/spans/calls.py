@@ -58,7 +58,7 @@ def model_calls(nodes: list[Node]) -> list[Node]:
             inner = [call for child in node.owned for call in under.get(child, [])]
             if len(inner) == 1:
                 _absorb(inner[0], node)
-            elif not inner and (node.turn.usage or not node.span.failed):
+            elif not inner and (node.turn.usage or not node.span.error):
                 inner = [node]
                 calls.append(node)
             under[node] = inner[:2]
@@ -119,6 +119,9 @@ def _absorb(node: Node, twin: Node) -> None:
         not turn.usage or other.usage.fresh < other.usage.prompt >= turn.usage.prompt == turn.usage.fresh
     ):
         turn.usage = other.usage
+    if turn.usage and other.usage:
+        turn.usage.modifiers = turn.usage.modifiers or other.usage.modifiers
+    turn.provider = turn.provider or other.provider
     turn.id, turn.stop_reason = turn.id or other.id, turn.stop_reason or other.stop_reason
     if not turn.model or (other.model or "").startswith(turn.model):  # the dated name is the response's
         turn.model = other.model

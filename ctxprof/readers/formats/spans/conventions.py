@@ -3,7 +3,7 @@
 from typing import Literal
 
 from ctxprof.model.session import Turn
-from ctxprof.readers.content import fields, openai
+from ctxprof.readers.content import fields, usage
 from ctxprof.readers.files.source import Json
 from ctxprof.readers.formats.spans import parts
 from ctxprof.readers.formats.spans.envelopes import Span, first, indexed
@@ -20,40 +20,18 @@ _KINDS: dict[str, Kind] = {
 }
 _STEPS = ("chain", "task")  # they matter only where they hold a sum of usage
 _KIND_NAMES = ("openinference.span.kind", "gen_ai.operation.name", "llm.request.type", "traceloop.span.kind")
-_USAGE_NAMES = {
-    "prompt_tokens": ("llm.token_count.prompt", "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens"),
-    "completion_tokens": ("llm.token_count.completion", "gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens"),
-    "cache_read_input_tokens": (
-        "llm.token_count.prompt_details.cache_read",
-        "gen_ai.usage.cache_read.input_tokens",
-        "gen_ai.usage.cache_read_input_tokens",
-        "gen_ai.usage.input_tokens.cached",
-        "gen_ai.usage.details.cache_read_tokens",
-    ),
-    "cache_creation_input_tokens": (
-        "llm.token_count.prompt_details.cache_write",
-        "gen_ai.usage.cache_creation.input_tokens",
-        "gen_ai.usage.cache_write.input_tokens",
-        "gen_ai.usage.cache_creation_input_tokens",
-        "gen_ai.usage.cache_write_input_tokens",
-        "gen_ai.usage.details.cache_write_tokens",
-    ),
-    "reasoning_output_tokens": (
-        "llm.token_count.completion_details.reasoning",
-        "gen_ai.usage.reasoning.output_tokens",
-        "gen_ai.usage.reasoning_tokens",
-        "llm.usage.reasoning_tokens",
-    ),
-}
+_USAGE_PREFIXES = ("gen_ai.usage.", "llm.token_count.", "llm.usage.", "ai.usage.")
+_PRICED_SETTINGS = ("service_tier", "speed", "inference_geo")
+_PROVIDER_NAMES = ("server.address", "llm.provider", "gen_ai.provider.name", "gen_ai.system")
 _ADK_REQUEST, _ADK_RESPONSE = "gcp.vertex.agent.llm_request", "gcp.vertex.agent.llm_response"
 _EVENT_ROLES = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
 JSON_CONTENT = ("gen_ai.input.messages", "gen_ai.output.messages", "gen_ai.tool.definitions", _ADK_REQUEST)
 
 
-def kind_of(span: Span) -> Kind:
+def kind_of(span: Span, turn: Turn) -> Kind:
     """Tracers make up operation names of their own, so an unknown one goes by what the span records."""
     operation = fields.text(span.first(*_KIND_NAMES)).lower()
-    counted = span.first(*_USAGE_NAMES["prompt_tokens"]) and "embed" not in span.name.lower()
+    counted = turn.usage and "embed" not in span.name.lower()
     if operation in _STEPS:
         return "agent" if counted else "other"
     if operation in _KINDS:
@@ -62,17 +40,37 @@ def kind_of(span: Span) -> Kind:
 
 
 def turn_of(span: Span) -> Turn:
-    model = span.first("gen_ai.response.model", "llm.model_name", "gen_ai.request.model")
+    model = span.first("gen_ai.response.model", "llm.model_name", "gen_ai.request.model", "ai.model.id")
     turn = Turn(fields.name(span.first("gen_ai.response.id")), fields.name(model), span.at)
-    usage = openai.usage({name: span.first(*spellings) for name, spellings in _USAGE_NAMES.items()})
-    if usage.reasoning and usage.reasoning > usage.output:  # Gemini counts thoughts apart
-        usage.output += usage.reasoning
+    counts = usage.read(_counts(span), "cache")
+    counts.modifiers = tuple(dict.fromkeys(counts.modifiers + _settings(span)))
+    turn.provider = fields.word(span.first(*_PROVIDER_NAMES)) or None
     reason = parsed(
         span.first("gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason", "llm.finish_reason")
     )
     turn.stop_reason = fields.name(reason[0] if type(reason) is list and reason else reason)
-    turn.usage, turn.started, turn.ended = usage if usage.prompt else None, span.started, span.ended
+    turn.usage, turn.started, turn.ended = counts if counts.prompt else None, span.started, span.ended
     return turn
+
+
+def _counts(span: Span) -> Json:
+    return {
+        key.removeprefix(prefix): value
+        for key, value in span.attributes.items()
+        if key.startswith(_USAGE_PREFIXES)
+        for prefix in _USAGE_PREFIXES
+        if key.startswith(prefix)
+    }
+
+
+def _settings(span: Span) -> tuple[str, ...]:
+    """The tier that the response names counts, and the one that was asked for only where there is none."""
+    asked = fields.mapping(parsed(span.attributes.get("llm.invocation_parameters")))
+    values = {name: asked.get(name) for name in _PRICED_SETTINGS}
+    logged = [key for key in span.attributes if key.endswith(_PRICED_SETTINGS)]
+    for key in sorted(logged, key=lambda key: "request" not in key):
+        values[key.rpartition(".")[2]] = span.attributes[key]
+    return tuple([modifier for name in _PRICED_SETTINGS for modifier in usage.setting(values[name])])
 
 
 def content_of(span: Span) -> tuple[Json, list[Json]]:
@@ -82,7 +80,7 @@ def content_of(span: Span) -> tuple[Json, list[Json]]:
     settings = fields.mapping(adk.get("config") or parsed(values.get("llm.invocation_parameters")))
     history = (
         _openinference(values, "llm.input_messages")
-        or parts.chat_messages(first(values, "gen_ai.input.messages", "gen_ai.prompt"), "user")
+        or parts.chat_messages(first(values, "gen_ai.input.messages", "gen_ai.prompt", "ai.prompt.messages"), "user")
         or _older(values, "gen_ai.prompt")
         or _from_events(span)
         or parts.chat_messages(adk.get("contents"), "user")
@@ -93,18 +91,26 @@ def content_of(span: Span) -> tuple[Json, list[Json]]:
         or _older(values, "gen_ai.completion")[:1]  # any others are alternatives
         or _choice_from_events(span)
         or parts.chat_messages(fields.mapping(parsed(values.get(_ADK_RESPONSE))).get("content"), "assistant")
+        or _vercel_reply(values)
     )
     if not any(message.get("role") == "system" for message in history[:1]):
         instructions = values.get("gen_ai.system_instructions") or settings.get("system_instruction")
         history = parts.chat_messages(instructions, "system") + history
     tools = (
         [parsed(tool.get("tool.json_schema")) for tool in indexed(values, "llm.tools")]
-        or [parsed(tool) for tool in parts.listed(parsed(values.get("gen_ai.tool.definitions")))]
+        or [parsed(tool) for tool in parts.listed(parsed(first(values, "gen_ai.tool.definitions", "ai.prompt.tools")))]
         or [_older_tool(tool) for tool in indexed(values, "llm.request.functions")]
         or settings.get("tools")
     )
     request = {key: value for key, value in (("messages", history), ("tools", tools)) if value}
-    return request, [message if message["role"] == "tool" else message | {"role": "assistant"} for message in output]
+    return request, [
+        message if message.get("role", "tool") == "tool" else message | {"role": "assistant"} for message in output
+    ]
+
+
+def _vercel_reply(values: Json) -> list[Json]:
+    text = [{"text": values["ai.response.text"]}] if values.get("ai.response.text") else []
+    return parts.chat_messages(text + parts.listed(parsed(values.get("ai.response.toolCalls"))), "assistant")
 
 
 def _openinference(values: Json, prefix: str) -> list[Json]:

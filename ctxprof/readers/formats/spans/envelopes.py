@@ -7,6 +7,7 @@ from typing import Any
 from ctxprof.model.session import Place
 from ctxprof.readers.content import fields
 from ctxprof.readers.files.source import Json
+from ctxprof.readers.formats.spans import langfuse
 
 _SPAN_IDS = ("spanId", "span_id", "spanID", "context.span_id")
 _TRACE_IDS = ("traceId", "trace_id", "traceID", "context.trace_id")
@@ -29,7 +30,7 @@ class Span:
     at: Place
     started: float | None
     ended: float | None
-    failed: bool
+    error: str  # empty unless it failed
     attributes: Json  # by dotted name
     events: list[tuple[str, Json]]
 
@@ -42,7 +43,9 @@ def first(values: Json, *names: str) -> Any:
 
 
 def raw_spans(value: Json, depth: int = 5) -> Iterator[Json]:
-    if first(_identifiers(value), *_SPAN_IDS):
+    if observations := langfuse.observations(value):
+        yield from map(langfuse.as_span, observations)
+    elif first(_identifiers(value), *_SPAN_IDS):
         yield value
     elif depth:
         for key in _NESTING:
@@ -75,6 +78,7 @@ def span_of(raw: Json, at: Place) -> Span:
         ended = fields.seconds(started + raw["duration"] / 1e6)
     status = first(fields.mapping(raw.get("status")), "code", "status_code") or raw.get("status_code")
     failed = status == 2 or "ERROR" in fields.text(status).upper() or bool(first(attributes, "error.type", "error"))
+    raised = [values.get("exception.message") for _, values in events] + [attributes.get("error.type")]
     return Span(
         fields.as_text(first(ids, *_TRACE_IDS)),
         id,
@@ -83,7 +87,7 @@ def span_of(raw: Json, at: Place) -> Span:
         at._replace(field=f"span {id}"),
         started,
         ended,
-        failed,
+        fields.as_text([raw.get("status"), raw.get("status_message"), *raised]) if failed else "",
         attributes,
         events,
     )

@@ -1,0 +1,96 @@
+"""What a usage field means. A few counts are spelt in many ways, so this goes by the words of its name."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+Count = Literal[
+    "input",
+    "output",
+    "total",
+    "fresh",  # the input that is neither read from the cache nor written to it
+    "read",
+    "write",
+    "write_short",
+    "write_1h",
+    "reasoning",
+    "tool_input",  # what the server's own tools gave the model
+    "searches",
+    "nothing",
+]
+
+
+class Meaning(NamedTuple):
+    kind: Count = "nothing"
+    modifier: str = ""  # what changes the price if the field is not zero
+
+
+_WORD = re.compile(r"\d+[mh](?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_FILLER = {"token", "tokens", "count", "counts", "detail", "details", "usage", "num", "content", "ephemeral", "ttl"}
+_SYNONYMS = {
+    "prompt": "input",
+    "in": "input",
+    "cached": "cache",
+    **dict.fromkeys(("completion", "candidates", "out"), "output"),
+    **dict.fromkeys(("creation", "writes", "written", "created"), "write"),
+    **dict.fromkeys(("thinking", "thoughts", "thought"), "reasoning"),
+    **dict.fromkeys(("hit", "reads"), "read"),
+}
+_PLAIN: dict[frozenset[str], Count] = {
+    frozenset({"input"}): "input",
+    frozenset({"total", "input"}): "input",
+    frozenset({"output"}): "output",
+    frozenset({"total", "output"}): "output",
+    frozenset({"total"}): "total",
+    frozenset({"tool", "use", "input"}): "tool_input",
+}
+_NO_COUNTS = {"cost", "costs", "price", "usd", "max", "limit", "per", "time", "ms", "duration", "ratio", "rate"}
+_ALREADY_COUNTED = {"text", "image", "video", "document", "modality", "prediction", "tool", "fetch", "original"}
+_KNOWN = {
+    *("input", "output", "total", "cache", "read", "write", "reasoning", "miss", "no", "non", "uncached"),
+    *("accepted", "rejected", "server", "use", "web", "requests"),
+}
+_TIERS = {"priority", "flex"}  # LangChain files counts under the tier's name
+_BILLED_UNITS = re.compile(r"token|[._a-z]requests|queries|sources|searches|_calls", re.IGNORECASE)
+_NOT_IN_A_NAME = re.compile(r"[^\w.-]")
+
+
+@lru_cache(maxsize=1024)
+def meaning(path: str) -> Meaning:
+    """`path` is the field's dotted name within the usage object."""
+    spelt = {word.lower() for word in _WORD.findall(path)}
+    words = {_SYNONYMS.get(word, word) for word in spelt - _FILLER}
+    if words & _NO_COUNTS:
+        return Meaning()
+    if "audio" in words:
+        return Meaning(modifier="audio")
+    if {"image", "output"} <= words:
+        return Meaning(modifier="image-output")
+    if {"web", "search"} <= words:
+        return Meaning("searches")
+    tier = min(words & _TIERS, default="")
+    words -= _TIERS
+    if count := _PLAIN.get(frozenset(words)):
+        return Meaning(count, tier)
+    if (words & _ALREADY_COUNTED and words <= _ALREADY_COUNTED | _KNOWN) or {"tool", "search"} <= words:
+        return Meaning()
+    if words <= _KNOWN and "reasoning" in words:
+        return Meaning("reasoning", tier)
+    lifetime = next((word for word in words if word[0].isdigit()), "")
+    if words - {lifetime} <= _KNOWN and (found := _cache_meaning(words, lifetime)):
+        return Meaning(found.kind, found.modifier or tier)
+    if (words and _BILLED_UNITS.search(path)) or "cache" in words:
+        return Meaning(modifier="unknown-usage" if _NOT_IN_A_NAME.search(path) else path[-60:])
+    return Meaning(modifier=tier)
+
+
+def _cache_meaning(words: set[str], lifetime: str) -> Meaning | None:
+    if lifetime == "1h":
+        return Meaning("write_1h")
+    if lifetime:
+        return Meaning("write_short", "" if lifetime in ("5m", "30m") else f"ttl-{lifetime}")
+    if words & {"miss", "no", "non", "uncached"}:
+        return Meaning("fresh")
+    if "cache" in words:
+        return Meaning("write" if "write" in words else "read")
+    return None
