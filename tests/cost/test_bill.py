@@ -2,11 +2,25 @@ from collections import Counter
 
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from pytest import approx
 
 from ctxprof.model.options import Options, Price
 from ctxprof.model.session import Usage
-from tests.sized_sessions import FIXED, FRESH, OUTPUT, READ, WRITE, Run, bill_for, live, parts, sessions, write_rate
+from tests.sized_sessions import (
+    FIXED,
+    FRESH,
+    OUTPUT,
+    READ,
+    WRITE,
+    Run,
+    bill_for,
+    costs_for,
+    live,
+    parts,
+    sessions,
+    write_rate,
+)
 
 
 @given(sessions())
@@ -16,7 +30,7 @@ def test_block_costs_add_up_to_the_total(session):
     assert bill.total == approx(
         sum(u.cache_read * READ + u.cache_write * write_rate(u) + u.fresh * FRESH + u.output * OUTPUT for u in usages)
     )
-    for shares in (bill.by_block, bill.by_turn, bill.by_kind):
+    for shares in (costs_for(session, FIXED), bill.by_turn, bill.by_kind):
         assert sum(shares.values()) == approx(bill.total)
         assert min(shares.values()) >= 0
 
@@ -32,13 +46,31 @@ def test_each_block_pays_by_its_place_in_every_prompt_and_for_its_making(session
             size = sum(block.tokens for block in makers)
             for block in makers:
                 expected[block] += turn.usage.output * OUTPUT * (block.tokens / size if size else 1 / len(makers))
-    for block, cost in bill_for(session, FIXED).by_block.items():
+    for block, cost in costs_for(session, FIXED).items():
+        assert cost == approx(expected[block], abs=1e-6)
+
+
+@given(sessions(), st.data())
+def test_a_block_pays_only_for_the_turns_that_are_asked_about(session, data):
+    turns = [turn for thread in session.threads for turn in thread.turns]
+    for turn in turns:
+        turn.usage.output = turn.output_tokens = 0
+    left_out = set(data.draw(st.lists(st.sampled_from(turns))))
+    since = {one: data.draw(st.integers(one.start, one.end)) for thread in session.threads for one in thread.blocks}
+    expected = Counter()
+    for thread in session.threads:
+        for index, turn in enumerate(thread.turns):
+            for block, read, written, fresh in parts(thread, index):
+                if turn not in left_out and index >= since[block]:
+                    expected[block] += read * READ + written * write_rate(turn.usage) + fresh * FRESH
+    for block, cost in costs_for(session, FIXED, left_out=left_out, since=since).items():
         assert cost == approx(expected[block], abs=1e-6)
 
 
 def test_an_unknown_model_is_unknown_and_not_free():
     bill = bill_for(Run(model="no-such-model").work(2).session(), Options())
-    assert (bill.total, bill.unpriced_turns, bill.unpriced_models, bill.by_block) == (None, 2, ["no-such-model"], {})
+    assert (bill.total, bill.unpriced_turns, bill.unpriced_models) == (None, 2, ["no-such-model"])
+    assert costs_for(Run(model="no-such-model").work(2).session(), Options()) == {}
 
 
 def test_a_total_says_what_it_leaves_out():
@@ -54,9 +86,10 @@ def test_each_pass_pays_its_own_models_price():
     turn = run.request(read=1_000, output=30)
     turn.passes = [Usage(900, output=10), Usage(2_000, output=100, model="large"), turn.usage]
     turn.output_tokens = 140
-    bill = bill_for(run.session(), Options(prices={"small": Price(1, 5, 0.1), "large": Price(10, 50)}))
+    options = Options(prices={"small": Price(1, 5, 0.1), "large": Price(10, 50)})
+    bill = bill_for(run.session(), options)
     assert bill.total == approx((900 + 50 + 20_000 + 5_000 + 100 + 150) / 1e6)
-    assert bill.by_block[run.prefix] == approx(bill.total)
+    assert costs_for(run.session(), options)[run.prefix] == approx(bill.total)
 
 
 def test_one_unpriced_pass_makes_its_turn_unknown():
@@ -88,4 +121,4 @@ def test_subagents_are_part_of_the_total():
     sub = Run(3_000, parent=main).work(2, 0)
     bill = bill_for(main.session(sub), FIXED)
     assert bill.total == approx(4_000 * WRITE + 3_000 * READ)
-    assert bill.by_block[sub.prefix] == approx(3_000 * (WRITE + READ))
+    assert costs_for(main.session(sub), FIXED)[sub.prefix] == approx(3_000 * (WRITE + READ))
