@@ -51,7 +51,7 @@ class Agent(NamedTuple):
     asking_tools: str = ""  # those that wait for a person
     introductions: tuple[str, ...] = ()  # words near the start of its system prompt
     remedies: Remedies = Remedies()
-    windows: tuple[int, ...] = ()  # the sizes that it runs with, the default first; none if it takes the model's
+    windows: Mapping[str, tuple[int, ...]] = {}  # by a pattern of models: the sizes it runs them with, default first
     compaction_buffer: int | None = None  # it compacts by itself when fewer tokens than this are left
     longest_shell_seconds: int | None = None  # unless the call asks for more
     subagents_reset_folder: bool = False  # each of their commands starts in the project's folder

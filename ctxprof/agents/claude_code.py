@@ -56,7 +56,10 @@ AGENT = Agent(
     },
     asking_tools="AskUserQuestion ExitPlanMode",
     introductions=("You are Claude Code, Anthropic's", "built on Anthropic's Claude Agent SDK"),
-    windows=(200_000, 1_000_000),
+    windows={
+        r"claude-3|claude-\w+-4(?![-.][7-9]\b)": (200_000, 1_000_000),  # these get the large one only when asked
+        "claude": (1_000_000, 200_000),
+    },
     compaction_buffer=33_000,
     longest_shell_seconds=600,
     subagents_reset_folder=True,

@@ -189,6 +189,12 @@ class Delegation:
     tool_uses: int | None = None
     last_size: int | None = None  # tokens in its last request and reply
     launched: bool = False  # the file shows that it got under way, whatever came of it
+    agents: int = 1  # how many made requests; a workflow runs many
+    team: "list[Thread]" = field(default_factory=list)  # a workflow's transcripts, in place of `thread`
+
+    @property
+    def threads(self) -> "list[Thread]":
+        return [self.thread] if self.thread else self.team
 
     @property
     def did_start(self) -> bool:

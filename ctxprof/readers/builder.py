@@ -27,6 +27,7 @@ class ThreadBuilder:
         self.start = Mark(None, [], 0)  # the empty history
         self.mark = self.start  # the history as it is now
         self._pinned: dict[Segment, list[Block]] = {}
+        self._every_pinned: list[Block] = []
         self._copied = 0
 
     def add(self, blocks: list[Block], time: float | None = None) -> None:
@@ -70,6 +71,7 @@ class ThreadBuilder:
             else:
                 block.pinned, block.start = True, start
                 self.thread.blocks.append(block)
+                self._every_pinned.append(block)
                 current.append(block)
         for gone in old.values():
             for block in gone:
@@ -112,10 +114,18 @@ class ThreadBuilder:
             mark = mark.parent
         return [block for mark in reversed(marks) for block in mark.blocks if until or block.end == STILL_THERE]
 
-    def compact(self, at: Place) -> None:
+    def continue_from(self, parent: "ThreadBuilder", history: list[Block]) -> None:
+        """Begin with a history of another thread, and with the prefix that its latest block was sent under."""
+        turn = min(history[-1].start, len(parent.thread.turns) - 1) if history else 0
+        for segment in parent._pinned:
+            prefix = [one for one in parent._every_pinned if one.segment == segment and one.start <= turn < one.end]
+            self.pin(segment, self._copies(prefix))
+        self.restore(history)
+
+    def compact(self, at: Place, automatic_at: int = 0) -> None:
         """The whole history leaves the window; the prefix stays."""
         self.return_to(self.start)
-        self.note("full", at)
+        self.thread.compactions.append(Compaction(len(self.thread.turns), "full", at, automatic_at=automatic_at))
 
     def note(self, kind: Literal["full", "partial", "rewind", "thinking"], at: Place) -> None:
         """Record that the file itself says why the window shrinks here."""

@@ -248,12 +248,12 @@ def test_a_plan_that_the_client_copied_into_a_call_is_not_counted(load, version,
     assert ("plan: Step one" in sent(load(log), 1)) == was_sent
 
 
-def test_a_record_that_fails_partway_leaves_nothing_behind(load):
+def test_a_record_with_no_content_is_reported_as_malformed(load):
     log = delegating()
-    log.result("call", "Three.", parentUuid=[[]])
+    log.record("user", message={"role": "user"})
     log.reply(990)
     profile = load(log)
-    assert [one.kind for one in profile.session.diagnostics] == ["malformed"]
+    assert [one.kind for one in profile.session.diagnostics] == ["malformed", "missing-record"]
     assert profile.session.threads[0].calls[0].result is None
 
 

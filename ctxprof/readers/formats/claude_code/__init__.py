@@ -1,14 +1,15 @@
 """Claude Code: session files, the `stream-json` output, and the GitHub Action's execution file."""
 
 from ctxprof.model.session import Session
+from ctxprof.readers.content import fields
 from ctxprof.readers.files import related
 from ctxprof.readers.files.source import Json, Source
-from ctxprof.readers.formats.claude_code import subagents
+from ctxprof.readers.formats.claude_code import files
 from ctxprof.readers.formats.claude_code.transcript import BOOKKEEPING, Transcript
 
 
 def matches(head: list[Json]) -> bool:
-    return any(map(_is_own_record, head)) or all(record.get("type") in BOOKKEEPING for record in head)
+    return any(map(_is_own_record, head)) or all(fields.text(record.get("type")) in BOOKKEEPING for record in head)
 
 
 def _is_own_record(record: Json) -> bool:
@@ -23,7 +24,6 @@ def read(source: Source) -> Session:
     transcript = Transcript(Session(source.name, agent="claude-code"))
     source.feed(transcript.take)
     if source.path and transcript.has_main_thread:
-        for path in subagents.files_of(source.path, transcript.session.id, transcript.session.version):
-            transcript.begin_subagent(path)
-            related.feed(source, path, transcript.take)
+        for path in files.files_of(source.path, transcript.session.id, transcript.session.version):
+            related.feed(source, path, transcript.reader_of(path))
     return transcript.finish()

@@ -6,10 +6,11 @@ from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Place
 from ctxprof.readers.content import anthropic, blocks, fields
 from ctxprof.readers.files.source import Json
+from ctxprof.readers.formats.claude_code import authors
 
 _NEVER_SENT = frozenset(
     """async_hook_response command_permissions credential_org goal_status hook_cancelled hook_non_blocking_error
-    hook_system_message output_style structured_output""".split()  # noqa: SIM905
+    hook_system_message model_call output_style structured_output""".split()  # noqa: SIM905
 )
 
 
@@ -70,7 +71,6 @@ _SENT: dict[str, tuple[Kind, str, Callable[[Json], str]]] = {
     "file": (Kind.INJECTED, "attached file", _numbered_file),
     "hook_additional_context": (Kind.HOOK, "", _field("content")),
     "hook_success": (Kind.HOOK, "", _hook_output),
-    "invoked_skills": (Kind.SKILL, "", _field("skills")),
     "mcp_instructions_delta": (Kind.INJECTED, "MCP instructions", _field("addedBlocks")),
     "model": (Kind.ENVIRONMENT, "", _field("text")),
     "nested_memory": (Kind.INSTRUCTIONS, "", _field("content", "content")),
@@ -85,28 +85,38 @@ _SENT: dict[str, tuple[Kind, str, Callable[[Json], str]]] = {
     "total_tokens_reminder": (Kind.REMINDER, "", _field("text")),
     "ultra_effort_enter": (Kind.REMINDER, "", _field("text")),
 }
+# Those that hold several texts: their kind, the list, and the key that names each.
+_LISTS = {"instructions": (Kind.INSTRUCTIONS, "files", "path"), "invoked_skills": (Kind.SKILL, "skills", "name")}
 
 
-def sent_blocks(record: Json, at: Place) -> list[Block] | None:
+def sent_blocks(kind: str, attachment: Json, record: Json, at: Place) -> list[Block] | None:
     """None for an unknown type that does not say what it sent."""
-    attachment = record["attachment"]
-    kind = attachment["type"]
     rendered = "\n".join(anthropic.flatten(one.get("content"))[0] for one in fields.mappings(record.get("rendered")))
     at = at._replace(field="rendered" if rendered else "attachment")
     if kind == "queued_command":
         text, images = anthropic.flatten(attachment.get("prompt"))
-        return blocks.user_text(text, at, images) + _wrapper(rendered, [text], at, Kind.REMINDER)
-    if kind == "instructions":
-        files = [(fields.text(file.get("content")), fields.text(file.get("path"))) for file in attachment["files"]]
-        found = [Block("system", text, at, Kind.INSTRUCTIONS, path) for text, path in files]
-        return found + _wrapper(rendered, [text for text, _ in files], at, Kind.INSTRUCTIONS)
+        found = blocks.user_text(text, at, images)
+        for block in found:
+            authors.attribute(block, attachment)
+        return found + _wrapper(rendered, [text], at, Kind.REMINDER)
+    if kind in _LISTS:
+        sent_as, key, named_by = _LISTS[kind]
+        found = [
+            Block("system", fields.text(one.get("content")), at, sent_as, fields.text(one.get(named_by)))
+            for one in fields.mappings(attachment.get(key))
+        ]
+        if all(block.text.strip() in rendered for block in found) or not rendered:
+            return found + _wrapper(rendered, [block.text for block in found], at, sent_as)
+        return [Block("system", rendered, at, sent_as, found[0].subject if len(found) == 1 else "")]
     if kind not in _SENT and not rendered:
         return [] if kind in _NEVER_SENT else None
     sent_as, name, read = _SENT.get(kind, (Kind.INJECTED, kind.replace("_", " "), _field()))
     text = rendered or read(attachment)
     if kind == "session_context":
         text = "\n".join("x" * len(line) if "@" in line else line for line in text.split("\n"))  # an e-mail address
-    names = ("displayPath", "filename", "path", "hookName")
+    if kind.startswith("hook_"):
+        sent_as, name = Kind.HOOK, ""
+    names = ("displayPath", "filename", "path", "hookName", "hookEvent")
     subject = next((attachment[key] for key in names if fields.name(attachment.get(key))), "")
     return [Block("system", text, at, sent_as, subject, name)] if text or kind != "hook_success" else []
 

@@ -1,18 +1,21 @@
 """Decodes the records of one conversation."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from ctxprof.errors import MalformedRecordError
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Call, Compaction, Place, Thread
+from ctxprof.model.session import Block, Compaction, Gap, Place, Session, Thread
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import anthropic, blocks, fields
 from ctxprof.readers.files.source import Json
-from ctxprof.readers.formats.claude_code import attachments
+from ctxprof.readers.formats.claude_code import attachments, authors, losses, printout
+from ctxprof.readers.formats.claude_code.account import Account
+from ctxprof.readers.formats.claude_code.files import Origin
 from ctxprof.readers.formats.claude_code.history import History, Role
 from ctxprof.readers.formats.claude_code.prefix import Prefix
-from ctxprof.readers.formats.claude_code.subagents import Delegations, Origin
+from ctxprof.readers.formats.claude_code.responses import Responses
+from ctxprof.readers.formats.claude_code.subagents import Delegations
 
 _PLAN_IN_THE_CALL = re.compile(r"1\..*|2\.0\.([0-4]?\d|50)")  # versions
 _IN_FILE_ORDER = ""  # the parent of a record that names none, as in the stream output
@@ -22,8 +25,9 @@ _IN_FILE_ORDER = ""  # the parent of a record that names none, as in the stream 
 class Shared:
     """What the conversations of a session have in common."""
 
-    skipped: Counter[str]
-    responses: set[str] = field(default_factory=set)
+    session: Session
+    account: Account
+    responses: Responses = field(default_factory=Responses)
     shapes: dict[str, tuple[Json, Place]] = field(default_factory=dict)
     shape_of_request: dict[str, str] = field(default_factory=dict)
     delegations: Delegations = field(default_factory=Delegations)
@@ -32,6 +36,7 @@ class Shared:
 class Conversation:
     def __init__(self, shared: Shared, origin: Origin | None) -> None:
         self.origin = origin  # None for a main conversation
+        self.last_time: float | None = None
         self._shared = shared
         self._builder = ThreadBuilder("main")
         self.history = History(self._builder)
@@ -40,16 +45,24 @@ class Conversation:
         self._turns_by_request: dict[str | None, int] = {}
         self._lines: dict[object, str] = {}  # uuids, by response and content or by the call answered
         self._preserved: list[str] = []  # kept by a compaction, to follow its summary
+        self._early: dict[str, tuple[Json, Place]] = {}  # results that were written before their calls
+        self._after_input = True  # a user record came after the latest line of a response
+        self._commands: dict[str, str] = {}  # slash commands, by uuid
+        self._printout: printout.Printout | None = None
+        self._summed_until = 0  # the turns that a stream's results have covered
 
     def knows(self, *uuids: object) -> bool:
-        return any(uuid and uuid in self.history.entries for uuid in uuids)
+        return any(uuid and type(uuid) is str and uuid in self.history.entries for uuid in uuids)
 
     def take(self, kind: str, record: Json, at: Place) -> None:
         uuid, parent = fields.text(record.get("uuid")), record.get("parentUuid", _IN_FILE_ORDER)
+        self.last_time = fields.seconds(record.get("timestamp")) or self.last_time
         if kind == "assistant":
             self._assistant(record, uuid, parent, at)
         elif uuid and uuid in self.history.entries:
             return  # resuming and branching write records again
+        elif kind == "user" and self._is_early(record, at):
+            return
         elif kind == "user":
             self._user(record, uuid, parent, at)
         elif kind == "attachment":
@@ -59,50 +72,69 @@ class Conversation:
         elif kind == "content-replacement":
             self._replace_results(record, at)
         elif kind == "result":
-            self._builder.thread.stop_reason = fields.name(record.get("subtype"))
+            self._result(record, at)
+        elif kind == "progress" and fields.mapping(record.get("data")).get("type") == "agent_progress":
+            self._shared.delegations.note_progress(record.get("parentToolUseID"))
         if uuid:
             self.history.pass_over(uuid, parent)
 
     def _assistant(self, record: Json, uuid: str, parent: object, at: Place) -> None:
-        message, thread = record["message"], self._builder.thread
+        message, thread, responses = _message_of(record), self._builder.thread, self._shared.responses
         if message.get("model") == "<synthetic>":  # written by the client, with no request behind it
-            if record.get("isApiErrorMessage") or record.get("error"):
-                thread.stop_reason = anthropic.flatten(message.get("content"))[0] or "error"
+            self._note_error(record, message, at)
             return
-        id = fields.text(message.get("id")) or uuid
-        index = self._turns.get(id)
-        inherited = index is None and (id in self._shared.responses or "forkedFrom" in record)
+        id = responses.identify(fields.text(message.get("id")) or uuid, record, message, after_input=self._after_input)
+        index, self._after_input = self._turns.get(id), False
         if index is not None:
             self._update(index, message, record)
         if (first_copy := self._first_copy(id, message["content"], uuid)) is not None:
             self.history.pass_over(uuid, first_copy)
             return
-        time = fields.seconds(record.get("timestamp"))
         output = anthropic.message_blocks("assistant", message["content"], at, self._builder.calls, "message.content")
         if output and output[-1].name == "ExitPlanMode":
             _leave_out_plan(output[-1], fields.text(record.get("version")))
-        if inherited:
+        time = fields.seconds(record.get("timestamp"))
+        if index is None and (id in responses.billed or _is_from_parent_session(record)):
+            self._shared.account.is_fork |= not self.origin and id not in responses.billed
             self.history.add(uuid, parent, "output", output, time)
-            return
-        if index is None:
-            turn = anthropic.response_turn(message, at)
-            turn.ended, turn.output_final = time, _is_final(message, record)
-            self._before_request(record)
-            index = self.history.respond(uuid, parent, turn, blocks.as_message(output))
-            thread.stop_reason = None
-            self._turns_by_request[fields.name(record.get("requestId"))] = index
-            if id:
-                self._turns[id] = index
-                self._shared.responses.add(id)
         else:
-            thread.turns[index].ended = time or thread.turns[index].ended
-            self.history.add(uuid, parent, "output", output, time, index)
-        self._shared.delegations.note_calls(output, thread)
+            if index is None:
+                self._begin_turn(id, record, at, output)
+            else:
+                thread.turns[index].ended = time or thread.turns[index].ended
+                self.history.add(uuid, parent, "output", output, time, index)
+            self._shared.delegations.note_calls(output, thread)
+        self._take_early([block.call.id for block in output if block.call])
+
+    def _begin_turn(self, id: str, record: Json, at: Place, output: list[Block]) -> None:
+        message, made = record["message"], {block.call.id for block in output if block.call}
+        self._take_early([call_id for call_id in self._early if call_id not in made])
+        turn = anthropic.response_turn(message, at)
+        turn.id = turn.id and id
+        turn.ended, turn.output_final = fields.seconds(record.get("timestamp")), _is_final(message, record)
+        turn.effort = fields.name(record.get("perTurnEffort") or record.get("effort"))
+        self._shared.account.note_model(record.get("requestedModel"))
+        self._before_request(record)
+        uuid, parent = fields.text(record.get("uuid")), record.get("parentUuid", _IN_FILE_ORDER)
+        index = self.history.respond(uuid, parent, turn, blocks.as_message(output))
+        self._builder.thread.stop_reason = None
+        self._turns_by_request[fields.name(record.get("requestId"))] = index
+        if id:
+            self._turns[id] = index
+            self._shared.responses.billed.add(id)
+
+    def _note_error(self, record: Json, message: Json, at: Place) -> None:
+        if record.get("isApiErrorMessage") or record.get("error"):
+            thread, code = self._builder.thread, fields.text(record.get("error"))
+            thread.stop_reason = code if code.isidentifier() else "error"
+            if anthropic.flatten(message["content"])[0].lower().startswith("prompt is too long"):
+                self._shared.session.gaps.append(Gap("refused", at, thread=thread))
 
     def _first_copy(self, response_id: str, content: object, uuid: str) -> str | None:
         """The uuid of an earlier line with the same content. Resuming and branching write lines again."""
         part = fields.mapping(content[-1]) if type(content) is list and content else {"text": content}
-        key = (response_id, part.get("id") or part.get("signature") or part.get("text") or part.get("thinking") or uuid)
+        mark = part.get("id") or part.get("signature") or part.get("text") or part.get("thinking")
+        key = (response_id, fields.text(mark) or uuid)
         if key in self._lines and response_id:
             return self._lines[key]
         self._lines[key] = uuid
@@ -119,48 +151,73 @@ class Conversation:
 
     def _before_request(self, record: Json) -> None:
         shared = self._shared
-        if "requestRef" in record and (
-            shape := shared.shapes.get(shared.shape_of_request.get(record["requestRef"], ""))
-        ):
+        if shape := shared.shapes.get(shared.shape_of_request.get(fields.text(record.get("requestRef")), "")):
             self._prefix.use_shape(*shape)
         self._send_preserved()
         self._prefix.add_loaded_tools()
 
+    def _is_early(self, record: Json, at: Place) -> bool:
+        """A quick tool's result may be written before the line of its call. It is kept until that comes."""
+        call_id, parent = _answered_id(_message_of(record)), fields.name(record.get("parentUuid"))
+        if not call_id or not parent or call_id in self._builder.calls or self.knows(parent):
+            return False
+        self._early[call_id] = record, at
+        return True
+
+    def _take_early(self, call_ids: list[str]) -> None:
+        for record, at in [self._early.pop(id) for id in call_ids if id in self._early]:
+            self._user(record, fields.text(record.get("uuid")), record["parentUuid"], at)
+
     def _user(self, record: Json, uuid: str, parent: object, at: Place) -> None:
-        content = record["message"]["content"]
-        if answered := self._answered_call(content):
+        message, time = _message_of(record), fields.seconds(record.get("timestamp"))
+        self._after_input = True
+        if answered := self._builder.calls.get(_answered_id(message)):
             if (first_copy := self._lines.get(answered)) is not None:
                 self.history.pass_over(uuid, first_copy)
                 return
             self._lines[answered] = uuid
-        found = anthropic.message_blocks("user", content, at, self._builder.calls, "message.content")
+        found = anthropic.message_blocks("user", message["content"], at, self._builder.calls, "message.content")
         kind: Role = "injected"
         for block in found:
+            block.time = time
             if block.call:
                 kind = "result"
-                outcome = record.get("toolUseResult") or record.get("tool_use_result")
-                self._shared.delegations.note_result(block.call, block, fields.mapping(outcome))
+                outcome = fields.mapping(record.get("toolUseResult") or record.get("tool_use_result"))
+                self._shared.delegations.note_result(block.call, block, outcome, self._builder.thread)
                 if block.text.startswith('{"type":"tool_reference"'):
-                    self._prefix.note_loaded(content)
-            elif block.segment == "user" and (injected := _injected_kind(record)):
-                block.segment, block.kind = "system", injected
-            elif block.segment == "user" and kind != "result":
+                    self._prefix.note_loaded(message["content"])
+                continue
+            authors.attribute(block, record, self._skill_behind(record))
+            self._note_text(block, uuid)
+            if block.segment == "user" and kind != "result":
                 kind = "prompt"
-            elif block.kind is Kind.NOTIFICATION:
-                self._shared.delegations.note_notification(block)
         # Results of parallel calls have a line each, yet go out as one message.
-        found = found if kind == "result" else blocks.as_message(found)
-        self.history.add(uuid, parent, kind, found, fields.seconds(record.get("timestamp")))
-        if record.get("isCompactSummary"):
+        self.history.add(uuid, parent, kind, found if kind == "result" else blocks.as_message(found), time)
+        if record.get("isCompactSummary") or record.get("isSynthetic"):
             self._send_preserved()
 
-    def _answered_call(self, content: object) -> Call | None:
-        part = fields.mapping(content[0]) if type(content) is list and content else {}
-        return self._builder.calls.get(part.get("tool_use_id", ""))
+    def _skill_behind(self, record: Json) -> str:
+        call = self._builder.calls.get(fields.text(record.get("sourceToolUseID")))
+        if call and call.name == "Skill":
+            return fields.text(call.arguments.get("skill"))
+        return self._commands.get(fields.text(record.get("parentUuid")), "")
+
+    def _note_text(self, block: Block, uuid: str) -> None:
+        if block.kind is Kind.NOTIFICATION:
+            self._shared.delegations.note_notification(block)
+        elif block.kind is Kind.COMMAND_OUTPUT and (shown := printout.parse(block.text)):
+            self._printout = self._printout or shown
+            turns = self._builder.thread.turns
+            self._shared.account.note_model(shown.model or (turns[-1].model if turns else ""), shown.limit)
+        elif block.segment == "user" and (command := authors.command_in(block)):
+            block.subject = f"/{command}"
+            if block.text.startswith("<command-message>"):  # a built-in command opens with its name, and has no body
+                self._commands[uuid] = command
 
     def _attachment(self, record: Json, uuid: str, parent: object, at: Place) -> None:
-        attachment = record["attachment"]
-        kind = attachment["type"]
+        attachment = fields.mapping(record.get("attachment"))
+        if not (kind := fields.name(attachment.get("type"))):
+            raise MalformedRecordError
         if kind == "prompt_snapshot":
             self._prefix.use_snapshot(attachment, at)
         elif kind == "deferred_tools_record":
@@ -171,33 +228,45 @@ class Conversation:
             turn = self._turns_by_request.get(fields.text(attachment.get("requestId")), len(thread.turns))
             dropped = fields.count(fields.mapping(attachment.get("newlyDropped")).get("blockCount"))
             thread.compactions.append(Compaction(turn, "thinking", at, dropped))
-        elif (found := attachments.sent_blocks(record, at)) is None:
-            self._shared.skipped[f"attachment/{kind}"] += 1
+        elif (found := attachments.sent_blocks(kind, attachment, record, at)) is None:
+            self._shared.session.skipped[f"attachment/{kind}"] += 1
         elif found:
             for block in found:
-                if block.kind is Kind.NOTIFICATION:
-                    self._shared.delegations.note_notification(block)
+                self._note_text(block, uuid)
             self.history.add(uuid, parent, "injected", found, fields.seconds(record.get("timestamp")))
 
     def _system(self, record: Json, uuid: str, parent: object, at: Place) -> None:
         subtype = record.get("subtype")
         if subtype == "compact_boundary":
-            details = fields.mapping(record.get("compactMetadata") or record.get("compact_metadata"))
-            segment = fields.mapping(details.get("preservedSegment"))
-            listed = fields.mapping(details.get("preservedMessages")).get("uuids")
-            kept = listed or self.history.chain(segment.get("headUuid"), segment.get("tailUuid"))
-            self._preserved = [uuid for uuid in kept if type(uuid) is str]
-            self.history.compact(uuid, at)
+            self._compact(fields.mapping(record.get("compactMetadata") or record.get("compact_metadata")), uuid, at)
         elif subtype == "microcompact_boundary":
-            details = fields.mapping(record.get("microcompactMetadata"))
-            calls = [self._builder.calls.get(id) for id in details.get("compactedToolIds") or ()]
+            cleared = _names(fields.mapping(record.get("microcompactMetadata")).get("compactedToolIds"))
+            calls = [self._builder.calls.get(id) for id in cleared]
             self._builder.drop(call.result for call in calls if call and call.result)
             self._builder.note("partial", at)
         elif subtype == "local_command":
             found = blocks.plain_text("system", fields.text(record.get("content")), at, Kind.COMMAND_OUTPUT)
+            for block in found:
+                self._note_text(block, uuid)
             self.history.add(uuid, parent, "injected", found, fields.seconds(record.get("timestamp")))
         elif subtype == "init" and type(record.get("tools")) is list:
-            self._builder.thread.tool_names = [name for name in record["tools"] if type(name) is str]
+            self._builder.thread.tool_names = _names(record["tools"])
+
+    def _compact(self, details: Json, uuid: str, at: Place) -> None:
+        segment = fields.mapping(_either(details, "preserved_segment"))
+        ends = fields.name(_either(segment, "head_uuid")), fields.name(_either(segment, "tail_uuid"))
+        listed = _names(fields.mapping(_either(details, "preserved_messages")).get("uuids"))
+        self._preserved = listed or self.history.chain(*ends)
+        size = fields.count(_either(details, "pre_tokens"))
+        self.history.compact(uuid, at, size if details.get("trigger") == "auto" else 0)
+
+    def _result(self, record: Json, at: Place) -> None:
+        thread = self._builder.thread
+        thread.stop_reason = fields.name(record.get("subtype"))
+        if thread.stop_reason == "success" and record.get("is_error") is True:
+            thread.stop_reason = "error"
+        self._shared.session.gaps += losses.requests_beyond(record, thread.turns[self._summed_until :], at, thread)
+        self._summed_until = len(thread.turns)
 
     def _replace_results(self, record: Json, at: Place) -> None:
         for change in fields.mappings(record.get("replacements")):
@@ -215,8 +284,41 @@ class Conversation:
             self._preserved = []
 
     def finish(self) -> Thread:
+        self._take_early(list(self._early))
         self.history.settle()
-        return self._builder.finish()
+        thread = self._builder.finish()
+        for turn in thread.turns:
+            if turn.id in self._shared.responses.reused_ids:
+                turn.id = None
+        if self._printout:
+            thread.prefix_parts = self._printout.parts(thread.window(0))
+        return thread
+
+
+def _message_of(record: Json) -> Json:
+    message = fields.mapping(record.get("message"))
+    if "content" not in message:
+        raise MalformedRecordError
+    return message
+
+
+def _answered_id(message: Json) -> str:
+    content = message["content"]
+    return fields.text(fields.mapping(content[0]).get("tool_use_id")) if type(content) is list and content else ""
+
+
+def _names(value: object) -> list[str]:
+    return [one for one in value if type(one) is str] if type(value) is list else []
+
+
+def _either(details: Json, key: str) -> object:
+    """The stream spells keys in snake case, and the session file in camel case."""
+    first, _, second = key.partition("_")
+    return details.get(key) or details.get(first + second.title())
+
+
+def _is_from_parent_session(record: Json) -> bool:
+    return "forkedFrom" in record or record.get("requestSessionId") not in (None, record.get("sessionId"))
 
 
 def _is_final(message: Json, record: Json) -> bool:
@@ -229,11 +331,3 @@ def _leave_out_plan(block: Block, version: str) -> None:
     if block.call and not _PLAN_IN_THE_CALL.fullmatch(version):
         sent = {key: value for key, value in block.call.arguments.items() if key not in ("plan", "planFilePath")}
         block.call.arguments, block.text = sent, blocks.arguments_text(sent)
-
-
-def _injected_kind(record: Json) -> Kind | None:
-    if record.get("isCompactSummary"):
-        return Kind.SUMMARY
-    if fields.mapping(record.get("origin")).get("kind") not in (None, "human"):
-        return Kind.NOTIFICATION
-    return Kind.INJECTED if record.get("isMeta") or record.get("isSynthetic") else None

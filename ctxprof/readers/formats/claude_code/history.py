@@ -10,6 +10,7 @@ from typing import Literal
 
 from ctxprof.model.session import Block, Place, Turn
 from ctxprof.readers.builder import Mark, ThreadBuilder
+from ctxprof.readers.content import fields
 
 Role = Literal["prompt", "injected", "result", "output"]
 
@@ -40,6 +41,7 @@ class _Entry:
     turn: int | None = None  # whose output it is
     step: _Step | None = None  # set, with `mark`, once it is in the history
     mark: Mark | None = None
+    moved_to: "_Entry | None" = None  # where what descends from it goes on, once a compaction has kept it
 
 
 class History:
@@ -73,22 +75,22 @@ class History:
         self._begin_step(entry, turn)
         return index
 
-    def compact(self, uuid: str, at: Place) -> None:
+    def compact(self, uuid: str, at: Place, automatic_at: int) -> None:
         self.settle()
-        self.builder.compact(at)
+        self.builder.compact(at, automatic_at)
         self._begin_step(_Entry(uuid, None, "injected", []), None)
 
     def keep(self, uuids: list[str]) -> None:
-        """Send again the messages that a compaction preserved."""
+        """Send again the messages that a compaction preserved. Later records descend from them or from the summary."""
         self.settle()
-        anchor = _Entry("", None, "injected", [])
-        preserved: dict[object, _Entry] = dict.fromkeys(uuids, anchor)
-        kept = [self.entries[uuid] for uuid in preserved if uuid in self.entries]
-        self.builder.restore(block for entry in kept if entry.uuid in preserved for block in entry.blocks)
+        summary, anchor = self._latest, _Entry("", None, "injected", [])
+        kept = [entry for uuid in dict.fromkeys(uuids) if (entry := self.entries.get(uuid)) and entry.uuid == uuid]
+        self.builder.restore(block for entry in kept for block in entry.blocks)
         self._begin_step(anchor, None)
-        self.entries.update(preserved)
+        for entry in (summary, *kept):
+            entry.moved_to = anchor
 
-    def chain(self, first: object, last: object) -> list[str]:
+    def chain(self, first: str | None, last: str | None) -> list[str]:
         """The uuids from `first` down to `last`, or none if `last` does not descend from it."""
         uuids, entry, top = [], self.entries.get(last), self.entries.get(first)
         while entry:
@@ -109,7 +111,8 @@ class History:
 
     def _resolve(self, parent: object) -> _Entry:
         """A parent that is missing, or not written yet, is bridged by file order."""
-        return self._root if parent is None else self.entries.get(parent or None, self._latest)
+        entry = self._root if parent is None else self.entries.get(fields.name(parent), self._latest)
+        return entry.moved_to or entry
 
     def _begin_step(self, entry: _Entry, turn: Turn | None) -> None:
         entry.mark = self.builder.mark

@@ -1,95 +1,88 @@
-"""Finds a session's subagents, and joins each to the call that started it and to its answer."""
+"""Joins each subagent to the call that started it and to its answer."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
-
-import orjson
 
 from ctxprof.model.kinds import ThreadKind
 from ctxprof.model.prose import Prose
 from ctxprof.model.session import Block, Call, Delegation, Thread
 from ctxprof.readers.content import fields
-from ctxprof.readers.files import peek
 from ctxprof.readers.files.source import Json
+from ctxprof.readers.formats.claude_code.files import Origin
+from ctxprof.readers.formats.claude_code.files import files_of as files_of
 
 _LAUNCHERS = ("Task", "Agent")
 _RECEIPTS = ("async_launched", "teammate_spawned")
-_AGENTS_BESIDE_SESSION = re.compile(r"1\..*|2\.0\..*|2\.1\.[0-2]|")  # the versions that may write them there
-_PLAIN_ID = re.compile(r"[\w-]{1,100}")
 _RESULT_FOOTER = re.compile(r"\n+(?:agentId: \w|<usage>)")
-
-
-@dataclass(slots=True)
-class Origin:
-    """The clues to where a subagent came from."""
-
-    agent_id: str | None = None
-    call_id: str | None = None
-    workflow: str | None = None
-    description: str = ""
-    type: str = ""
-
-
-def files_of(session_file: Path, session_id: str | None, version: str | None) -> Iterator[Path]:
-    folders = {session_file.name.partition(".jsonl")[0]}
-    if session_id and _PLAIN_ID.fullmatch(session_id):  # an id must not lead out of the folder
-        folders.add(session_id)
-    for folder in sorted(folders):
-        yield from sorted((session_file.parent / folder / "subagents").rglob("agent-*.jsonl"))
-    if _AGENTS_BESIDE_SESSION.fullmatch(version or ""):
-        for path in sorted(session_file.parent.glob("agent-*.jsonl")):
-            if peek.first_value(path, "sessionId") == session_id:
-                yield path
-
-
-def origin_of(path: Path) -> Origin:
-    try:
-        meta = fields.mapping(orjson.loads(path.with_suffix(".meta.json").read_bytes()))
-    except (OSError, orjson.JSONDecodeError):
-        meta = {}
-    description = fields.text(meta.get("description"))
-    agent_id, call_id = path.stem.removeprefix("agent-"), fields.name(meta.get("toolUseId"))
-    return Origin(agent_id, call_id, path.parent.name, description, fields.text(meta.get("agentType")))
+_WORKFLOW_IDS = re.compile(r"\b(?:Task|Run) ID: ([\w-]+)")
+_TURNED_DOWN = re.compile(r"InputValidationError|Agent type .{1,100} not found|denied|doesn't want to|hook error")
+_SHORTEST_RUN = 1.0  # seconds; a call that fails sooner made no request
 
 
 class Delegations:
     def __init__(self) -> None:
         self._launches: dict[Call, tuple[Delegation, Thread]] = {}
-        self._by_id: dict[str, Call] = {}  # by the id of the call or of the agent
+        self._by_id: dict[str, Call] = {}  # by the id of the call, the agent, the task or the workflow's run
 
     def note_calls(self, output: list[Block], thread: Thread) -> None:
         for block in output:
             call = block.call
             if call and call.name in _LAUNCHERS and (prompt := fields.name(call.arguments.get("prompt"))):
-                call.delegation = Delegation(prompt, fields.text(call.arguments.get("description")))
-                self._launches[call] = (call.delegation, thread)
-                self._by_id[call.id] = call
+                self._launch(call, Delegation(prompt, fields.text(call.arguments.get("description"))), thread)
 
-    def note_result(self, call: Call, result: Block, outcome: Json) -> None:
+    def _launch(self, call: Call, run: Delegation, thread: Thread) -> None:
+        call.delegation = run
+        self._launches[call] = (run, thread)
+        self._by_id[call.id] = call
+
+    def note_progress(self, call_id: object) -> None:
+        if run := self._run(call_id):
+            run.launched = True
+
+    def note_result(self, call: Call, result: Block, outcome: Json, thread: Thread) -> None:
+        if call.name == "Workflow" and not call.is_error:
+            self._note_workflow(call, result, outcome, thread)
+            return
+        if call.name == "Skill" and fields.name(outcome.get("agentId")):  # one that runs in a context of its own
+            self._launch(call, Delegation(fields.text(call.arguments.get("args"))), thread)
         if run := call.delegation:
-            if agent_id := fields.name(outcome.get("agentId")):
-                self._by_id[agent_id] = call
-            if outcome.get("status") in _RECEIPTS or (
-                call.arguments.get("run_in_background") and not outcome and not call.is_error
-            ):
-                run.status = run.status or "running"
-                return
-            run.status = "failed" if call.is_error else fields.name(outcome.get("status")) or "completed"
-            run.answer, run.answer_block = _RESULT_FOOTER.split(result.text, 1)[0], result
-            _measure(run, outcome.get("totalDurationMs"), outcome.get("totalToolUseCount"), outcome.get("totalTokens"))
+            self._note_outcome(call, run, result, outcome)
         elif task := fields.mapping(outcome.get("task")):
             run = self._run(task.get("task_id"))
             if run and task.get("status") != "running":
                 run.status = fields.name(task.get("status"))
                 run.answer, run.answer_block = fields.text(task.get("result") or task.get("output")), result
 
+    def _note_workflow(self, call: Call, receipt: Block, outcome: Json, thread: Thread) -> None:
+        self._launch(
+            call, Delegation("", fields.text(outcome.get("workflowName")), status="running", launched=True), thread
+        )
+        logged = [fields.text(outcome.get("taskId")), fields.text(outcome.get("runId"))]
+        for id in filter(None, logged + _WORKFLOW_IDS.findall(receipt.text)):
+            if (earlier := self._run(id)) and earlier is not call.delegation:
+                earlier.agents = 0  # a run that is resumed counts them again, and keeps their folder
+            self._by_id[id] = call
+
+    def _note_outcome(self, call: Call, run: Delegation, result: Block, outcome: Json) -> None:
+        if agent_id := fields.name(outcome.get("agentId")):
+            self._by_id[agent_id] = call
+        in_background = call.arguments.get("run_in_background") and not outcome and not call.is_error
+        if in_background or outcome.get("status") in _RECEIPTS:
+            run.status, run.launched = run.status or "running", True
+            return
+        status = fields.name(outcome.get("status"))
+        run.status = "failed" if call.is_error else "completed" if status in (None, "forked") else status
+        run.launched = run.launched or bool(agent_id) or not _was_turned_down(call, result)
+        run.answer, run.answer_block = _RESULT_FOOTER.split(result.text, 1)[0], result
+        _measure(run, outcome.get("totalDurationMs"), outcome.get("totalToolUseCount"), outcome.get("totalTokens"))
+
     def note_notification(self, block: Block) -> None:
         head, _, rest = block.text.partition("<result>")
-        answer, _, tail = rest.rpartition("</result>")
+        answer, _, tail = (rest or head).rpartition("</result>")
         if run := self._run(_tag(head, "task-id")) or self._run(_tag(head, "tool-use-id")):
-            run.status = _tag(head, "status") or run.status
+            run.status, run.launched = _tag(head, "status") or run.status, True
+            if agents := _tag(tail, "agent_count"):
+                run.agents = fields.count(agents)
             if rest or run.answer is None:
                 run.answer, run.answer_block = (
                     answer if rest or run.status == "completed" else _tag(head, "summary"),
@@ -106,41 +99,62 @@ class Delegations:
         call = self._by_id.get(fields.text(id))
         return call.delegation if call else None
 
-    def link(self, threads: list[tuple[Thread, Origin | None]]) -> list[Thread]:
-        """Name the threads and give each its parent. They are returned with parents before their children."""
+    def link(self, threads: list[tuple[Thread, Origin | None]]) -> list[tuple[Thread, Origin]]:
+        """Name the threads and give each its parent. Returns the subagents that no call in the file started."""
         roots = [thread for thread, origin in threads if origin is None]
         for number, root in enumerate(roots, 1):
             root.id = "main" if number == 1 else f"session-{number}"
         by_prompt: dict[str, list[Call]] = {}
         for call, (run, _) in self._launches.items():
             by_prompt.setdefault(run.prompt.strip(), []).append(call)
+        unclaimed = []
         for number, (thread, origin) in enumerate(threads):
             if origin:
-                thread.id = f"agent-{origin.agent_id or number}"
-                self._adopt(thread, origin, by_prompt, roots[0] if roots else None)
-        return sorted((thread for thread, _ in threads), key=_depth)
+                thread.id, thread.parent = f"agent-{origin.agent_id or number}", roots[0] if roots else None
+                if not self._adopt(thread, origin, by_prompt) and thread.is_subagent and thread.turns:
+                    unclaimed.append((thread, origin))
+        return unclaimed
 
-    def _adopt(self, thread: Thread, origin: Origin, by_prompt: dict[str, list[Call]], main: Thread | None) -> None:
-        prompt = next((block.text.strip() for block in thread.blocks if block.segment == "user"), "")
+    def _adopt(self, thread: Thread, origin: Origin, by_prompt: dict[str, list[Call]]) -> bool:
+        prompt = next(
+            (block.text.strip() for block in thread.blocks if block.segment == "user" and not block.copied), ""
+        )
+        thread.task = Prose(origin.description)
+        thread.kind, thread.name = _purpose(origin, prompt)
+        if workflow := self._by_id.get(origin.workflow or ""):
+            run, parent = self._launches[workflow]
+            thread.parent = thread.parent if thread in _lineage(parent) else parent
+            if thread.turns:
+                run.team.append(thread)
+            else:
+                run.agents -= 1
+            return True
         clues = [
             self._by_id.get(origin.agent_id or ""),
             self._by_id.get(origin.call_id or ""),
             *by_prompt.get(prompt, ()),
         ]
-        thread.parent, thread.task = main, Prose(origin.description)
-        thread.kind, thread.name = _purpose(origin, prompt)
         for call in filter(None, clues):
             run, parent = self._launches[call]
             if run.thread is None and thread not in _lineage(parent):
                 run.thread, thread.parent, thread.task = thread, parent, Prose(run.description) or thread.task
+                run.agents = int(bool(thread.turns))  # its first request may have been refused
                 _take_handback(run, thread)
-                return
+                return True
+        return False
+
+
+def _was_turned_down(call: Call, result: Block) -> bool:
+    asked = call.block.time if call.block else None
+    return bool(
+        _TURNED_DOWN.search(result.text, 0, 300) or (asked and result.time and result.time - asked < _SHORTEST_RUN)
+    )
 
 
 def _purpose(origin: Origin, prompt: str) -> tuple[ThreadKind, str]:
-    if (origin.agent_id or "").startswith("acompact"):
-        return "compaction", ""
-    if (origin.workflow or "").startswith("wf_"):
+    if origin.errand:
+        return ("compaction", "") if origin.errand == "compact" else ("side call", origin.errand.replace("_", " "))
+    if origin.workflow:
         return "subagent", "workflow agent"
     return ("side call", "warm-up") if prompt == "Warmup" else ("subagent", origin.type)
 
@@ -157,7 +171,7 @@ def _lineage(thread: Thread | None) -> Iterator[Thread]:
         thread = thread.parent
 
 
-def _depth(thread: Thread) -> int:
+def depth(thread: Thread) -> int:
     return sum(1 for _ in _lineage(thread))
 
 

@@ -1,60 +1,84 @@
 """Sends each record to the conversation that it belongs to."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from ctxprof.model.session import Place, Session
+from ctxprof.errors import MalformedRecordError
+from ctxprof.model.session import Gap, Place, Session, Thread
+from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import fields
 from ctxprof.readers.files.source import Json
-from ctxprof.readers.formats.claude_code import subagents
+from ctxprof.readers.formats.claude_code import files, losses, subagents
+from ctxprof.readers.formats.claude_code.account import Account
 from ctxprof.readers.formats.claude_code.conversation import Conversation, Shared
+from ctxprof.readers.formats.claude_code.errands import Errands
+from ctxprof.readers.formats.claude_code.files import Origin
+from ctxprof.readers.losses import lost, outlived, unpaired
 
 # Known, and never sent to the model.
 BOOKKEEPING = frozenset(
-    """agent-color agent-name agent-setting ai-title api-request-blob atis-latch bridge-session control_request
-    control_response cost-state custom-title file-history-delta file-history-snapshot last-prompt mode permission-mode
-    pr-link queue-operation rate_limit_event stream_event summary tag tool_progress tool_use_summary
-    worktree-state""".split()  # noqa: SIM905
+    """agent-color agent-name agent-setting ai-title api-request-blob api-request-route atis-latch bridge-session
+    call-started control_request control_response cost-state custom-title file-history-delta file-history-snapshot
+    last-prompt mode permission-mode pr-link queue-operation rate_limit_event stream_event summary tag tool_progress
+    tool_use_summary tools-used worktree-state""".split()  # noqa: SIM905
 )
 _IN_A_CONVERSATION = frozenset(
     ("user", "assistant", "attachment", "system", "progress", "result", "content-replacement", "fork-context-ref")
 )
+# A fork's file only points to its history, so copies of that could grow with the square of the input.
+# Past this many blocks, and three more for each record, what a fork inherits stays unlogged.
+MAX_INHERITED_BLOCKS = 30_000
+_CHARACTERS_AS_A_BLOCK = 2_000
 
 
 class Transcript:
     def __init__(self, session: Session) -> None:
         self.session = session
-        self._shared = Shared(session.skipped)
+        self._shared = Shared(session, Account(session))
+        self._links = losses.Links()
+        self._errands = Errands(self._inherit)
         self._conversations: list[Conversation] = []
         self._main: Conversation | None = None
-        self._main_id: str | None = None
+        self._main_id: object = None
         self._agents: dict[str, Conversation] = {}  # by agent id, launching call's id, or the uuid of a record
         self._agent_file: Conversation | None = None
+        self._inherited_blocks = 0
 
     @property
     def has_main_thread(self) -> bool:
         return self._main is not None
 
-    def begin_subagent(self, path: Path) -> None:
-        """The records that follow are from this subagent's file."""
-        origin = subagents.origin_of(path)
+    def reader_of(self, path: Path) -> Callable[[Json, Place], None]:
+        """What takes the records of another file of the session, which must be the next to be read."""
+        if files.is_errand_log(path):
+            return self._errands.take
+        origin = files.origin_of(path)
         self._agent_file = self._agents.get(origin.agent_id or "") or self._start(origin)
+        return self.take
 
     def take(self, record: Json, at: Place) -> None:
-        kind = record["type"]
+        if not (kind := fields.name(record.get("type"))):
+            raise MalformedRecordError
+        if not self._agent_file:
+            self._shared.account.note(kind, record)
         if kind in _IN_A_CONVERSATION:
             conversation = self._conversation_of(record)
+            # An errand's file holds a few lines of the history that it was sent, without their parents.
+            self._links.note(record, at, may_dangle=bool(conversation.origin and conversation.origin.errand))
             if kind == "fork-context-ref":
-                self._fork(conversation, fields.text(record.get("parentLastUuid")))
+                self._fork(conversation, fields.text(record.get("parentLastUuid")), at)
             else:
                 conversation.take(kind, record, at)
-        elif kind == "api-request-shape":
-            self._shared.shapes[record["shapeHash"]] = (fields.mapping(record["shape"]), at)
+            return
+        self._links.note(record, at)
+        if kind == "api-request-shape":
+            self._shared.shapes[fields.text(record.get("shapeHash")) or "?"] = (fields.mapping(record.get("shape")), at)
         elif kind == "api-request":
-            self._shared.shape_of_request[record["id"]] = fields.text(record.get("shapeHash"))
+            self._shared.shape_of_request[fields.text(record.get("id")) or "?"] = fields.text(record.get("shapeHash"))
         elif kind == "conversation_reset":
             self._main = self._start(None)
         elif kind not in BOOKKEEPING:
-            self.session.skipped[fields.as_text(kind)] += 1
+            self.session.skipped[kind] += 1
             if "uuid" in record:  # messages can hang from it
                 self._conversation_of(record).take(kind, record, at)
 
@@ -63,13 +87,13 @@ class Transcript:
             return self._agent_file
         if self.session.project is None:
             self._describe(record)
-        if call_id := record.get("parent_tool_use_id"):
-            return self._agent(call_id, subagents.Origin(call_id=fields.text(call_id)))
+        if call_id := fields.name(record.get("parent_tool_use_id")):
+            return self._agent(call_id, Origin(call_id=call_id))
         if record.get("isSidechain") or (record["type"] == "content-replacement" and "agentId" in record):
             if agent_id := fields.name(record.get("agentId")):
-                return self._agent(agent_id, subagents.Origin(agent_id))
+                return self._agent(agent_id, Origin(agent_id))
             # The oldest versions tell one subagent's records from another's only by the parent chain.
-            inline = self._agents.get(fields.text(record.get("parentUuid"))) or self._start(subagents.Origin())
+            inline = self._agents.get(fields.text(record.get("parentUuid"))) or self._start(Origin())
             self._agents[fields.text(record.get("uuid")) or "?"] = inline
             return inline
         id = record.get("sessionId") or record.get("session_id") or self._main_id
@@ -81,19 +105,31 @@ class Transcript:
         self._main_id = id
         return self._main
 
-    def _agent(self, key: str, origin: subagents.Origin) -> Conversation:
+    def _agent(self, key: str, origin: Origin) -> Conversation:
         if key not in self._agents:
             self._agents[key] = self._start(origin)
         return self._agents[key]
 
-    def _start(self, origin: subagents.Origin | None) -> Conversation:
+    def _start(self, origin: Origin | None) -> Conversation:
         self._conversations.append(Conversation(self._shared, origin))
         return self._conversations[-1]
 
-    def _fork(self, child: Conversation, uuid: str) -> None:
-        parent = next((one for one in self._conversations if one is not child and one.knows(uuid)), None)
-        if parent:
-            child.history.builder.restore(parent.history.blocks_at(uuid))
+    def _fork(self, child: Conversation, uuid: str, at: Place) -> None:
+        if not self._inherit(child.history.builder, uuid) and self._main:
+            self.session.diagnostics += lost("the record that a fork starts from is not in its parent's file", [at])
+
+    def _inherit(self, child: ThreadBuilder, uuid: str) -> Thread | None:
+        parent = next((one for one in self._conversations if one.knows(uuid)), None)
+        if not parent:
+            return None
+        source = parent.history.builder
+        if self._inherited_blocks < MAX_INHERITED_BLOCKS + 3 * len(self._links.seen):
+            history = parent.history.blocks_at(uuid)
+            child.continue_from(source, history)
+            self._inherited_blocks += len(history) + sum(len(one.text) for one in history) // _CHARACTERS_AS_A_BLOCK
+        else:
+            self.session.gaps.append(Gap("growth", Place(self.session.file), thread=child.thread))
+        return source.thread
 
     def _describe(self, record: Json) -> None:
         session = self.session
@@ -104,6 +140,31 @@ class Transcript:
             session.format = "claude-code-stream"
 
     def finish(self) -> Session:
-        threads = [(conversation.finish(), conversation.origin) for conversation in self._conversations]
-        self.session.threads = self._shared.delegations.link([pair for pair in threads if pair[0].turns])
-        return self.session
+        session = self.session
+        finished = [(conversation.finish(), conversation.origin) for conversation in self._conversations]
+        ran = [(thread, origin) for thread, origin in finished if thread.turns or thread.stop_reason]
+        unclaimed = self._shared.delegations.link(ran)
+        threads = [thread for thread, _ in ran]
+        for errand in self._errands.threads:
+            errand.parent = errand.parent or next(iter(threads), None)
+        session.threads = sorted(threads + self._errands.threads, key=subagents.depth)
+        self._shared.account.finish(self._links.seen)
+        self._report_losses(unclaimed)
+        return session
+
+    def _report_losses(self, unclaimed: list[tuple[Thread, Origin]]) -> None:
+        session = self.session
+        self._links.report(session)
+        for thread in session.threads:
+            if thread.kind in ("main", "subagent"):
+                session.diagnostics += unpaired(thread)
+        session.gaps += losses.unlogged_compactions(session.threads)
+        losses.report_short_subagents(session)
+        if not self._main:
+            return
+        calls = {call.id for thread in session.threads for call in thread.calls}
+        for thread, origin in unclaimed:
+            if origin.call_id and origin.call_id not in calls:
+                session.diagnostics += lost("the call that started a subagent is not in the file", [thread.turns[0].at])
+            elif thread.blocks and thread.blocks[0].turn is None:  # some versions log a warm-up without its prompt
+                session.diagnostics += outlived(thread, self._main.last_time)

@@ -1,0 +1,73 @@
+"""What a Claude Code session shows of records and calls that are not in its files."""
+
+from collections import Counter
+
+from ctxprof.model.session import Gap, Place, Session, Thread, Turn
+from ctxprof.readers.content import anthropic
+from ctxprof.readers.files.source import Json
+from ctxprof.readers.losses import lost
+
+_SAME_SIZE = 0.98  # a subagent's last request is logged with the result that ends it, give or take a reminder
+
+
+class Links:
+    """Every record that another names as its parent or as the last one must be there."""
+
+    def __init__(self) -> None:
+        self.seen: set[str] = set()
+        self._named: dict[str, Place] = {}
+
+    def note(self, record: Json, at: Place, *, may_dangle: bool = False) -> None:
+        if type(uuid := record.get("uuid")) is str:
+            self.seen.add(uuid)
+            self._named.pop(uuid, None)
+        named = record.get("leafUuid") if record.get("type") == "last-prompt" else record.get("parentUuid")
+        if named and type(named) is str and named not in self.seen and not may_dangle:
+            self._named.setdefault(named, at)
+
+    def report(self, session: Session) -> None:
+        session.diagnostics += lost(
+            "a record that another one points to is not in the file", list(self._named.values())
+        )
+
+
+def requests_beyond(result: Json, turns: list[Turn], at: Place, thread: Thread) -> list[Gap]:
+    """A stream's `result` sums the input of the main thread's requests since the result before it."""
+    sizes = [sum(one.prompt for one in turn.billed) for turn in turns]
+    beyond = sum(one.prompt for one in anthropic.response_turn(result, at).billed) - sum(sizes)
+    is_a_request = all(sizes) and beyond > min(sizes, default=0) // 2
+    return [Gap("calls", at, tokens=beyond, thread=thread)] if is_a_request else []
+
+
+def unlogged_compactions(threads: list[Thread]) -> list[Gap]:
+    """Each compaction took a call that sent the whole window. Few versions log it."""
+    logged = Counter(thread.parent for thread in threads if thread.kind == "compaction")
+    gaps = []
+    for thread in threads:
+        made = [one for one in thread.compactions if one.kind == "full" and one.turn]
+        for compaction in made[: max(len(made) - logged[thread], 0)]:
+            usage = thread.turns[compaction.turn - 1].usage
+            size = compaction.automatic_at or (usage.prompt + usage.output if usage else 0)
+            gaps.append(Gap("side_calls", compaction.at, tokens=size, thread=thread))
+    return gaps
+
+
+def report_short_subagents(session: Session) -> None:
+    """The parent is told how large a subagent's last request was. A stream leaves that request out by design."""
+    for thread in session.threads:
+        for call in thread.calls:
+            run = call.delegation
+            if not (run and run.thread and run.thread.turns and run.last_size and run.status == "completed"):
+                continue
+            last = run.thread.turns[-1]
+            ends_in_call = any(made.turn == len(run.thread.turns) - 1 for made in run.thread.calls)
+            if (
+                not ends_in_call
+                or not last.usage
+                or last.usage.prompt + last.usage.output >= _SAME_SIZE * run.last_size
+            ):
+                continue
+            if session.format == "claude-code-stream":
+                session.gaps.append(Gap("side_calls", last.at, tokens=run.last_size, thread=run.thread))
+            else:
+                session.diagnostics += lost("a subagent's file ends before the subagent did", [last.at])

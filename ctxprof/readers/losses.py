@@ -1,0 +1,40 @@
+"""Signs that records were removed from an agent's log, which otherwise holds every call and every result."""
+
+from ctxprof.model.kinds import Kind
+from ctxprof.model.session import Diagnostic, Place, Thread
+
+_STARTS_ANEW = (Kind.NOTIFICATION, Kind.INTERRUPTION, Kind.SUMMARY, Kind.AGENT_MESSAGE)
+_LATE_SECONDS = 5.0  # a subagent may get going before the call that starts it is written
+
+
+def lost(text: str, places: list[Place]) -> list[Diagnostic]:
+    """One diagnostic for all the places."""
+    more = f" ({len(places)} times)" if len(places) > 1 else ""
+    return [Diagnostic("missing-record", text + more, places[0], lost=True)] if places else []
+
+
+def unpaired(thread: Thread) -> list[Diagnostic]:
+    """A run that is killed leaves a call unanswered too, but then only a new message sets it going again."""
+    resumed = {block.start for block in thread.blocks if block.segment == "user" or block.kind in _STARTS_ANEW}
+    results = [(block.call, block.at) for block in thread.blocks if block.call and block.segment == "tool_result"]
+    answered = {call.id for call, _ in results}
+    made = {block.call.id for block in thread.blocks if block.call and block.segment == "tool_call"}
+    unanswered = [
+        call.block.at
+        for call in thread.calls
+        if call.id not in answered and call.block and call.block.start < call.block.end
+        if call.turn is not None and call.block.start not in resumed
+    ]
+    unasked = [at for call, at in results if call.id and call.id not in made]
+    return [
+        *lost("the result of a call is not in the file, although the conversation went on", unanswered),
+        *lost("a result's call is not in the file", unasked),
+    ]
+
+
+def outlived(child: Thread, parents_end: float | None) -> list[Diagnostic]:
+    """For a subagent that no call in the file started."""
+    first = child.turns[0]
+    began = first.started or first.ended
+    is_late = began and parents_end and began > parents_end + _LATE_SECONDS
+    return lost("a subagent began after its parent's file ends, so that file is cut short", [first.at] * bool(is_late))
