@@ -8,13 +8,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from ctxprof import cost
-from ctxprof.model.cost import Advice, Bill, CacheMiss, Jump, Timing
+from ctxprof.model.advice import Advice
+from ctxprof.model.cost import Bill, CacheMiss
 from ctxprof.model.gaps import Missing
 from ctxprof.model.kinds import Kind
 from ctxprof.model.options import Options
 from ctxprof.model.prompt_cost import PromptCost
 from ctxprof.model.samples import Samples, source
 from ctxprof.model.session import SEGMENTS, Gap, Segment, Session, Thread, Turn
+from ctxprof.model.timing import Jump, Timing
 from ctxprof.model.totals import Totals
 from ctxprof.model.waste import WasteItem
 from ctxprof.sampling import gaps, prompts, table, turns
@@ -77,8 +79,8 @@ class Profile:
         return find_waste(self.session, self.options)
 
     @_lazy
-    def requests(self) -> cost.Prompts:
-        return cost.Prompts(self.session, self.options)
+    def requests(self) -> cost.Requests:
+        return cost.Requests(self.session, self.options)
 
     @_lazy
     def bill(self) -> Bill:

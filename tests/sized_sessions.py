@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from ctxprof.actions.prompts import prompts_of
 from ctxprof.advice import advise
-from ctxprof.cost import Prompts, block_costs, find_cache_misses, price_session
+from ctxprof.cost import Requests, block_costs, find_cache_misses, price_session
 from ctxprof.model.options import Options, Price
 from ctxprof.model.session import Action, Block, Call, Compaction, Place, Session, Thread, Turn, Usage
 
@@ -74,16 +74,16 @@ class Run:
 
 
 def bill_for(session, options):
-    return price_session(Prompts(session, options))
+    return price_session(Requests(session, options))
 
 
 def costs_for(session, options, **span):
-    return block_costs(Prompts(session, options), **span)
+    return block_costs(Requests(session, options), **span)
 
 
 def advice_for(session, waste=(), options=FIXED):
     bill = bill_for(session, options)
-    return advise(Prompts(session, options), list(waste), bill, find_cache_misses(session, options))
+    return advise(Requests(session, options), list(waste), bill, find_cache_misses(session, options))
 
 
 @st.composite

@@ -1,4 +1,4 @@
-"""What a recommendation would do to a session. Turns and places are those of `Prompts`."""
+"""What a recommendation would do to a session. Turns and places are those of `Requests`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

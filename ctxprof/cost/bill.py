@@ -5,60 +5,60 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from ctxprof.cost.charges import KINDS
-from ctxprof.cost.prompts import Prompts, part_rates
+from ctxprof.cost.requests import Requests, part_rates
 from ctxprof.cost.spans import Floats, Ints, SpanTree, running
 from ctxprof.model.cost import Bill
 from ctxprof.model.session import Block, Turn
 
 
-def price_session(prompts: Prompts) -> Bill:
-    unpriced = [charge.unpriced for charge in prompts.charges if charge.unpriced]
+def price_session(requests: Requests) -> Bill:
+    unpriced = [charge.unpriced for charge in requests.charges if charge.unpriced]
     bill = Bill(unpriced_turns=len(unpriced), unpriced_models=list(dict.fromkeys(unpriced)))
-    if prompts.priced.any():
-        costs = zip(prompts.turns, prompts.dollars.sum(axis=1).tolist(), prompts.charges, strict=True)
+    if requests.priced.any():
+        costs = zip(requests.turns, requests.dollars.sum(axis=1).tolist(), requests.charges, strict=True)
         bill.by_turn = {turn: cost for turn, cost, charge in costs if charge.tariff}
-        bill.total = float(prompts.dollars.sum())
-        if (own := prompts.session.own_cost_usd) and not prompts.options.prices and own > bill.total:
+        bill.total = float(requests.dollars.sum())
+        if (own := requests.session.own_cost_usd) and not requests.options.prices and own > bill.total:
             bill.unrequested = own - bill.total
         bill.estimated_turns = sum(not turn.billed for turn in bill.by_turn)
-        bill.by_kind = dict(zip(KINDS, prompts.dollars.sum(axis=0).tolist(), strict=True))
+        bill.by_kind = dict(zip(KINDS, requests.dollars.sum(axis=0).tolist(), strict=True))
     return bill
 
 
 def block_costs(
-    prompts: Prompts, *, left_out: Collection[Turn] = (), since: Mapping[Block, int] | None = None
+    requests: Requests, *, left_out: Collection[Turn] = (), since: Mapping[Block, int] | None = None
 ) -> dict[Block, float]:
     """Each block's share of what the turns cost, but for those `left_out`. Empty when no turn has a price.
 
     With `since`, it is what carrying each of those blocks cost from that turn of its thread on.
     """
-    if not prompts.priced.any():
+    if not requests.priced.any():
         return {}
-    counted = np.array([turn not in left_out for turn in prompts.turns], np.float64)
-    fixed = prompts.fixed * counted
-    maker = np.array([-1 if block.turn is None else block.turn for block in prompts.blocks], np.int64)
+    counted = np.array([turn not in left_out for turn in requests.turns], np.float64)
+    fixed = requests.fixed * counted
+    maker = np.array([-1 if block.turn is None else block.turn for block in requests.blocks], np.int64)
     made = np.flatnonzero(maker >= 0)
-    turn = maker[made] + prompts.shift[made]
-    weight = np.maximum(prompts.tokens[made], 1e-6)  # empty blocks share an output that has no others
-    output_size = np.bincount(turn, weight, len(prompts.turns))
+    turn = maker[made] + requests.shift[made]
+    weight = np.maximum(requests.tokens[made], 1e-6)  # empty blocks share an output that has no others
+    output_size = np.bincount(turn, weight, len(requests.turns))
 
     # Output that left no block in the file is spread over the prompt that asked for it.
-    spread = np.where(output_size > 0, 0, fixed) / np.maximum(prompts.window, 1)
+    spread = np.where(output_size > 0, 0, fixed) / np.maximum(requests.window, 1)
     if since is None:
-        costs = _carrying_costs(prompts, prompts.start, counted, spread)
+        costs = _carrying_costs(requests, requests.start, counted, spread)
         costs[made] += fixed[turn] * weight / output_size[turn]
     else:
-        start = np.array([since.get(block, block.end) for block in prompts.blocks], np.int64) + prompts.shift
-        costs = _carrying_costs(prompts, start, counted, spread)
-    return dict(zip(prompts.blocks, costs.tolist(), strict=True))
+        start = np.array([since.get(block, block.end) for block in requests.blocks], np.int64) + requests.shift
+        costs = _carrying_costs(requests, start, counted, spread)
+    return dict(zip(requests.blocks, costs.tolist(), strict=True))
 
 
-def _carrying_costs(prompts: Prompts, start: Ints, counted: Floats, surcharge: Floats) -> Floats:
+def _carrying_costs(requests: Requests, start: Ints, counted: Floats, surcharge: Floats) -> Floats:
     """Every token pays the fresh price, corrected once if it is before the end of the writes and again of the reads."""
-    turns, places = len(prompts.turns), len(prompts.blocks)
-    read, write, fresh = (rate * prompts.passes * counted for rate in part_rates(prompts.rates, prompts.long_share))
+    turns, places = len(requests.turns), len(requests.blocks)
+    read, write, fresh = (rate * requests.passes * counted for rate in part_rates(requests.rates, requests.long_share))
     correction = np.concatenate((read - write, write - fresh))
-    boundary, tokens_before = prompts.boundaries
+    boundary, tokens_before = requests.boundaries
 
     # Places are mirrored, so that "the boundaries behind this block" is a sum over what comes before it.
     # A boundary counts from the turn after its own to the end, which makes each sum a running one.
@@ -66,9 +66,9 @@ def _carrying_costs(prompts: Prompts, start: Ints, counted: Floats, surcharge: F
     behind = SpanTree(places - boundary, after, np.full(2 * turns, turns + 1), correction, places, turns + 1)
     mirrored = places - np.arange(places)
     so_far = running(fresh + surcharge)
-    at_end = so_far[prompts.end] + behind.before(mirrored, prompts.end)
+    at_end = so_far[requests.end] + behind.before(mirrored, requests.end)
     at_start = so_far[start] + behind.before(mirrored, start)
     is_in_span = after > np.append(start, turns)[boundary]
     straddling = np.bincount(boundary, correction * tokens_before * is_in_span, places + 1)[:places]
-    costs: Floats = np.maximum(prompts.tokens * (at_end - at_start) + straddling, 0)
+    costs: Floats = np.maximum(requests.tokens * (at_end - at_start) + straddling, 0)
     return costs

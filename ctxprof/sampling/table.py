@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from itertools import accumulate
 
-from ctxprof.model.cost import Step, Timing
 from ctxprof.model.kinds import Kind
 from ctxprof.model.samples import Sample, Samples
 from ctxprof.model.session import Block, Segment, Session, Thread, Turn
+from ctxprof.model.timing import Step, Timing
 from ctxprof.model.waste import WasteItem
 from ctxprof.sampling.causes import Causes
 

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from ctxprof.model.cost import Jump
 from ctxprof.model.session import Block, Session
+from ctxprof.model.timing import Jump
 
 _SMALLEST_JUMP = 5_000
 _SMALLEST_SHARE = 0.1  # of the window before it

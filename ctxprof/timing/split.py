@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 from ctxprof.actions.vocabulary import asks_a_person
 from ctxprof.agents import agent_named
-from ctxprof.model.cost import Step, Timing
 from ctxprof.model.session import Call, Session, Thread
+from ctxprof.model.timing import Step, Timing
 
 _SLOWEST = 10
 # Seconds.

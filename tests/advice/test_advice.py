@@ -246,7 +246,7 @@ def test_every_text_fits_the_screen_and_holds_no_secret(agent):
     found = advice_for(run.session(agent=agent), waste).recommendations
     assert len(found) >= 8
     for one in found:
-        assert len(one.title) <= 62, one.title
+        assert len(one.title) <= 72, one.title
         assert len(one.action) <= 150, one.action
         assert "sk-" not in one.title + one.action + one.assumption
         assert "{" not in one.action

@@ -7,7 +7,7 @@ from pytest import approx
 
 from ctxprof.advice.change import Change, Cuts, combine
 from ctxprof.advice.replay import replay
-from ctxprof.cost.prompts import Prompts
+from ctxprof.cost.requests import Requests
 from ctxprof.model.options import Options
 from ctxprof.model.session import Session
 from ctxprof.model.waste import Span, WasteItem
@@ -48,7 +48,7 @@ def depths(rows):
 
 @given(sessions())
 def test_a_replay_with_no_change_gives_the_actual_cost(session):
-    outcome = replay(Prompts(session, FIXED), Change())
+    outcome = replay(Requests(session, FIXED), Change())
     assert outcome.cost == approx(bill_for(session, FIXED).total)
     assert outcome.input_tokens == sum(turn.input_tokens for thread in session.threads for turn in thread.turns)
 
@@ -84,7 +84,7 @@ def test_a_replay_equals_rebuilding_every_prompt(thread, data):
             left = 1 - cut[place, index] / max(block.tokens, 1)
             cost += left * (read * (READ if intact else rate) + written * rate + fresh * FRESH)
         cost += turn.usage.output * OUTPUT
-    outcome = replay(Prompts(Session("synthetic", threads=[thread]), FIXED), change_of(rows))
+    outcome = replay(Requests(Session("synthetic", threads=[thread]), FIXED), change_of(rows))
     assert outcome.cost == approx(cost, abs=1e-9)
     assert outcome.input_tokens == sum(turn.input_tokens for turn in thread.turns) - cut.total()
 
@@ -107,5 +107,5 @@ def test_a_smaller_prompt_may_fall_into_a_cheaper_tier():
         run.result(tokens)
         return run.work(2, 0).session()
 
-    outcome = replay(Prompts(session(100_000), Options()), change_of([(1, 0, 2, 90_000)]))
+    outcome = replay(Requests(session(100_000), Options()), change_of([(1, 0, 2, 90_000)]))
     assert outcome.cost == approx(bill_for(session(10_000), Options()).total)

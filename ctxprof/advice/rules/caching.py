@@ -38,7 +38,7 @@ def _longer(case: Case, threads: list[Thread], setting: str, whose: str) -> Prop
         for miss in case.cache_misses
         if miss.thread in chosen and miss.cause == "expired" and 0 < (miss.idle_seconds or 0) <= ONE_HOUR
     ]
-    _, _, write, write_1h, _, _ = case.prompts.rates.T
+    _, _, write, write_1h, _, _ = case.requests.rates.T
     if not misses or not (write_1h > write).any():  # an hour always costs more, so otherwise its price is not known
         return None
     pauses = plural(len(misses), "pause")
@@ -61,7 +61,7 @@ def _shorter(case: Case, threads: list[Thread], setting: str, whose: str) -> Pro
         return None
     cold: dict[int, float] = {}
     for thread in threads:
-        first = case.prompts.first_turn[thread]
+        first = case.requests.first_turn[thread]
         cold[first] = 0  # what an earlier session left in the cache may not have lasted
         for index, (before, turn) in enumerate(pairwise(thread.turns), first + 1):
             idle = idle_seconds(before, turn)
@@ -82,8 +82,8 @@ def _shorter(case: Case, threads: list[Thread], setting: str, whose: str) -> Pro
 @rule("advice", "Turn prompt caching on, and keep the start of the prompt the same from one request to the next.")
 def cache_unused(case: Case) -> Proposal | None:
     """The API reported no use of the prompt cache, though each request repeated the one before it."""
-    prompts = case.prompts
-    if not case.bill.total or prompts.read.any() or prompts.written.any():
+    requests = case.requests
+    if not case.bill.total or requests.read.any() or requests.written.any():
         return None
     change = Change()
     changed = False
@@ -95,18 +95,18 @@ def cache_unused(case: Case) -> Proposal | None:
             # A system prompt that changes is the usual reason why a cache that needs no set-up is never read.
             unstable = turn.cache_cause in ("system_changed", "tools_changed")
             if (unstable or index not in edits) and (idle_seconds(before, turn) or 0) <= FIVE_MINUTES:
-                at = prompts.first_turn[thread] + index
+                at = requests.first_turn[thread] + index
                 change.reads[at] = min(before.input_tokens, turn.input_tokens)
                 change.cached += [at - 1, at]
                 changed |= unstable
     if len(change.reads) < 2:
         return None
-    if changed or "claude" not in (prompts.turns[change.cached[0]].model or ""):
+    if changed or "claude" not in (requests.turns[change.cached[0]].model or ""):
         action = "Keep the tools and the system prompt the same in every request, and put changing text last."
     else:
         action = f"{case.agent.start_caching}."
     return Proposal(
-        f"None of {len(prompts.turns)} requests used the prompt cache",
+        f"None of {len(requests.turns)} requests used the prompt cache",
         action,
         "Each request writes its prompt to a 5-minute cache, and the next one reads it.",
         change,
@@ -120,4 +120,4 @@ def _reports_caching(turn: Turn) -> bool:
 
 
 def _numbered(case: Case, threads: list[Thread]) -> Iterable[tuple[int, Turn]]:
-    return (pair for thread in threads for pair in enumerate(thread.turns, case.prompts.first_turn[thread]))
+    return (pair for thread in threads for pair in enumerate(thread.turns, case.requests.first_turn[thread]))

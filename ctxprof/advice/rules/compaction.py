@@ -6,7 +6,7 @@ from ctxprof.advice.case import Case, Proposal
 from ctxprof.advice.change import Change, Cuts, Summary
 from ctxprof.advice.rules.prefix import is_prefix
 from ctxprof.advice.wording import size
-from ctxprof.cost.prompts import Prompts, part_rates
+from ctxprof.cost.requests import Requests, part_rates
 from ctxprof.cost.spans import Floats, Ints, per_turn, running
 from ctxprof.model.rule import rule
 
@@ -22,13 +22,13 @@ _BREAK_PREFERENCE = 0.7  # a turn that the user began is named if it saves this 
 )
 def compact(case: Case) -> Proposal | None:
     """A long history was carried through many later requests."""
-    prompts = case.prompts
-    if prompts.window.max(initial=0) < _LEAST_HISTORY:
+    requests = case.requests
+    if requests.window.max(initial=0) < _LEAST_HISTORY:
         return None
-    places = np.flatnonzero([not is_prefix(block) for block in prompts.blocks] & (prompts.end > prompts.start + 1))
+    places = np.flatnonzero([not is_prefix(block) for block in requests.blocks] & (requests.end > requests.start + 1))
     # What arrives for a turn is still news to it, and stays.
-    history = per_turn(prompts.start[places] + 1, prompts.end[places], prompts.tokens[places], len(prompts.turns))
-    gain = np.where(history >= _LEAST_HISTORY, _gains(prompts, places, history, priced=bool(case.bill.total)), 0)
+    history = per_turn(requests.start[places] + 1, requests.end[places], requests.tokens[places], len(requests.turns))
+    gain = np.where(history >= _LEAST_HISTORY, _gains(requests, places, history, priced=bool(case.bill.total)), 0)
     turn = int(gain.argmax())
     if gain[turn] <= 0:
         return None
@@ -36,12 +36,12 @@ def compact(case: Case) -> Proposal | None:
     if gain[at_break] >= _BREAK_PREFERENCE * gain[turn]:
         turn = at_break
 
-    places = places[(prompts.start[places] < turn) & (turn < prompts.end[places])]
-    dropped = np.floor(prompts.tokens[places] * (1 - _KEPT / history[turn]))
-    cuts = Cuts(places, np.full(len(places), turn), prompts.end[places], dropped)
-    first = int(prompts.shift[places[0]])
-    thread = next(one for one, at in prompts.first_turn.items() if at == first and one.turns)
-    window = int(prompts.window[turn - 1])
+    places = places[(requests.start[places] < turn) & (turn < requests.end[places])]
+    dropped = np.floor(requests.tokens[places] * (1 - _KEPT / history[turn]))
+    cuts = Cuts(places, np.full(len(places), turn), requests.end[places], dropped)
+    first = int(requests.shift[places[0]])
+    thread = next(one for one, at in requests.first_turn.items() if at == first and one.turns)
+    window = int(requests.window[turn - 1])
     whose = "a subagent " if thread.is_subagent else ""
     return Proposal(
         f"Compact {whose}at turn {turn - first + 1} of {len(thread.turns)}, at {size(window)} tokens",
@@ -54,21 +54,21 @@ def compact(case: Case) -> Proposal | None:
     )
 
 
-def _gains(prompts: Prompts, places: Ints, history: Floats, *, priced: bool) -> Floats:
+def _gains(requests: Requests, places: Ints, history: Floats, *, priced: bool) -> Floats:
     """Roughly what compacting before each turn would save. Only the best is replayed in full."""
-    turns = len(prompts.turns)
-    sent = np.roll(prompts.window, 1)
+    turns = len(requests.turns)
+    sent = np.roll(requests.window, 1)
     if priced:
-        read, write, fresh = part_rates(prompts.rates, prompts.long_share)
-        new = np.where(prompts.written > 0, write, fresh)
-        old = np.where(2 * prompts.read >= prompts.window, read, new) * prompts.passes
-        warm = np.roll(prompts.read + prompts.written, 1)
-        once = warm * read + (sent - warm) * fresh + _SUMMARY * prompts.rates[:, 5] + _KEPT * np.maximum(new - old, 0)
+        read, write, fresh = part_rates(requests.rates, requests.long_share)
+        new = np.where(requests.written > 0, write, fresh)
+        old = np.where(2 * requests.read >= requests.window, read, new) * requests.passes
+        warm = np.roll(requests.read + requests.written, 1)
+        once = warm * read + (sent - warm) * fresh + _SUMMARY * requests.rates[:, 5] + _KEPT * np.maximum(new - old, 0)
     else:
         old, once = np.ones(turns), sent
     so_far = running(old)
-    start, end = prompts.start[places] + 1, prompts.end[places]
-    still_to_pay = per_turn(start, end, prompts.tokens[places] * so_far[end], turns) - history * so_far[:-1]
+    start, end = requests.start[places] + 1, requests.end[places]
+    still_to_pay = per_turn(start, end, requests.tokens[places] * so_far[end], turns) - history * so_far[:-1]
     gains: Floats = still_to_pay * (1 - _KEPT / np.maximum(history, _KEPT)) - once
     return gains
 

@@ -22,10 +22,11 @@ def unused_servers(case: Case) -> Proposal | None:
     servers = heaviest((tool.server or "", block.carried) for block, tool in tools)
     blocks = [block for block, _ in tools]
     return Proposal(
-        f"Unused MCP {names(servers, 26)}: {size(_distinct_tokens(tools))} tokens a request",
+        f"Unused MCP servers, {size(_distinct_tokens(tools))} tokens a request",
         f"{case.agent.drop_server.format(names=names(servers, 50))}.",
         _NEVER_SENT,
         case.shrink(blocks, [block.tokens for block in blocks]),
+        names=names(servers, 26),
     )
 
 
@@ -59,7 +60,7 @@ def oversized_definitions(case: Case) -> Proposal | None:
     large = heaviest((tool.name, block.carried) for block, tool in tools if block.tokens > cap)
     budget = case.options.tool_def_budget
     if large:
-        title = f"{plural(len(large), 'tool definition')} over {size(cap)} tokens, led by {tool_name(large[0], 18)}"
+        title = f"{plural(len(large), 'tool definition')} over {size(cap)} tokens"
     else:
         title = f"Tool definitions are over their budget of {size(budget)} tokens"
     return Proposal(
@@ -67,13 +68,16 @@ def oversized_definitions(case: Case) -> Proposal | None:
         "Run `ctxprof tools` on the tool list to see why; shorten descriptions and enums, and drop unused $defs.",
         f"Each is cut to {cap:,} tokens and all to {budget:,}, from the first request.",
         case.remove(items),
+        names=tool_name(large[0], 18) if large else "",
     )
 
 
 def _never_called(case: Case) -> tuple[list[tuple[Block, ToolDefinition]], set[str]]:
     """The definitions that no thread called, and the servers that have only such."""
     tools = [
-        (block, block.definition) for block in case.prompts.blocks if block.definition and not block.definition.built_in
+        (block, block.definition)
+        for block in case.requests.blocks
+        if block.definition and not block.definition.built_in
     ]
     calls = [call for thread in case.session.threads for call in thread.calls] if tools else []
     called = {call.name for call in calls}

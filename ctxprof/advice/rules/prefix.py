@@ -49,12 +49,13 @@ def heavy_prefix(case: Case) -> Proposal | None:
     own = f" beyond the agent's own {size(agent.own_prefix)} or so" if agent.own_prefix else ""
     listed = ", ".join([*known[:3], *([f"{size(parts[_UNKNOWN])} {_UNKNOWN}"] if parts[_UNKNOWN] >= 1_000 else [])])
     return Proposal(
-        f"Each request opens with {size(parts.total())} tokens ({size(parts[lead])} {lead})",
+        f"Each request opens with {size(parts.total())} tokens",
         action,
         f"Half of the {size(added)} tokens{own} are never sent. Parts: {listed}.",
         case.shrink(blocks, [int(block.tokens * share) for block in blocks]),
         least_share=0.04,
         supposed=True,
+        names=f"{size(parts[lead])} {lead}",
     )
 
 

@@ -96,7 +96,7 @@ def _edited_out(case: Case, misses: list[CacheMiss]) -> list[Span]:
     edits = {(miss.thread, miss.turn) for miss in misses if miss.cause == "history_changed"}
     spans = []
     for thread in dict.fromkeys(miss.thread for miss in misses):
-        first = case.prompts.first_turn[thread]
+        first = case.requests.first_turn[thread]
         ends = sorted({len(thread.turns), *(mark.turn for mark in thread.compactions if mark.kind == "full")})
         spans += [
             Span(first + block.end, first + ends[bisect_right(ends, block.end)], block.tokens)

@@ -32,10 +32,12 @@ def repeated_content(case: Case) -> Proposal | None:
     else:
         action = "Have the tool answer a repeated call with a short note, such as 'unchanged since the last call'."
     return Proposal(
-        f"{size(sum(item.tokens for item in items))} tokens came again, {lead}",
+        f"{size(sum(item.tokens for item in items))} tokens came again",
         action,
         "The later copies are never added.",
         case.remove(items),
+        names=lead,
+        lead=worst,
     )
 
 
@@ -56,11 +58,13 @@ def stale_outputs(case: Case) -> Proposal | None:
         action = "When a newer result for a target arrives, replace the older one in your messages with a short note."
     outputs = plural(len(items), "stale output")
     return Proposal(
-        f"{outputs} stayed, {_worst(items, 26)[1]}",
+        f"{outputs} stayed",
         action,
         "Each is removed as the newer result arrives, and the cache behind it is written again.",
         case.remove(items),
         if_dearer=(f"Removing {outputs} would cost more than it saves", _DEARER),
+        names=_worst(items, 26)[1],
+        lead=_worst(items, 26)[0],
     )
 
 
@@ -68,4 +72,4 @@ def _worst(items: list[WasteItem], width: int) -> tuple[Block, str]:
     """A block of the source that wastes most, and a phrase that names it."""
     sources = heaviest(((item.block.label, item.block.target), item.carried) for item in items)
     block = next(item.block for item in items if (item.block.label, item.block.target) == sources[0])
-    return block, f"{'from' if len(sources) == 1 else 'led by'} {source(block, width)}"
+    return block, source(block, width) + (" and more" if sources[1:] else "")

@@ -38,9 +38,9 @@ def oversized_results(case: Case) -> Proposal | None:
     tool = heaviest((item.block.label, item.carried) for item in items)[0]
     worst = max((item for item in items if item.block.label == tool), key=lambda item: item.carried).block
     if len(items) == 1:
-        title = f"One result took {size(worst.tokens)} tokens: {source(worst, 32)}"
+        title = f"One result took {size(worst.tokens)} tokens"
     else:
-        title = f"{len(items)} results over {size(cap)} tokens, led by {source(worst, 25)}"
+        title = f"{len(items)} results over {size(cap)} tokens"
     if setting := _cap_setting(case, worst):
         action = f"Set {setting.format(tokens=cap, characters=cap * _CHARACTERS_A_TOKEN)}; {_habit(worst)}."
     elif case.agent.compact:
@@ -48,7 +48,7 @@ def oversized_results(case: Case) -> Proposal | None:
     else:
         action = f"Make {tool_name(tool)} return at most {cap:,} tokens, with a way to filter or page through the rest."
     assumption = f"Each is cut to {cap:,} tokens as it arrives, and the agent does not fetch the rest."
-    return Proposal(title, action, assumption, case.remove(items))
+    return Proposal(title, action, assumption, case.remove(items), names=source(worst, 32), lead=worst)
 
 
 @rule(
@@ -57,7 +57,7 @@ def oversized_results(case: Case) -> Proposal | None:
 )
 def tool_results_dominate(case: Case) -> Proposal | None:
     """Tool results were at least 40% of all input."""
-    results = [block for block in case.prompts.blocks if block.segment == "tool_result"]
+    results = [block for block in case.requests.blocks if block.segment == "tool_result"]
     carried = [block.carried for block in results]
     if not results or sum(carried) < _DOMINANT_SHARE * case.input_tokens:
         return None
@@ -69,11 +69,12 @@ def tool_results_dominate(case: Case) -> Proposal | None:
     kind = heaviest((block.call and block.call.action.kind, block.carried) for block in blocks)[0]
     typical = next(block for block in blocks if (block.call and block.call.action.kind) == kind)
     return Proposal(
-        f"Tool results are {sum(carried) / case.input_tokens:.0%} of input: halve {tool_name(tool, 19)} output",
+        f"Tool results are {sum(carried) / case.input_tokens:.0%} of input; halve one tool's",
         _shorten(case, typical),
         f"The {plural(len(blocks), 'result')} of this tool above {_SMALL} tokens are half as long, and serve as well.",
         case.shrink(blocks, [block.tokens // 2 for block in blocks]),
         least_share=0.05,
+        names=tool_name(tool, 19),
         supposed=True,
     )
 
@@ -81,7 +82,7 @@ def tool_results_dominate(case: Case) -> Proposal | None:
 @rule("advice", "Bring in only the part of it that the task needs.")
 def biggest_consumer(case: Case) -> Proposal | None:
     """One file, command or message was at least 10% of all input."""
-    blocks = _biggest_source([block for block in case.prompts.blocks if block.tokens > _SMALL and _is_optional(block)])
+    blocks = _biggest_source([block for block in case.requests.blocks if block.tokens > _SMALL and _is_optional(block)])
     share = _carried(blocks) / max(case.input_tokens, 1)
     if share < _BIGGEST_SHARE or _is_mostly_waste(case, blocks):
         return None
@@ -97,11 +98,12 @@ def biggest_consumer(case: Case) -> Proposal | None:
             "Shorten the skill, hook or file behind this text, and move its detail to files that are read on demand."
         )
     return Proposal(
-        f"{source(block, 32)} is {share:.0%} of input: halve it",
+        f"Halve what is {share:.0%} of input",
         action,
         "It is half as long from the start, and serves as well.",
         case.shrink(blocks, [block.tokens // 2 for block in blocks]),
         least_share=0.04,
+        names=source(block, 32),
         supposed=True,
     )
 

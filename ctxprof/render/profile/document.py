@@ -3,11 +3,13 @@
 from collections.abc import Callable, Collection
 
 from ctxprof.errors import CtxprofError
-from ctxprof.model.cost import CacheMiss, Jump, Recommendation, Timing
+from ctxprof.model.advice import Recommendation
+from ctxprof.model.cost import CacheMiss
 from ctxprof.model.prompt_cost import PromptCost
 from ctxprof.model.prose import Prose
 from ctxprof.model.samples import Sample
 from ctxprof.model.session import SEGMENTS, Block, Diagnostic, Thread
+from ctxprof.model.timing import Jump, Timing
 from ctxprof.model.waste import WasteItem
 from ctxprof.privacy import excerpt
 from ctxprof.profiles import Profile
@@ -195,7 +197,7 @@ def _recommendation(one: Recommendation) -> Json:
         "saved_usd": one.saved_usd,
         "assumption": one.assumption,
         "thread": one.thread.id if one.thread else None,
-        "turns": [turn + 1 for turn in one.turns],
+        "turns": [turn + 1 for turn in sorted(one.turns)],
         "targets": [_block(block) for block in one.blocks[:_TOP_BLOCKS]],
     }
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ctxprof import units
+from ctxprof.model.advice import Recommendation
 from ctxprof.model.audit import QUESTION_TITLES, QUESTIONS, VERDICTS, Claim, Evidence, Finding
-from ctxprof.model.cost import Recommendation
 from ctxprof.model.session import Block, Thread
 from ctxprof.profiles import Profile
 from ctxprof.render.disclosure import Disclosure
@@ -79,7 +79,7 @@ class Lists:
             link = self._to_block(one.blocks[0], one.thread, link.turn if link else 0)
         return Entry(
             one.severity,
-            self._disclosure.quote(one.title, _in_words(one.rule)),
+            self._disclosure.quote(one.title, one.headline),
             self._disclosure.sentence(one.action),
             link,
             figure=_saving(one.saved_tokens, one.saved_usd),

@@ -1,4 +1,4 @@
-"""Every prompt of a session as arrays: where its blocks stand, and what each part of it costs.
+"""Every request of a session as arrays: where its blocks stand, and what each part of it costs.
 
 The threads are laid end to end, so that one set of array operations serves any number of them. Here a *turn* counts
 through the whole session, and a *place* is a block's index in `blocks`.
@@ -17,7 +17,7 @@ from ctxprof.model.session import Session, Thread
 Boundary = tuple[Ints, Floats]  # for each turn, the place that it runs through and how many of its tokens come first
 
 
-class Prompts:
+class Requests:
     def __init__(self, session: Session, options: Options) -> None:
         self.session, self.options, threads = session, options, session.threads
         self.turns = [turn for thread in threads for turn in thread.turns]

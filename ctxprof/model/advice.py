@@ -1,0 +1,33 @@
+"""What to change, and what a replay of the session shows that it would save."""
+
+from dataclasses import dataclass, field
+
+from ctxprof.model.cost import Severity
+from ctxprof.model.session import Block, Thread
+
+
+@dataclass(slots=True)
+class Recommendation:
+    rule: str
+    severity: Severity
+    headline: str  # holds nothing from the transcript but figures
+    names: str  # the files, commands, tools or servers that lead it, masked and short; may be empty
+    action: str  # holds no transcript text but tool and server names
+    saved_tokens: int
+    saved_usd: float | None
+    assumption: str  # of the replay behind the saving
+    thread: Thread | None = None
+    turns: list[int] = field(default_factory=list)  # of `thread`: that of the thing named, then by saving
+    blocks: list[Block] = field(default_factory=list)  # likewise
+
+    @property
+    def title(self) -> str:
+        return f"{self.headline}: {self.names}" if self.names else self.headline
+
+
+@dataclass(slots=True)
+class Advice:
+    recommendations: list[Recommendation] = field(default_factory=list)  # best first
+    not_worth_it: list[Recommendation] = field(default_factory=list)  # would cut tokens, yet cost money
+    combined_tokens: int = 0  # all recommendations together, counting nothing twice
+    combined_usd: float | None = None
