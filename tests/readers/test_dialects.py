@@ -148,3 +148,23 @@ def test_a_failure_is_kept(result):
 def test_a_list_that_is_not_understood_is_refused_by_name(message, named):
     with pytest.raises(ctxprof.CtxprofError, match=f"message 1 has .*({named})"):
         read([user("Go"), message, says("Done")])
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        [
+            {"role": "assistant", "toolCalls": [{"id": "a", "function": {"name": "find", "arguments": "{}"}}]},
+            {"role": "tool", "toolCallId": "a", "content": "Found"},
+        ],
+        [
+            {
+                "role": "assistant",
+                "toolInvocations": [{"toolCallId": "a", "toolName": "find", "args": {}, "result": "Found"}],
+            }
+        ],
+    ],
+)
+def test_calls_in_camel_case(step):
+    (thread,) = read({"messages": [["human", "Go"], *step, says("Done")]}).threads
+    assert (thread.calls[0].name, window(thread, 1, "user", "tool_result")) == ("find", ["Go", "Found"])

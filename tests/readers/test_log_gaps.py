@@ -3,7 +3,7 @@
 import pytest
 
 from ctxprof.readers.content import images
-from tests.readers.api_logs import pair, read, result, run, says, shape, tool, user, uses
+from tests.readers.api_logs import pair, read, result, run, says, shape, user, uses
 
 ANSWERED = pair([user("Name this chat")], says("Rates"))
 LONG = [user("Check the rates. " * 50)]
@@ -99,20 +99,6 @@ def test_images_are_equal_only_if_all_their_data_is():
     assert images.dimensions(data) != images.dimensions(data[:300_000] + "x" + data[300_001:])
 
 
-@pytest.mark.parametrize("position", [0, 1, 2])
-@pytest.mark.parametrize("with_responses", [True, False])
-@pytest.mark.parametrize("extra", [[], [user("<system-reminder>Be brief.</system-reminder>")], [user("And hurry")]])
-def test_a_side_call_with_the_same_prompt_stays_apart(position, with_responses, extra):
-    log = run([user("Go"), *extra, uses("a"), result("a", "text"), says("Done")], system="Work", tools=[tool("read")])
-    log.insert(position, pair([user("Go")], says("A title"), system="Name it"))
-    session = read(log if with_responses else [line["request"]["body"] for line in log])
-    assert (shape(session), [thread.kind for thread in session.threads]) == ([2, 1], ["main", "side call"])
-
-
-def test_a_summary_written_apart_is_a_compaction_call():
-    summary = "The user wants the rates checked, and the north zone has been read so far. " * 4
-    settings = {"system": "Work", "tools": [tool("read")]}
-    log = run([user("Go"), uses("a"), result("a", "text " * 500), says("Done")], **settings)
-    log += [pair([user("Summarise this")], says(summary)), pair([user(summary)], says("On"), **settings)]
-    session = read(log)
-    assert (shape(session), [thread.kind for thread in session.threads]) == ([3, 1], ["main", "compaction"])
+def test_requests_whose_responses_were_not_logged_are_turns():
+    log = [{"request": line["request"]} for line in run([user("Go"), uses("a"), result("a", "text"), says("Done")])]
+    assert (shape(read(log)), gaps(log)) == ([2], [])

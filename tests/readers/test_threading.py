@@ -221,3 +221,29 @@ def test_only_a_known_agents_own_tools_are_built_in():
 def test_a_reply_that_is_all_thinking_is_continued():
     thought = {"role": "assistant", "content": [{"type": "thinking", "thinking": "", "signature": "abc"}]}
     assert shape(read(run([*steps("a", 1), thought, says("Done")]))) == [3]
+
+
+@pytest.mark.parametrize("position", [0, 1, 2])
+@pytest.mark.parametrize("with_responses", [True, False])
+@pytest.mark.parametrize("extra", [[], [user("<system-reminder>Be brief.</system-reminder>")], [user("And hurry")]])
+def test_a_side_call_with_the_same_prompt_stays_apart(position, with_responses, extra):
+    log = run([user("Go"), *extra, uses("a"), result("a", "text"), says("Done")], system="Work", tools=[tool("read")])
+    log.insert(position, pair([user("Go")], says("A title"), system="Name it"))
+    session = read(log if with_responses else [line["request"]["body"] for line in log])
+    assert (shape(session), [thread.kind for thread in session.threads]) == ([2, 1], ["main", "side call"])
+
+
+def test_a_summary_written_apart_is_a_compaction_call():
+    summary = "The user wants the rates checked, and the north zone has been read so far. " * 4
+    settings = {"system": "Work", "tools": [tool("read")]}
+    log = run([user("Go"), uses("a"), result("a", "text " * 500), says("Done")], **settings)
+    log += [pair([user("Summarise this")], says(summary)), pair([user(summary)], says("On"), **settings)]
+    session = read(log)
+    assert (shape(session), [thread.kind for thread in session.threads]) == ([3, 1], ["main", "compaction"])
+
+
+def test_a_subagents_task_may_follow_a_line_of_the_harness():
+    task = "Find who calls total()."
+    log = run([user("Go"), uses("a", "task", prompt=task), result("a", "Nobody"), says("Done")])
+    log.insert(1, pair([user(f"You are a subagent.\n{task}")], says("Nobody")))
+    assert [thread.kind for thread in read(log).threads] == ["main", "subagent"]

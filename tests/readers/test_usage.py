@@ -205,3 +205,18 @@ def test_spans_in_any_spelling_with_their_tier_and_provider(names):
     attributes |= {"openai.response.service_tier": "flex", "openai.request.service_tier": "priority"}
     (turn,) = read([{"spanId": "1", "attributes": attributes}]).threads[0].turns
     assert (counts(turn.usage), turn.usage.modifiers, turn.provider) == ((500, 400, 100, 0), ("flex",), "openai")
+
+
+@pytest.mark.parametrize(
+    ("asked", "answered", "modifiers", "long"),
+    [
+        ({"service_tier": "flex"}, {}, ("flex",), None),
+        ({"service_tier": "priority"}, {"service_tier": "default"}, (), None),
+        ({"prompt_cache_options": {"ttl": "12h"}}, {}, ("ttl-12h",), None),
+        ({"cache_control": {"type": "ephemeral", "ttl": "1h"}}, {}, (), 60),
+    ],
+)
+def test_the_request_gives_the_terms_that_the_response_leaves_out(asked, answered, modifiers, long):
+    logged = {"prompt_tokens": 100, "prompt_tokens_details": {"cache_write_tokens": 60}}
+    (turn,) = read([pair([user("Go")], says("Hi"), response={"usage": logged} | answered, **asked)]).threads[0].turns
+    assert (turn.usage.modifiers, turn.usage.cache_write_1h) == (modifiers, long)

@@ -54,9 +54,11 @@ def request_messages(request: Json) -> list[Any]:
 
 def native(logged: object) -> list[Json]:
     """An element of a history as the messages or items that the functions here take."""
-    return (
-        [{"role": "user", "content": logged}] if type(logged) is str else frameworks.translate(fields.mapping(logged))
-    )
+    if type(logged) is str:
+        logged = {"role": "user", "content": logged}
+    elif type(logged) is list and len(logged) == 2:  # LangChain's shorthand
+        logged = {"role": logged[0], "content": logged[1]}
+    return frameworks.translate(fields.mapping(logged))
 
 
 def system_blocks(request: Json, at: Place) -> list[Block]:
@@ -94,7 +96,8 @@ def response_messages(response: Json) -> list[Json]:
 
 def is_response(body: Json) -> bool:
     body = bodies.response(body)
-    return any(type(body.get(key)) is list for key in ("choices", "output", "content"))
+    holds_list = any(type(body.get(key)) is list for key in ("choices", "output", "content"))
+    return holds_list or body.get("role") == "assistant"
 
 
 def response_turn(response: Json, at: Place) -> Turn:

@@ -215,8 +215,11 @@ def response_turn(response: dict[str, Any], at: Place) -> Turn:
         reason = fields.mapping(response.get("incomplete_details")).get("reason")
         turn.stop_reason = fields.name(reason or response.get("status"))
     billing.read(turn, response, "cache")
-    if turn.usage and (searches := sum(map(_is_web_search, fields.mappings(response.get("output"))))):
-        turn.usage.web_searches = searches
+    if turn.usage:
+        items = fields.mappings(response.get("output"))
+        turn.usage.web_searches = sum(map(_is_web_search, items)) or turn.usage.web_searches
+        if any(item.get("type") == "image_generation_call" for item in items):  # billed apart from usage
+            turn.usage.modifiers += ("image-output",)
     return turn
 
 

@@ -19,8 +19,9 @@ _BESIDE_INPUT = frozenset(
 )
 _WHOLE_INPUT = frozenset({"prompt_tokens", "input_tokens_details", "cached_input_tokens", "totalInputTokens"})
 _SETTINGS = frozenset({"service_tier", "serviceTier", "speed", "inference_geo", "trafficType", "traffic_type"})
-_USUAL = ("", "standard", "default", "auto", "global", "not_available", "on_demand", "unspecified")
+_USUAL = ("", "standard", "standard_only", "default", "auto", "global", "not_available", "on_demand", "unspecified")
 _NO_COUNTS = frozenset({"iterations", "fallback_credit", "request_usage_entries", "raw"})
+_DEEPEST = 3
 _CLEARLY_BETTER = 3
 
 
@@ -62,19 +63,18 @@ def _collect(logged: dict[str, Any], prefix: str, counts: dict[Count, int], modi
     """A count may stand under several names. The largest holds, since the others are parts or placeholders."""
     for key, value in logged.items():
         kind = type(value)
-        if kind is dict or kind is list:
-            if key not in _NO_COUNTS and prefix.count(".") < 3:
-                _collect(value if kind is dict else _by_name(value), f"{prefix}{key}.", counts, modifiers)
-        elif key in _SETTINGS:
-            if value not in _USUAL:
-                modifiers += setting(value)
-        elif kind is int or kind is float or (kind is str and value.isdecimal()):
+        if kind is int or kind is float or (kind is str and value.isdecimal()):
             count, modifier = meaning(prefix + key)
-            number = fields.count(value)
+            number = fields.count(value) if value else 0
             if number >= counts.get(count, 0):
                 counts[count] = number
             if modifier and number:
                 modifiers.append(modifier)
+        elif kind is str:
+            if key in _SETTINGS and value not in _USUAL:
+                modifiers += setting(value)
+        elif value and kind in (dict, list) and key not in _NO_COUNTS and prefix.count(".") < _DEEPEST:
+            _collect(value if kind is dict else _by_name(value), f"{prefix}{key}.", counts, modifiers)
 
 
 def _by_name(listed: list[Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Hashable, Iterable
-from itertools import accumulate, islice
+from itertools import accumulate, islice, takewhile
 
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block
@@ -13,6 +13,7 @@ CONVERSATION = "conversation "  # opens the name of a stored conversation
 _DISTINCTIVE_REPLY = 80  # characters; two conversations may well share a shorter one
 _ENDING = 3  # blocks in a row that tell a conversation whose replies are all short
 _SHORTEST_TASK = 16
+_LINES_BEFORE_TASK = 3
 _SHORTEST_SUMMARY = 200
 _SAMPLE = 80
 _RECENT_REPLIES = 4
@@ -51,7 +52,7 @@ class Lineage:
         if request.parent:
             request.parent.children.append(request)
         else:
-            tasks = (self._tasks.pop(text, None) for text in _user_texts(request))
+            tasks = (self._tasks.pop(task, None) for text in _user_texts(request) for task in _endings(text))
             request.caller = next(filter(None, tasks), None)
         self._remember(request, digests[-1], trail)
         return True
@@ -66,7 +67,8 @@ class Lineage:
             ending = self._by_ending.get(tuple(trail[max(length - _ENDING, 0) : length]))
             if ending and not ending.children:
                 return ending
-            if (asked := self._asked.get(digests[length])) and (found := _asked_before(asked, request, length)):
+            asked = self._asked.get(digests[length])
+            if asked and (found := _asked_before(asked, request, len(trail) - length)):
                 return found
         return None
 
@@ -136,16 +138,15 @@ def _take(same: list[Request], request: Request) -> Request:
     return same.pop(index) if len(same) > 1 else same[0]
 
 
-def _asked_before(asked: dict[Hashable, Request], request: Request, length: int) -> Request | None:
-    """Of the requests that sent the first `length` blocks of this one's dialogue, the one that it goes on from.
+def _asked_before(asked: dict[Hashable, Request], request: Request, added: int) -> Request | None:
+    """Of the requests that sent this one's dialogue but for its last `added` blocks, the one that it continues.
 
     Their replies are unlogged or were not kept. A side call, such as one for a title, may hold the same prompt.
     """
-    found = asked.get(request.setup)
-    news = [message for message in request.messages for _ in message.trail][length:]
-    if found:
-        return found if news or len(found.messages) < len(request.messages) else None  # not a mere repeat
-    if not any(messages.is_output(message.body) for message in news):
+    if found := asked.get(request.setup):
+        return found if added or len(found.messages) < len(request.messages) else None  # not a mere repeat
+    since_reply = takewhile(lambda message: not messages.is_output(message.body), reversed(request.messages))
+    if sum(len(message.trail) for message in since_reply) >= added:
         return None
     return next((one for one in islice(reversed(asked.values()), _RECENT_REPLIES) if _are_alike(one, request)), None)
 
@@ -176,6 +177,11 @@ def _is_distinctive(block: Block) -> bool:
 
 def _user_texts(request: Request) -> list[str]:
     return [block.text.strip() for one in request.messages for block in one.blocks if block.segment == "user"]
+
+
+def _endings(text: str) -> list[str]:
+    """A harness may put a few lines of its own before a subagent's task."""
+    return [text.split("\n", count)[-1].strip() for count in range(_LINES_BEFORE_TASK + 1)]
 
 
 def _tool_set(request: Request) -> Hashable:

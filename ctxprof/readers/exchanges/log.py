@@ -8,7 +8,7 @@ from ctxprof.model.prose import Prose
 from ctxprof.model.session import Call, Delegation, Diagnostic, Gap, Place, Session, Thread
 from ctxprof.readers.content import fields, messages
 from ctxprof.readers.content.dialects import bodies
-from ctxprof.readers.exchanges import edits, failures
+from ctxprof.readers.exchanges import edits, failures, terms
 from ctxprof.readers.exchanges.conversation import Conversation
 from ctxprof.readers.exchanges.exchange import Exchange, Request
 from ctxprof.readers.exchanges.lineage import CONVERSATION, Lineage
@@ -37,6 +37,7 @@ class Log:
             self._warm_ups[turn.id] = body
             return
         turn.model = turn.model or fields.name(body.get("model"))
+        terms.apply(body, turn)
         if turn.reply:  # a Responses object repeats these two
             turn.reply |= {key: pool.share(turn.reply[key]) for key in ("tools", "instructions") if key in turn.reply}
         follows = _history_on_server(body)

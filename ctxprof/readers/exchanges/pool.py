@@ -31,6 +31,7 @@ class Message:
 class Pool:
     def __init__(self) -> None:
         self._messages: dict[int, Message] = {}
+        self._translated: dict[int, list[Message]] = {}
         self._values: dict[int, Any] = {}
         self._items: dict[str, Message] = {}
 
@@ -40,7 +41,13 @@ class Pool:
         return shared
 
     def history(self, request: Json) -> list[Message]:
-        return [self.message(one) for logged in messages.request_messages(request) for one in messages.native(logged)]
+        found: list[Message] = []
+        for logged in messages.request_messages(request):
+            digest = hash(orjson.dumps(logged))
+            if (known := self._translated.get(digest)) is None:
+                known = self._translated[digest] = [self.message(one) for one in messages.native(logged)]
+            found += known
+        return found
 
     def message(self, body: Json) -> Message:
         data = orjson.dumps(body)

@@ -35,6 +35,10 @@ def _is_response(element: Json) -> bool:
     return "content" not in element and messages.is_response(element)
 
 
+def _time(message: Json) -> float | None:
+    return fields.seconds(fields.first(message, "timestamp", "ts"))
+
+
 def _unread_text(message: Json) -> str:
     """The field that holds what a message says, if that is not where messages have it."""
     return next((key for key in ("text", "message", "value", "body", "blocks", "segments") if message.get(key)), "")
@@ -108,7 +112,7 @@ class _Conversation:
         elif not self._begun and message.get("role") in messages.SYSTEM_ROLES:
             self._system += blocks
         elif not messages.is_output(message):
-            self._builder.add(blocks)
+            self._builder.add(blocks, _time(message))
             self._unanswered = at
             self._begin()
             self._instruct(message, at)
@@ -123,7 +127,7 @@ class _Conversation:
         for block in blocks:
             if block.kind is Kind.UNKNOWN:
                 raise self._refusal(f"a part of type `{block.name}`" if block.name else "a part with no type", at)
-        if not blocks and "role" in message and (key := _unread_text(message)):
+        if not blocks and (key := _unread_text(message)):
             raise self._refusal(f"its text under `{key}`", at)
         return blocks
 
@@ -150,8 +154,7 @@ class _Conversation:
         self._begin()
         turn = messages.response_turn({} if messages.is_item(response) else response, at)
         self._model = turn.model = turn.model or self._model
-        turn.ended = fields.seconds(response.get("timestamp"))
-        turn.started = fields.seconds(response.get("request_timestamp"))
+        turn.started, turn.ended = _time(self._previous) if blocks else None, _time(response)
         turn.limit = fields.count(response.get("context_window")) or None
         if not turn.billed and (key := usage.unread_count(response.get("usage"))):
             raise self._refusal(f"the usage field `{key}`", at)

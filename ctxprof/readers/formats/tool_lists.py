@@ -6,13 +6,22 @@ from ctxprof.errors import CtxprofError
 from ctxprof.model.session import Block, Place
 from ctxprof.model.tool_weights import ToolList
 from ctxprof.readers.content import fields
+from ctxprof.readers.content.dialects import bodies
 from ctxprof.readers.content.tools import definitions
 from ctxprof.readers.files import peek
 from ctxprof.readers.files.source import WRONG_SHAPE, Json, Source
 
 # An array is taken for tools when an element has one of these. Transcript records have none.
 _DEFINITION_KEYS = frozenset(
-    ("input_schema", "inputSchema", "parameters", "function", "functionDeclarations", "function_declarations")
+    (
+        "input_schema",
+        "inputSchema",
+        "parameters",
+        "function",
+        "functionDeclarations",
+        "function_declarations",
+        "toolSpec",
+    )
 )
 _FILE_SUFFIXES = (".json", ".jsonl", ".tools")
 
@@ -47,7 +56,7 @@ def _entries(source: Source) -> list[tuple[Place, Json]]:
     loose: list[tuple[Place, Json]] = []
 
     def take(record: Json, at: Place) -> None:
-        tools = (fields.mapping(record.get("result")) or record).get("tools")
+        tools = (fields.mapping(record.get("result")) or bodies.request(record)).get("tools")
         if type(tools) is list and all(type(tool) is dict for tool in tools):
             lists.append((at, tools))
         else:
@@ -68,7 +77,7 @@ def _why_no_tools(source: Source) -> str:
         return "not valid JSON" if source.diagnostics else "no tool definitions"
     if "mcpServers" in source.head[0]:
         return "this configures MCP servers but does not list their tools; save a server's tools/list reply"
-    return "no tool definitions in the MCP, Anthropic, OpenAI or Gemini form"
+    return "no tool definitions in the MCP, Anthropic, OpenAI, Gemini or Bedrock form"
 
 
 def _server_name(source: Source) -> str:

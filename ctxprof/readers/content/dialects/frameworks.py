@@ -16,6 +16,11 @@ def translate(message: Json) -> list[Json]:
     """The message itself if it is native or unknown. One may become several."""
     if message.get("role") in _PLAIN_ROLES and message.keys() <= _PLAIN_KEYS:
         return [message]
+    if "toolCalls" in message or "toolCallId" in message:
+        message = {"tool_calls": message.get("toolCalls"), "tool_call_id": message.get("toolCallId")} | message
+    if message.get("toolInvocations") and "parts" not in message:  # the Vercel AI SDK before version 4.2
+        used = [call | {"type": "tool-invocation"} for call in fields.mappings(message["toolInvocations"])]
+        message = message | {"parts": [{"type": "text", "text": message.get("content")}, *used]}
     if type(message.get("parts")) is list:
         if message.get("kind") in ("request", "response"):
             return _pydantic_ai(message)
@@ -45,7 +50,7 @@ def _with_details(message: Json) -> Json:
         "provider": first(known, "provider_name", "provider"),
         "service_tier": known.get("service_tier"),
         "stop_reason": first(known, "stop_reason", "stopReason", "finish_reason"),
-        "timestamp": first(known, "timestamp", "ts"),
+        "timestamp": known.get("timestamp"),
         "context_window": known.get("maxInputTokens"),
     }
 
@@ -81,6 +86,7 @@ def _pydantic_ai(message: Json) -> list[Json]:
     own = [part for part in listed if part.get("part_kind") != "system-prompt"]
     # The instructions are repeated in every request, and sent once.
     user = {"role": "user", "content": own, "instructions": message.get("instructions") or ""}
+    user["timestamp"] = message.get("timestamp")
     return [{"role": "system", "content": system}, user] if system else [user]
 
 

@@ -67,8 +67,8 @@ def pair_of(entry: Json) -> Pair | None:
         return _timed(_http(entry), entry)
     if "request_body" in entry and "response_body" in entry:
         return _timed(Pair(entry["request_body"], entry["response_body"], failed=_is_failure(entry)), entry)
-    if "error" in entry and type(entry.get("request")) is dict:
-        return _timed(_http(entry | {"response": None}), entry)
+    if type(entry.get("request")) is dict:  # its response was not logged, or an error stands in its place
+        return _timed(_http(entry | {"response": {}}), entry)
     sends = bool(messages.request_messages(entry))
     if sends and (type(entry.get("response")) is dict or entry.get("status") == "failure"):
         return _timed(_completion_log(entry), entry)
