@@ -13,7 +13,7 @@ def _folders() -> list[Path]:
 AGENT = Agent(
     name="copilot-cli",
     title="Copilot CLI",
-    stores=(Store(_folders, "*/events.jsonl", id_key="sessionId"), Store(_folders, "*.jsonl")),
+    stores=(Store(_folders, "*/events.jsonl", id_key="sessionId", among=("session-state/*", "events.jsonl*")), Store(_folders, "*.jsonl")),
     tools={
         "shell": "bash powershell",
         "read": "view",

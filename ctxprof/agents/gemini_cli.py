@@ -29,6 +29,7 @@ AGENT = Agent(
             id_key="sessionId",
             project_folder=_project_folder,
             project_file=".project_root",
+among=(".gemini/tmp/*", "chats"),
         ),
     ),
     tools={

@@ -6,16 +6,18 @@ from ctxprof.agents.agent import Agent, Remedies
 from ctxprof.agents.store import Store, homes
 
 
+def state_folders() -> list[Path]:
+    return homes("OPENCLAW_STATE_DIR", ".openclaw")
+
+
 def _folders() -> list[Path]:
-    return [
-        found for home in homes("OPENCLAW_STATE_DIR", ".openclaw") for found in sorted(home.glob("agents/*/sessions"))
-    ]
+    return [found for home in state_folders() for found in sorted(home.glob("agents/*/sessions"))]
 
 
 AGENT = Agent(
     name="openclaw",
     title="OpenClaw",
-    stores=(Store(_folders, "*.jsonl*"),),
+    stores=(Store(_folders, "*.jsonl", among=("agents/*/sessions", "*.jsonl*")),),
     tools={"poll": "process", "delegate": "sessions_spawn"},
     remedies=Remedies(
         instructions="AGENTS.md",

@@ -6,15 +6,19 @@ from ctxprof.agents.agent import Agent, Remedies
 from ctxprof.agents.store import Store, homes
 
 
-def _folders() -> list[Path]:
+_NAMES = "opencode*.db"  # each release channel has its own
+
+
+def _databases() -> list[Path]:
     """It follows the XDG convention on every system."""
-    return [home / "opencode" for home in homes("XDG_DATA_HOME", ".local/share")]
+    folder = homes("XDG_DATA_HOME", ".local/share")[0] / "opencode"
+    return [folder / chosen for chosen in homes("OPENCODE_DB")] + sorted(folder.glob(_NAMES))
 
 
 AGENT = Agent(
     name="opencode",
     title="OpenCode",
-    stores=(Store(_folders, "opencode*.db", layout="database"),),
+    stores=(Store(_databases, _NAMES, among=("share/opencode", _NAMES), layout="database"),),
     tools={
         "shell": "bash shell",
         "read": "read",

@@ -18,7 +18,7 @@ def _project_folder(directory: str) -> str:
 AGENT = Agent(
     name="qwen-code",
     title="Qwen Code",
-    stores=(Store(_folders, "{project}/chats/*.jsonl*", project_folder=_project_folder),),
+    stores=(Store(_folders, "{project}/chats/*.jsonl", project_folder=_project_folder, among=(".qwen/projects/*", "chats")),),
     tools={
         "shell": "run_shell_command",
         "read": "read_file",

@@ -52,6 +52,9 @@ def _independent_parts(roots: Sequence[str]) -> list[Sequence[str]]:
         return [roots]
     parts: list[Sequence[str]] = []
     for store in given.values():
+        if store.is_file():
+            parts.append([str(store)])
+            continue
         try:
             inside = sorted(path for path in store.iterdir() if path.is_dir() or may_be_transcript(path.name))
         except OSError:
@@ -71,6 +74,8 @@ def _watched_files(folders: Sequence[str]) -> list[str] | None:
                     # A link leads elsewhere, and a Codex rollout may have its relatives elsewhere.
                     if entry.is_symlink() or entry.name.startswith("rollout-") or entry.name in _TOO_LARGE_TO_WALK:
                         return None
+                    if entry.name.endswith(".db-wal"):
+                        files.append(entry.path)
                     if entry.is_dir():
                         waiting.append(entry.path)
                     elif may_be_transcript(entry.name):

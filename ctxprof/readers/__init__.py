@@ -11,13 +11,15 @@ from typing import Protocol, cast
 from ctxprof.errors import NotATranscriptError, OtherDocumentError, UnusedSessionError
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Gap, Session, Thread
+from ctxprof.readers import projects
 from ctxprof.readers.content import unsized, usage
-from ctxprof.readers.files import peek
+from ctxprof.readers.files import database, peek
 from ctxprof.readers.files.source import WRONG_SHAPE, Json, Source, own_fault
 
 # Tried in this order. Each is imported only when its turn comes.
 FORMATS = (
     "unusable",
+    "qwen_code",
     "claude_code",
     "traces.recorded",
     "traces.events",
@@ -26,6 +28,7 @@ FORMATS = (
     "gemini_cli",
     "pi",
     "opencode",
+    "copilot_cli",
     "atif",
     "mini_swe_agent",
     "spans",
@@ -47,6 +50,13 @@ class Reader(Protocol):
 
 
 def read_path(path: str | Path) -> Session:
+    file, id = database.split(path)
+    if path != "-" and database.is_database(file):
+        from ctxprof.readers.formats import opencode
+        from ctxprof.readers.formats.opencode import tables
+
+        source = tables.open_session(file, id)
+        return _complete(opencode.read(source), source, "opencode")
     is_folder = os.path.isdir(path)  # noqa: PTH112  (Path's own raises where it may not look)
     if path == "-" or not (is_folder or Path(path).name == "index.jsonl"):
         return read(Source.open(path))
@@ -70,6 +80,7 @@ def _complete(session: Session, source: Source, name: str) -> Session:
     session.format = session.format or name.replace("_", "-")
     session.diagnostics = source.diagnostics + session.diagnostics
     session.files = source.files
+    session.project = session.project and projects.spelling(session.project)
     logged = session.threads
     _keep_threads_with_turns(session)
     if any(diagnostic.lost for diagnostic in session.diagnostics):
@@ -86,6 +97,8 @@ def _without_requests(session: Session, threads: list[Thread]) -> NotATranscript
     message = f"{session.file}: no model request in this {session.format} transcript"
     if session.gaps or session.skipped:  # what could not be read may have been one
         return NotATranscriptError(message)
+    if threads and all(thread.kind == "fork" and not _ends_with_prompt(thread) for thread in threads):
+        return UnusedSessionError(f"{message}: it is a fork, and holds only a copy of its parent's history")
     session.unstarted = [thread for thread in threads if thread in session.unstarted or _was_asked(thread)]
     if not session.unstarted:
         return (
@@ -96,6 +109,10 @@ def _without_requests(session: Session, threads: list[Thread]) -> NotATranscript
     error = UnansweredSessionError(message)
     error.session = session
     return error
+
+
+def _ends_with_prompt(thread: Thread) -> bool:
+    return any(block.kind is Kind.PROMPT for block in thread.blocks[-1:])
 
 
 def _was_asked(thread: Thread) -> bool:

@@ -1,142 +1,132 @@
-"""Where each coding agent keeps its sessions."""
+"""Looks for sessions where `agents` says that each agent keeps them."""
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterator
+from fnmatch import fnmatch
 from pathlib import Path
-from typing import Protocol
 
+from ctxprof.agents import AGENTS
+from ctxprof.agents.store import Store
+from ctxprof.readers import projects
 from ctxprof.readers.files import peek
-from ctxprof.readers.formats.codex import files as codex
+
+_REPLY = re.compile(r'"(?:role|type)": ?"(?:assistant|assistant\.message|gemini|function_call|custom_tool_call)"')
 
 
-class Home(Protocol):
-    def folders(self) -> list[Path]: ...
+class Home:
+    """A store with a file for each session."""
 
-    def candidates(self, directory: Path) -> list[Path]:
-        """Files that may be sessions of a working directory, found without opening them."""
-
-    def ran_in(self, path: Path, directory: Path) -> bool: ...
-
-    def with_id(self, prefix: str) -> Iterator[tuple[str, Path]]:
-        """The sessions whose id starts with `prefix`, each with its whole id."""
-
-
-class ClaudeCode:
-    LONGEST_NAME = 200  # a longer one is cut here and gets a hash
-
-    def folders(self) -> list[Path]:
-        return [home / "projects" for home in _homes("CLAUDE_CONFIG_DIR", ".claude", ".config/claude")]
+    def __init__(self, store: Store) -> None:
+        self.store = store
 
     def candidates(self, directory: Path) -> list[Path]:
-        name = self._folder_name(str(directory))
-        return [
-            path
-            for project in _projects(self)
-            if os.path.normcase(project.name[: self.LONGEST_NAME]) == name
-            for path in peek.listing(project)[1]
-            if not path.name.startswith("agent-")
-        ]
+        """What may be sessions of a working directory, found without opening each."""
+        if not self.store.project_folder:
+            return self._sessions()
+        inside = self.store.files.removeprefix("{project}/")
+        folders = [folder for root in self.store.folders() for folder in peek.subfolders(root)]
+        names = [self.store.project_folder(spelt) for spelt in _spellings(directory)]
+        own = [folder for folder in folders if any(fnmatch(folder.name, name) for name in names)]
+        if self.store.project_file or not own:
+            own += [one for one in folders if one not in own and _same(self._directory_of(one, inside), directory)]
+        return [path for folder in own for path in _matching(folder, inside) if self._named_id(path)]
 
     def ran_in(self, path: Path, directory: Path) -> bool:
+        """Whether a candidate ran there, and got a reply: an agent that was opened and closed leaves a file too."""
+        return self._belongs(path, directory) and any(map(_REPLY.search, peek.lines(path)))
+
+    def ids(self) -> Iterator[tuple[str, Path]]:
+        key = self.store.id_key
+        return ((key and peek.first_value(path, key) or self._named_id(path), path) for path in self._sessions())
+
+    def modified(self, path: Path) -> float:
+        return peek.modified(path)
+
+    def _belongs(self, path: Path, directory: Path) -> bool:
+        cwd, folder_name = peek.first_value(path, "cwd"), self.store.project_folder
+        if _same(cwd, directory):
+            return True
         # /a/b-c and /a/b/c share a folder. A cwd that belongs in another folder is that of a project since moved.
-        cwd = peek.first_value(path, "cwd")
-        return not cwd or _same(cwd, directory) or self._folder_name(cwd) != self._folder_name(str(directory))
+        return folder_name is not None and (not cwd or folder_name(cwd) != folder_name(str(directory)))
 
-    def with_id(self, prefix: str) -> Iterator[tuple[str, Path]]:
-        return ((peek.stem(path), path) for path in _files(self) if path.name.startswith(prefix))
+    def _sessions(self) -> list[Path]:
+        pattern = self.store.files.format(project="*")
+        return [path for folder in self.store.folders() for path in _matching(folder, pattern) if self._named_id(path)]
 
-    def _folder_name(self, directory: str) -> str:
-        text = unicodedata.normalize("NFC", directory)
-        # JavaScript sees two characters in one beyond U+FFFF.
-        name = re.sub("[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", text)
-        return os.path.normcase(name[: self.LONGEST_NAME])
+    def _named_id(self, path: Path) -> str:
+        found = re.search(self.store.id_in_name, peek.stem(path))
+        return found[1] if found else ""
+
+    def _directory_of(self, project: Path, inside: str) -> str | None:
+        if self.store.project_file:
+            return next(peek.lines(project / self.store.project_file), "").strip()
+        # The agent may have reached the directory through a link.
+        return next((peek.first_value(path, "cwd") for path in _matching(project, inside)), None)
 
 
-class Codex:
-    def folders(self) -> list[Path]:
-        return [home / name for home in _homes("CODEX_HOME", ".codex") for name in codex.FOLDERS]
+class Rollouts(Home):
+    """Codex's files by date, among which are those of subagents."""
 
-    def candidates(self, directory: Path) -> list[Path]:
-        return self._rollouts()
+    def _belongs(self, path: Path, directory: Path) -> bool:
+        from ctxprof.readers.formats.codex import files
 
-    def ran_in(self, path: Path, directory: Path) -> bool:
-        header = codex.header(path)
+        header = files.header(path)
         return bool(header and not header.parent and _same(header.cwd, directory))
 
-    def with_id(self, prefix: str) -> Iterator[tuple[str, Path]]:
-        for path in self._rollouts():
-            id = peek.stem(path)[len("rollout-YYYY-MM-DDThh-mm-ss-") :].partition("_")[0]
-            if id.startswith(prefix):
-                yield id, path
+    def _sessions(self) -> list[Path]:
+        folders = list(filter(Path.is_dir, self.store.folders()))
+        if not folders:
+            return []
+        from ctxprof.readers.formats.codex import files
 
-    def _rollouts(self) -> list[Path]:
-        return [path for folder in self.folders() for path in codex.rollouts(folder)]
-
-
-class GeminiCli:
-    NAMED_PART = 8  # of the id, in a file's name
-
-    def folders(self) -> list[Path]:
-        return [home / ".gemini" / "tmp" for home in _homes("GEMINI_CLI_HOME", ".")]
-
-    def candidates(self, directory: Path) -> list[Path]:
-        from hashlib import sha256
-
-        hashed = sha256(os.fsencode(directory)).hexdigest()
-        return [
-            path
-            for project in _projects(self)
-            if project.name == hashed or _same(next(peek.lines(project / ".project_root"), "").strip(), directory)
-            for path in peek.listing(project / "chats")[1]
-        ]
-
-    def ran_in(self, path: Path, directory: Path) -> bool:
-        return True
-
-    def with_id(self, prefix: str) -> Iterator[tuple[str, Path]]:
-        for path in _files(self, "chats"):
-            if peek.stem(path)[-self.NAMED_PART :].startswith(prefix[: self.NAMED_PART]):
-                id = peek.first_value(path, "sessionId") or ""
-                if id.startswith(prefix):
-                    yield id, path
+        return [path for folder in folders for path in files.rollouts(folder)]
 
 
-class Pi:
-    def folders(self) -> list[Path]:
-        return [home / "sessions" for home in _homes("PI_CODING_AGENT_DIR", ".pi/agent")]
+class Databases(Home):
+    """OpenCode's. Its sessions have addresses in place of files."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._listed = {}
+        for path in filter(Path.is_file, store.folders()):
+            from ctxprof.readers.formats.opencode import tables
+
+            self._listed |= {Path(one.address): one for one in tables.sessions_if_readable(path) or ()}
 
     def candidates(self, directory: Path) -> list[Path]:
-        name = self._folder_name(str(directory))
-        return [path for folder in self.folders() for path in peek.listing(folder / name)[1]]
+        return list(self._listed)
 
     def ran_in(self, path: Path, directory: Path) -> bool:
-        return _same(peek.first_value(path, "cwd"), directory)
+        return self._listed[path].has_reply and _same(self._listed[path].directory, directory)
 
-    def with_id(self, prefix: str) -> Iterator[tuple[str, Path]]:
-        named = ((peek.stem(path).rpartition("_")[2], path) for path in _files(self))
-        return ((id, path) for id, path in named if id.startswith(prefix))
+    def ids(self) -> Iterator[tuple[str, Path]]:
+        return ((one.id, path) for path, one in self._listed.items())
 
-    def _folder_name(self, directory: str) -> str:
-        return "--" + re.sub(r"[/\\:]", "-", re.sub(r"^[/\\]", "", directory)) + "--"
-
-
-HOMES: tuple[Home, ...] = (ClaudeCode(), Codex(), GeminiCli(), Pi())
+    def modified(self, path: Path) -> float:
+        return self._listed[path].updated
 
 
-def _homes(variable: str, *usual: str) -> list[Path]:
-    chosen = os.environ.get(variable)
-    return [Path(chosen).expanduser()] if chosen else [Path.home() / name for name in usual]
+def homes() -> list[Home]:
+    layouts = {"files": Home, "rollouts": Rollouts, "database": Databases}
+    return [layouts[store.layout](store) for agent in AGENTS.values() for store in agent.stores]
 
 
-def _projects(home: Home) -> list[Path]:
-    return [project for folder in home.folders() for project in peek.listing(folder)[0]]
+def _matching(folder: Path, pattern: str) -> Iterator[Path]:
+    """The transcripts that match a pattern such as `*/chats/*.jsonl`."""
+    first, _, rest = pattern.partition("/")
+    if not rest:
+        yield from (path for path in peek.listing(folder)[1] if fnmatch(peek.plain_name(path.name), first))
+        return
+    for subfolder in peek.subfolders(folder) if first == "*" else [folder / first]:
+        yield from _matching(subfolder, rest)
 
 
-def _files(home: Home, inside: str = "") -> list[Path]:
-    return [path for project in _projects(home) for path in peek.listing(project / inside)[1]]
+def _spellings(directory: Path) -> list[str]:
+    """The shell may know the directory by the link that led to it."""
+    shell = os.environ.get("PWD")
+    return [str(directory), shell] if shell and _same(shell, directory) else [str(directory)]
 
 
 def _same(logged: str | None, directory: Path) -> bool:
-    return bool(logged) and Path(logged or "") == directory
+    return bool(logged) and projects.identity(logged or "") == projects.identity(str(directory))

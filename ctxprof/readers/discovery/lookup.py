@@ -4,26 +4,26 @@ import os
 import re
 from pathlib import Path
 
+from ctxprof.agents import AGENTS
 from ctxprof.errors import CtxprofError
-from ctxprof.readers.files import peek
+from ctxprof.readers.files import database, peek
 
 _ID = re.compile(r"[0-9A-Za-z][\w-]*")
-_REPLY = re.compile(r'"(?:role|type)": ?"(?:assistant|gemini|function_call|custom_tool_call)"')
 _CANDIDATES_SHOWN = 5
 
 
 def locate(wanted: str | Path | None) -> str:
-    """`wanted` is a path, `-`, a session id or its prefix, or None for the newest session of this directory."""
+    """`wanted` is a path, `-`, `DATABASE#ID`, a session id or its prefix, or None for the newest session here."""
     if wanted is None:
         return str(_newest(Path.cwd()))
     if not (name := str(wanted)):
         raise CtxprofError("PATH is empty; is a variable not set?")
     is_folder = os.path.isdir(name)  # noqa: PTH112  (Path's own raises on a name that is too long)
-    if name == "-" or (os.path.lexists(name) and not is_folder):
+    if name == "-" or (os.path.lexists(database.file_of(name)) and not is_folder):
         return name
     if is_folder and is_request_folder(Path(name)):
         return name
-    found = _with_id(name.lower()) if _ID.fullmatch(name) else None
+    found = _with_id(name) if _ID.fullmatch(name) else None
     # Claude Code keeps a folder named like the session, but any other folder is not meant as a prefix.
     if found and (not is_folder or peek.stem(found) == name):
         return str(found)
@@ -33,10 +33,9 @@ def locate(wanted: str | Path | None) -> str:
 
 
 def default_folders() -> list[Path]:
-    """The session folders of the coding agents on this machine."""
-    from ctxprof.readers.discovery.homes import HOMES
-
-    return list(dict.fromkeys(folder for home in HOMES for folder in home.folders() if folder.is_dir()))
+    """The session folders and databases of the coding agents on this machine."""
+    places = (place for agent in AGENTS.values() for store in agent.stores for place in store.folders())
+    return list(filter(os.path.exists, dict.fromkeys(places)))
 
 
 def is_request_folder(folder: Path) -> bool:
@@ -46,16 +45,17 @@ def is_request_folder(folder: Path) -> bool:
 
 
 def _newest(directory: Path) -> Path:
-    from ctxprof.readers.discovery.homes import HOMES
+    from ctxprof.readers.discovery.homes import homes
 
+    stores = homes()
     for place in _up_to_repository(directory):
-        candidates = [(path, home) for home in HOMES for path in home.candidates(place)]
-        for path, home in sorted(candidates, key=lambda pair: _age(pair[0]), reverse=True):
-            # An agent that was opened and closed again leaves a file with nothing to profile.
-            if home.ran_in(path, place) and any(map(_REPLY.search, peek.lines(path))):
+        candidates = [(path, home) for home in stores for path in home.candidates(place)]
+        for path, home in sorted(candidates, key=lambda pair: (pair[1].modified(pair[0]), pair[0].name), reverse=True):
+            if home.ran_in(path, place):
                 return path
+    titles = sorted((agent.title for agent in AGENTS.values() if agent.stores), key=str.lower)
     raise CtxprofError(
-        f"no Claude Code, Codex, Gemini CLI or pi session ran in {directory}; "
+        f"no {', '.join(titles[:-1])} or {titles[-1]} session ran in {directory}; "
         "give a file or a session id, or list all sessions with `ctxprof scan`"
     )
 
@@ -67,18 +67,21 @@ def _up_to_repository(directory: Path) -> list[Path]:
 
 
 def _with_id(prefix: str) -> Path | None:
-    from ctxprof.readers.discovery.homes import HOMES
+    from ctxprof.readers.discovery.homes import homes
 
-    matches = sorted((match for home in HOMES for match in home.with_id(prefix)), key=lambda match: _age(match[1]))
-    newest = dict(matches)  # a session that went on in another file is read from its latest
-    if prefix in newest or len(newest) < 2:
-        return newest.get(prefix) or next(iter(newest.values()), None)
-    ids = sorted(newest, key=lambda id: _age(newest[id]), reverse=True)
+    matches = [
+        (home.modified(path), path.name, id, path)
+        for home in homes()
+        for id, path in home.ids()
+        if id.lower().startswith(prefix.lower())
+    ]
+    newest: dict[str, Path] = {}  # a session that went on in another file is read from its latest
+    for *_, id, path in sorted(matches, reverse=True):
+        newest.setdefault(id, path)
+    ids = [id for id in newest if id in (prefix, prefix.lower())] or list(newest)
+    if len(ids) < 2:
+        return newest[ids[0]] if ids else None
     more = f" and {len(ids) - _CANDIDATES_SHOWN} more" if len(ids) > _CANDIDATES_SHOWN else ""
     raise CtxprofError(
         f"{prefix}: matches {len(ids)} sessions, newest first: {', '.join(ids[:_CANDIDATES_SHOWN])}{more}"
     )
-
-
-def _age(path: Path) -> tuple[float, str]:
-    return peek.modified(path), path.name

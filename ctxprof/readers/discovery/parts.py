@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctxprof.errors import CtxprofError
-from ctxprof.readers.files import peek
+from ctxprof.readers.files import database, peek
 
 
 def companions(path: str | Path) -> list[Path]:
@@ -13,6 +13,9 @@ def companions(path: str | Path) -> list[Path]:
     path = Path(path)
     if os.path.isdir(path):  # noqa: PTH112  (Path's own raises where it may not look)
         return peek.listing(path)[1]
+    file, id = database.split(path)
+    if id:
+        return database.files(file)
     found = of(path, with_context=True)
     sidecars = [part.with_name(f"{peek.stem(part)}.meta.json") for part in found if part.name.startswith("agent-")]
     return found + list(filter(Path.is_file, sidecars))
@@ -20,7 +23,7 @@ def companions(path: str | Path) -> list[Path]:
 
 def of(path: Path, *, with_context: bool = False) -> list[Path]:
     """The files whose requests count as this session's and, `with_context`, those that only lend it history."""
-    if _is_plainly_alone(path):
+    if _is_plainly_alone(path) or database.split(path)[1]:
         return []
     opening = "" if path.name.startswith("rollout-") else peek.opening(path)
     if not opening or '"session_meta"' in opening:
@@ -36,6 +39,10 @@ def of(path: Path, *, with_context: bool = False) -> list[Path]:
         from ctxprof.readers.formats import gemini_cli
 
         return gemini_cli.subagent_files(path)
+    if path.parent.name == "chats":
+        from ctxprof.readers.formats.qwen_code import files as qwen
+
+        return qwen.subagent_files(path)
     if not path.name.startswith("agent-") and (id := peek.first_value(path, "sessionId")):
         from ctxprof.readers.formats.claude_code import subagents
 

@@ -4,12 +4,15 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ctxprof.agents import AGENTS
 from ctxprof.readers.discovery import parts
 from ctxprof.readers.discovery.lookup import is_request_folder
-from ctxprof.readers.files import peek
+from ctxprof.readers.files import database, peek
 
 _SKIPPED_FOLDERS = frozenset({".git", "node_modules", ".venv", "__pycache__", "tool-results", "tool-outputs"})
 _SIDECARS = frozenset({"journal.jsonl", "sessions-index.json"})
+_RAW_BODIES = (".request.json", ".response.json")
+_AMONG = [store.among for agent in AGENTS.values() for store in agent.stores if store.among]
 
 
 def find_transcripts(folders: Iterable[str | Path]) -> list[Path]:
@@ -21,7 +24,8 @@ def find_transcripts(folders: Iterable[str | Path]) -> list[Path]:
     visited: set[Path] = set()
     for given in map(Path, folders):
         for path in _walk(given, visited) if given.is_dir() else [given]:
-            found.setdefault(_identity(path), path)
+            for address in _sessions_in(path):
+                found.setdefault(_identity(address), address)
     taken: set[str] = set()
     for identity, path in found.items():
         if identity not in taken:
@@ -42,20 +46,39 @@ def _walk(root: Path, visited: set[Path]) -> Iterator[Path]:
             continue
         visited.add(real)
         subfolders, files, out_of_reach = peek.survey(folder)
-        if real.parent.parts[-2:] == (".gemini", "tmp"):  # the rest are prompt logs, checkpoints and downloads
-            subfolders, files = [folder / "chats"], []
+        if wanted := next((names for place, names in _AMONG if real.match(place)), None):
+            subfolders, files = ([one for one in found if one.match(wanted)] for found in (subfolders, files))
         elif any(path.suffix == ".json" for path in files) and is_request_folder(folder):
             yield folder
-            files = [path for path in files if path.suffix != ".json" and path.name != "index.jsonl"]
+            files = _beside_requests(files)
         files += out_of_reach
-        names = {path.name for path in files}
+        names = {path.name for path in files + subfolders}
         yield from (path for path in files if not _is_sidecar(path, names))
         waiting += [one for one in reversed(subfolders) if one.name not in _SKIPPED_FOLDERS]
+
+
+def _beside_requests(files: list[Path]) -> list[Path]:
+    """The files of a request folder that its reader does not take in."""
+    if any(path.name.endswith(".request.json") for path in files):
+        return [path for path in files if not path.name.endswith(_RAW_BODIES) and path.name != "index.jsonl"]
+    return [path for path in files if not peek.plain_name(path.name).endswith(".json")]
+
+
+def _sessions_in(path: Path) -> list[Path]:
+    """A database that cannot be listed stands for itself, so that reading it names the cause."""
+    if path.suffix == ".jsonl" or not database.is_database(path):
+        return [path]
+    from ctxprof.readers.formats.opencode import tables
+
+    listed = tables.sessions_if_readable(path)
+    return [path] if listed is None else [Path(one.address) for one in listed]
 
 
 def _is_sidecar(path: Path, neighbours: set[str]) -> bool:
     name = path.name
     if name.startswith("session-") and f"{name}l" in neighbours:  # Gemini CLI copies an old session when it resumes it
+        return True
+    if name == "audit.jsonl" and ".claude" in neighbours:  # Cowork's copy of the session
         return True
     is_workflow_state = name.startswith("wf_") and path.parent.name == "workflows"
     return name in _SIDECARS or name.endswith(".meta.json") or is_workflow_state

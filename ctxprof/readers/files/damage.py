@@ -14,21 +14,22 @@ _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _OBJECT_START = re.compile(r'\{\s*"')
 _RECORD_END = re.compile(r'\s*\{\s*"|[^,}\]"]*\Z')  # an object inside a record is followed by , } or ]
 _VALUE_START = re.compile(r"[{\[]")
+_MAY_BE_JSON = re.compile(rb'\{\s*"|"\s*[:}\]]|"\s*,\s*"|^\W*[\[{][\s{\[]*$|^\s*[\[{].*[\]}]\s*$|\0')
+_SHORTEST_RECORD = 128  # bytes, of one that could hold a request
 _MAX_ATTEMPTS = 64  # each failure reads the rest of the line, so more would be quadratic
 
 
 def opens_document(lines: list[bytes]) -> bool:
     """Whether the first lines begin one JSON value laid out over many, as opposed to one record a line."""
-    if lines and not _starts_json(lines[0]):  # stray bytes or a log line may come first
-        return len(lines) > 1 and lines[1].strip() in (b"{", b"[")
     if not lines or not lines[0].rstrip().endswith((b"{", b"[", b",", b":")):
         return False
     whole_records = [line for line in lines[1:] if line.startswith(b"{") and line.rstrip().endswith(b"}")]
     return len(whole_records) < 2
 
 
-def _starts_json(line: bytes) -> bool:
-    return b"{" in line or b"[" in line
+def is_preamble(line: bytes) -> bool:
+    """Whether a line before the first record is stray bytes or a program's own output, with no part of a record in it."""
+    return not _MAY_BE_JSON.search(line)
 
 
 def recover_line(line: bytes, at: Place) -> tuple[list[Any], Diagnostic | None]:
@@ -50,10 +51,12 @@ def recover_line(line: bytes, at: Place) -> tuple[list[Any], Diagnostic | None]:
                 unread = position
         start = _OBJECT_START.search(text, position)
     leftover += text[unread:]
+    if _overwritten(line, bool(values)):
+        return values, Diagnostic("zeroed", "zero bytes stand where records were", at, lost=True)
     if '"' in leftover or leftover.startswith("{"):
         return values, Diagnostic("damaged", "a record is cut short or is not valid JSON; skipped", at, lost=True)
     if b"\0" in line:
-        return values, Diagnostic("repaired", "zero bytes were removed", at, lost=not values)
+        return values, Diagnostic("repaired", "zero bytes were removed", at)
     if leftover.strip() or text.count("\ufffd") > line.count("\ufffd".encode()):
         return values, Diagnostic("repaired", "stray bytes were skipped or replaced", at)
     if len(values) > 1:
@@ -61,6 +64,11 @@ def recover_line(line: bytes, at: Place) -> tuple[list[Any], Diagnostic | None]:
     if re.search(rb"\\u[dD][89a-fA-F]", line):
         return values, Diagnostic("repaired", "half of a surrogate pair was replaced", at)
     return values, None
+
+
+def _overwritten(line: bytes, has_records: bool) -> bool:
+    """After a crash, blocks that never reached the disk read as zeros. A run too short for a record is only padding."""
+    return line.count(0) >= _SHORTEST_RECORD or (b"\0" in line.strip(b"\0 \r\n") and not has_records)
 
 
 def _is_record(value: Any, text: str, cut_start: int) -> bool:
@@ -72,7 +80,9 @@ def _is_record(value: Any, text: str, cut_start: int) -> bool:
 def recover_document(data: bytes, name: str, report: Callable[[Diagnostic], None]) -> list[tuple[Place, Any]]:
     """The values of an indented file: one with odd characters in it, or several in a row as `jq .` writes them."""
     text = data.decode(errors="replace").replace("\0", "")
-    if b"\0" in data or text.count("\ufffd") > data.count("\ufffd".encode()):
+    if data.count(0) >= _SHORTEST_RECORD and b"\0" in data.rstrip(b"\0 \r\n"):
+        report(Diagnostic("zeroed", "zero bytes stand where records were", Place(name), lost=True))
+    elif b"\0" in data or text.count("\ufffd") > data.count("\ufffd".encode()):
         report(Diagnostic("repaired", "stray bytes were skipped or replaced", Place(name)))
     values: list[tuple[Place, Any]] = []
     position, line, counted = 0, 1, 0
@@ -99,5 +109,5 @@ def _decode(text: str, start: int) -> tuple[Any, int]:
 
 def excuse_torn_end(diagnostics: list[Diagnostic], last_line: Place) -> None:
     """A file that is still being written ends mid-record: that loses nothing which was finished."""
-    if diagnostics and diagnostics[-1].at == last_line and diagnostics[-1].lost:
+    if diagnostics and diagnostics[-1].at == last_line and diagnostics[-1].kind == "damaged":
         diagnostics[-1] = Diagnostic("torn", "the last line is unfinished; skipped", last_line)

@@ -8,11 +8,13 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
+from fnmatch import translate
 from functools import lru_cache, wraps
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import TypeVar
 
+from ctxprof.agents import AGENTS
 from ctxprof.readers.files.source import opened
 
 T = TypeVar("T")
@@ -25,9 +27,12 @@ _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _CONVERSATION = re.compile(
     r'"(?:role|type|speaker|sender|author|from|source)\\*": ?\\*"'
     r'(?i:assistant|user|human|ai|model|gpt|tool_use|tool_result)\\*"'
-    r'|"(?:messages|tool_?[cC]alls|choices|candidates)\\*": ?\[\s*(?:\{|$)'
+    r'|"(?:messages|tool_?[cC]alls|choices|candidates)\\*": ?\[\s*(?:[{\]]|$)'
     r'|(?:input|prompt|output|completion)_?[tT]oken(?:s|Count)\\*": ?\d'
 )
+_JSON_LINE = re.compile(r'(?:[^{"\']{0,80}\s)?\[?\{\s*"|[\[{]\s*$')  # perhaps after a time or a label
+_LONGEST_PREAMBLE = 10_000  # lines
+_DATABASE = re.compile("|".join(translate(store.files) for agent in AGENTS.values() for store in agent.stores if store.layout == "database"))
 _OPENING_LINES = 50
 _OPENING_CHARACTERS = 400
 _LONGEST_PIECE = 1 << 20
@@ -87,7 +92,7 @@ def survey(folder: Path) -> tuple[list[Path], list[Path], list[Path]]:
         try:
             if entry.is_dir():
                 folders.append(folder / entry.name)
-            elif entry.is_file() and (is_json or _opens_with_json(folder / entry.name)):
+            elif entry.is_file() and (is_json or _DATABASE.fullmatch(name) or _has_json(folder / entry.name)):
                 files.setdefault(name, folder / entry.name)
             elif is_json:
                 entry.stat()  # raises for a link that leads nowhere
@@ -100,11 +105,17 @@ def survey(folder: Path) -> tuple[list[Path], list[Path], list[Path]]:
 def may_be_transcript(name: str) -> bool:
     """By its name alone."""
     stem, dot, suffix = plain_name(name).lower().rpartition(".")
-    return (dot + suffix if stem else "") in _SUFFIXES + _VAGUE_SUFFIXES
+    return (dot + suffix if stem else "") in _SUFFIXES + _VAGUE_SUFFIXES or bool(_DATABASE.fullmatch(name))
 
 
-def _opens_with_json(path: Path) -> bool:
-    return may_be_transcript(path.name) and bool(_JSON_START.match(opening(path)))
+def _has_json(path: Path) -> bool:
+    """It opens with JSON, or has a conversation in JSON after other lines, as when stderr was saved with it."""
+    if not may_be_transcript(path.name):
+        return False
+    if _JSON_START.match(start := opening(path)):
+        return True
+    early = islice(lines(path), 0 if "\0" in start else _LONGEST_PREAMBLE)
+    return any(map(_CONVERSATION.search, dropwhile(lambda line: not _JSON_LINE.match(line), early)))
 
 
 @until_changed

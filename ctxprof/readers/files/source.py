@@ -31,12 +31,15 @@ WRONG_SHAPE = (AttributeError, LookupError, TypeError, ValueError, OverflowError
 class Source:
     """Records to be read once. A JSON array gives one record per element, any other document a single record."""
 
-    def __init__(self, name: str, path: Path | None = None, value: object = None) -> None:
+    def __init__(self, name: str, path: Path | None = None, value: object = None, records: list[Record] | None = None) -> None:
         self.name = name
         self.path = path  # None for standard input and for values in memory
         self.diagnostics: list[Diagnostic] = []
         self.files = [name]
-        self._rest = self._read() if value is None else _records_of(value, Place(name))
+        if records:
+            self._rest = iter(records)
+        else:
+            self._rest = self._read() if value is None else _records_of(value, Place(name))
         self._head = list(islice(self._rest, HEAD_RECORDS))
 
     @classmethod
@@ -100,7 +103,7 @@ class Source:
                 yield number, line
 
     def _parse(self, lines: Iterator[tuple[int, bytes]]) -> Iterator[Record]:
-        opening = list(islice(lines, 3))
+        opening = self._skip_preamble(lines) + list(islice(lines, 2))
         if damage.opens_document([line for _, line in opening]):
             yield from self._parse_document(chain(opening, lines))
             return
@@ -120,6 +123,14 @@ class Source:
             else:
                 yield from _records_of(value, Place(name, number))
         damage.excuse_torn_end(self.diagnostics, Place(name, number))
+
+    def _skip_preamble(self, lines: Iterator[tuple[int, bytes]]) -> list[tuple[int, bytes]]:
+        """Returns the first line after it, if there is one."""
+        for number, line in lines:
+            if not damage.is_preamble(line):
+                return [(number, line)]
+            self.report(Diagnostic("repaired", "stray bytes were skipped or replaced", Place(self.name, number)))
+        return []
 
     def _parse_document(self, lines: Iterator[tuple[int, bytes]]) -> Iterator[Record]:
         data, previous = bytearray(), 0

@@ -1,6 +1,6 @@
 """Files that agents write but that lack the requests' contents or sizes. Each is refused with where to look instead."""
 
-from ctxprof.errors import NotATranscriptError
+from ctxprof.errors import NotATranscriptError, OtherDocumentError
 from ctxprof.model.session import Session
 from ctxprof.readers.content import fields
 from ctxprof.readers.files.source import Json, Source
@@ -41,7 +41,8 @@ def matches(head: list[Json]) -> bool:
 
 
 def read(source: Source) -> Session:
-    raise NotATranscriptError(f"{source.name}: {_refusal(source.head[0])}")
+    message = _refusal(source.head[0]) or ""
+    raise (OtherDocumentError if "has no replies" in message else NotATranscriptError)(f"{source.name}: {message}")
 
 
 def _refusal(record: Json) -> str | None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Place, Turn
+from ctxprof.model.session import Block, Gap, Place, Turn
 from ctxprof.readers.builder import Mark, ThreadBuilder
 from ctxprof.readers.content import blocks, fields
 from ctxprof.readers.files.source import Json
@@ -31,6 +31,7 @@ class Tree:
         is_fork = header.get("parentSession") or header.get("branchedFrom")
         self._forked_at = fields.seconds(header.get("timestamp")) if is_fork else None
         self._resends_failed_replies = fields.count(header.get("version")) < 3
+        self.gaps: list[Gap] = []
         self._prefix = messages.Prefix()
         self._entries: dict[object, _Entry] = {}
         self._leaf: _Entry | None = None
@@ -48,9 +49,13 @@ class Tree:
             self._move_to(fields.name(record["parentId"]), at)
         message = fields.mapping(record.get("message")) or record | {"role": kind}
         inherited = bool(self._forked_at and time and time < self._forked_at)
+        if inherited:
+            self.builder.thread.kind = "fork"
         found: list[Block] = []
         if kind == "compaction":
             self._compact(record, time, at)
+            if not inherited and not record.get("fromHook") and not messages.usage(record):
+                self.gaps.append(Gap("side_calls", at, thread=self.builder.thread))
         elif kind == "context_edit":
             self._edit(record, at)
         elif kind in _MESSAGES:
@@ -94,6 +99,7 @@ class Tree:
         started = fields.seconds(message.get("timestamp"))
         id = fields.name(message.get("responseId")) or (f"{self.id}:{started}" if self.id and started else None)
         turn = Turn(id, fields.name(message.get("model")), at, messages.usage(message), started=started, ended=time)
+        turn.provider = fields.name(message.get("provider"))
         turn.stop_reason = fields.name(message.get("stopReason"))
         turn.output_final = turn.stop_reason not in _FAILED
         return turn
