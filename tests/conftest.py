@@ -14,6 +14,17 @@ HOME_VARIABLES = (
     "XDG_DATA_HOME",
     "XDG_STATE_HOME",
 )
+MOVED_FOLDERS = (
+    "APPDATA",
+    "COPILOT_HOME",
+    "GEMINI_CLI_HOME",
+    "OPENCLAW_STATE_DIR",
+    "OPENCODE_DB",
+    "PI_CODING_AGENT_DIR",
+    "PI_CODING_AGENT_SESSION_DIR",
+    "QWEN_HOME",
+    "QWEN_RUNTIME_DIR",
+)
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -23,6 +34,6 @@ def scratch_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in HOME_VARIABLES:
             patch.setenv(name, str(home))
-        for name in ("GITHUB_STEP_SUMMARY", "GEMINI_CLI_HOME", "PI_CODING_AGENT_DIR", "FORCE_COLOR"):
+        for name in ("GITHUB_STEP_SUMMARY", "FORCE_COLOR", *MOVED_FOLDERS):
             patch.delenv(name, raising=False)
         yield home

@@ -13,7 +13,10 @@ def _folders() -> list[Path]:
 AGENT = Agent(
     name="copilot-cli",
     title="Copilot CLI",
-    stores=(Store(_folders, "*/events.jsonl", id_key="sessionId", among=("session-state/*", "events.jsonl*")), Store(_folders, "*.jsonl")),
+    stores=(
+        Store(_folders, "*/events.jsonl", id_key="sessionId", among=("session-state/*", "events.jsonl*")),
+        Store(_folders, "*.jsonl"),
+    ),
     tools={
         "shell": "bash powershell",
         "read": "view",
@@ -30,6 +33,7 @@ AGENT = Agent(
         "unknown": "skill ask_user",
     },
     asking_tools="ask_user exit_plan_mode",
+    introductions=("You are the GitHub Copilot CLI",),
     remedies=Remedies(
         instructions="AGENTS.md",
         compact="/compact",

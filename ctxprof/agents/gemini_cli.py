@@ -29,7 +29,7 @@ AGENT = Agent(
             id_key="sessionId",
             project_folder=_project_folder,
             project_file=".project_root",
-among=(".gemini/tmp/*", "chats"),
+            among=(".gemini/tmp/*", "chats"),
         ),
     ),
     tools={
@@ -47,6 +47,7 @@ among=(".gemini/tmp/*", "chats"),
         "unknown": "activate_skill ask_user",
     },
     asking_tools="ask_user exit_plan_mode",
+    introductions=("You are Gemini CLI", "interactive CLI agent specializing in software engineering"),
     remedies=Remedies(
         instructions="GEMINI.md",
         compact="/compress",

@@ -5,7 +5,6 @@ from pathlib import Path
 from ctxprof.agents.agent import Agent, Remedies
 from ctxprof.agents.store import Store, homes
 
-
 _NAMES = "opencode*.db"  # each release channel has its own
 
 
@@ -34,7 +33,7 @@ AGENT = Agent(
         "unknown": "question skill",
     },
     asking_tools="question",
-    introductions=("You are OpenCode", "You are opencode"),
+    introductions=("You are OpenCode", "You are opencode", "running in OpenCode"),
     remedies=Remedies(
         instructions="AGENTS.md",
         compact="/compact",

@@ -26,7 +26,7 @@ AGENT = Agent(
         Store(lambda: homes("PI_CODING_AGENT_SESSION_DIR"), "*", id_in_name=_ID),
     ),
     tools={"shell": "bash", "read": "read", "write": "write", "edit": "edit", "search": "grep", "list": "ls find"},
-    introductions=("operating inside pi,",),
+    introductions=("operating inside pi,", "running inside pi,"),
     compaction_buffer=16_384,
     remedies=Remedies(
         instructions="AGENTS.md",

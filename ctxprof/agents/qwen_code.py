@@ -18,7 +18,9 @@ def _project_folder(directory: str) -> str:
 AGENT = Agent(
     name="qwen-code",
     title="Qwen Code",
-    stores=(Store(_folders, "{project}/chats/*.jsonl", project_folder=_project_folder, among=(".qwen/projects/*", "chats")),),
+    stores=(
+        Store(_folders, "{project}/chats/*.jsonl", project_folder=_project_folder, among=(".qwen/projects/*", "chats")),
+    ),
     tools={
         "shell": "run_shell_command",
         "read": "read_file",
@@ -33,6 +35,7 @@ AGENT = Agent(
         "unknown": "skill tool_search tool_call ask_user_question",
     },
     asking_tools="ask_user_question exit_plan_mode",
+    introductions=("You are Qwen Code",),
     remedies=Remedies(
         instructions="QWEN.md",
         compact="/compress",

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxprof import __version__
+from ctxprof.readers.files.database import file_of
 
 _LOCK_SECONDS = 5
 _BATCH = 64
@@ -106,7 +107,7 @@ class Cache:
     def _forget_the_gone(self, database: sqlite3.Connection) -> None:
         """A deleted transcript's paths and commands should not outlive it."""
         paths = database.execute("SELECT DISTINCT path FROM summaries WHERE typeof(path) = 'blob'").fetchall()
-        gone = [row for row in paths if not os.path.exists(row[0])]  # noqa: PTH110  (these are bytes)
+        gone = [row for row in paths if not os.path.exists(file_of(os.fsdecode(row[0])))]  # noqa: PTH110
         with database:
             database.executemany("DELETE FROM summaries WHERE path = ?", gone)
 

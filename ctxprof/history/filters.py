@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import cache
 from pathlib import Path
 
 from ctxprof.errors import CtxprofError
+from ctxprof.readers import projects
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +41,10 @@ def project_test(wanted: tuple[str, ...]) -> Callable[[str | None], bool]:
     parts = [_plain(one) for one in wanted if one not in relative]
 
     def matches(project: str | None) -> bool:
-        path = _plain(project or "") + "/"
-        return bool(project) and (path.startswith(folders) or any(part in path for part in parts))
+        paths = [_plain(one) + "/" for one in (project, projects.identity(project))] if project else []
+        return any(path.startswith(folders) or any(part in path for part in parts) for path in paths)
 
-    return matches if wanted else lambda project: True
+    return cache(matches) if wanted else lambda project: True
 
 
 def _plain(path: str) -> str:

@@ -18,6 +18,7 @@ from ctxprof.model.gaps import Missing
 from ctxprof.model.samples import Frame, Row, Samples
 from ctxprof.model.session import SEGMENTS, Segment
 from ctxprof.model.totals import Totals
+from ctxprof.readers import projects
 
 GroupBy = Literal["project", "model", "day", "agent", "scenario"]
 Ranking = Literal["cost", "waste", "findings"]
@@ -166,6 +167,8 @@ class _Grouping:
         self.sessions: defaultdict[str | None, list[Missing]] = defaultdict(list)
         self.runs: defaultdict[str | None, list[Run]] = defaultdict(list)
         self.day_of = cache(lambda time: time and date.fromtimestamp(time * SLICE_SECONDS).isoformat())
+        first_spellings: dict[str, str] = {}
+        self.name_of_project = cache(lambda path: first_spellings.setdefault(projects.identity(path), path))
 
     def add(self, entry: Entry, details: Details) -> None:
         summary = entry.summary
@@ -179,8 +182,10 @@ class _Grouping:
             parts = [(self.day_of(time), totals) for time, _, totals in details["slices"]]
         elif self.by == "model":
             parts = [(model, totals) for _, model, totals in details["slices"]]
+        elif self.by == "project":
+            parts = [(summary.project and self.name_of_project(summary.project), summary.totals)]
         else:
-            parts = [(summary.project if self.by == "project" else summary.agent, summary.totals)]
+            parts = [(summary.agent, summary.totals)]
         for name, totals in parts:
             self.totals[name or None].append(totals)
         for name in {name or None for name, _ in parts}:

@@ -37,7 +37,7 @@ def test_a_torn_last_line_loses_nothing_finished(tmp_path_factory, cut):
 @pytest.mark.parametrize(
     "line",
     [
-        b"\0" * 300 + LINES[1],
+        b"\0" * 30 + LINES[1],
         LINES[1].replace(b"a {", b"\\ud83d {"),
         LINES[1].replace(b"a {", b"\xe9 {"),
         b"\xff" + LINES[1],

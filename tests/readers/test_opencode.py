@@ -84,7 +84,7 @@ def test_a_fork_inherits_the_messages_older_than_itself():
 
 def test_a_joined_subagent_export_rolls_up():
     launch = tool("task", input={"prompt": "Look.", "description": "scout"}, metadata={"sessionId": "ses_2"})
-    child = export(reply("k", step(700)), id="ses_2", parentID="ses_1", time={"created": at(5)})
+    child = export(reply("k", step(700), 6), id="ses_2", parentID="ses_1", time={"created": at(5)})
     main, thread = parse(child, export(reply("r", step(1000, launch)))).threads
     assert (thread.parent, main.calls[0].delegation.thread, main.calls[0].delegation.answer) == (main, thread, "out")
 

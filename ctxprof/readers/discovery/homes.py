@@ -5,11 +5,15 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ctxprof.agents import AGENTS
 from ctxprof.agents.store import Store
 from ctxprof.readers import projects
 from ctxprof.readers.files import peek
+
+if TYPE_CHECKING:
+    from ctxprof.readers.formats.opencode.tables import Listed
 
 _REPLY = re.compile(r'"(?:role|type)": ?"(?:assistant|assistant\.message|gemini|function_call|custom_tool_call)"')
 
@@ -38,7 +42,7 @@ class Home:
 
     def ids(self) -> Iterator[tuple[str, Path]]:
         key = self.store.id_key
-        return ((key and peek.first_value(path, key) or self._named_id(path), path) for path in self._sessions())
+        return (((key and peek.first_value(path, key)) or self._named_id(path), path) for path in self._sessions())
 
     def modified(self, path: Path) -> float:
         return peek.modified(path)
@@ -88,7 +92,7 @@ class Databases(Home):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._listed = {}
+        self._listed: dict[Path, Listed] = {}
         for path in filter(Path.is_file, store.folders()):
             from ctxprof.readers.formats.opencode import tables
 

@@ -11,7 +11,6 @@ from ctxprof.readers.files import database, peek
 
 _SKIPPED_FOLDERS = frozenset({".git", "node_modules", ".venv", "__pycache__", "tool-results", "tool-outputs"})
 _SIDECARS = frozenset({"journal.jsonl", "sessions-index.json"})
-_RAW_BODIES = (".request.json", ".response.json")
 _AMONG = [store.among for agent in AGENTS.values() for store in agent.stores if store.among]
 
 
@@ -59,9 +58,9 @@ def _walk(root: Path, visited: set[Path]) -> Iterator[Path]:
 
 def _beside_requests(files: list[Path]) -> list[Path]:
     """The files of a request folder that its reader does not take in."""
-    if any(path.name.endswith(".request.json") for path in files):
-        return [path for path in files if not path.name.endswith(_RAW_BODIES) and path.name != "index.jsonl"]
-    return [path for path in files if not peek.plain_name(path.name).endswith(".json")]
+    has_raw_bodies = any(path.name.endswith(".request.json") for path in files)
+    taken = (".request.json", ".response.json", "index.jsonl") if has_raw_bodies else (".json", ".json.gz", ".json.zst")
+    return [path for path in files if not path.name.endswith(taken) or path.name[0] == "." or path.is_symlink()]
 
 
 def _sessions_in(path: Path) -> list[Path]:

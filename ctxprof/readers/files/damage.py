@@ -28,7 +28,7 @@ def opens_document(lines: list[bytes]) -> bool:
 
 
 def is_preamble(line: bytes) -> bool:
-    """Whether a line before the first record is stray bytes or a program's own output, with no part of a record in it."""
+    """Whether a line is stray bytes or a program's own output, with no part of a record in it."""
     return not _MAY_BE_JSON.search(line)
 
 

@@ -32,7 +32,11 @@ _CONVERSATION = re.compile(
 )
 _JSON_LINE = re.compile(r'(?:[^{"\']{0,80}\s)?\[?\{\s*"|[\[{]\s*$')  # perhaps after a time or a label
 _LONGEST_PREAMBLE = 10_000  # lines
-_DATABASE = re.compile("|".join(translate(store.files) for agent in AGENTS.values() for store in agent.stores if store.layout == "database"))
+_DATABASE = re.compile(
+    "|".join(
+        translate(store.files) for agent in AGENTS.values() for store in agent.stores if store.layout == "database"
+    )
+)
 _OPENING_LINES = 50
 _OPENING_CHARACTERS = 400
 _LONGEST_PIECE = 1 << 20

@@ -31,7 +31,9 @@ WRONG_SHAPE = (AttributeError, LookupError, TypeError, ValueError, OverflowError
 class Source:
     """Records to be read once. A JSON array gives one record per element, any other document a single record."""
 
-    def __init__(self, name: str, path: Path | None = None, value: object = None, records: list[Record] | None = None) -> None:
+    def __init__(
+        self, name: str, path: Path | None = None, value: object = None, records: list[Record] | None = None
+    ) -> None:
         self.name = name
         self.path = path  # None for standard input and for values in memory
         self.diagnostics: list[Diagnostic] = []

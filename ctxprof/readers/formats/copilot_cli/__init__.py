@@ -9,9 +9,9 @@ from ctxprof.readers.formats.copilot_cli.chat import Chat
 from ctxprof.readers.formats.copilot_cli.totals import Totals
 
 # Events of these families that `Chat` does not take are for the screen, or copies.
-_FAMILIES = frozenset(
-    "abort assistant command elicitation exit_plan_mode external_tool hook mcp model permission session skill "
-    "subagent system tool user user_input".split()
+_FAMILIES = (
+    *("abort", "assistant", "command", "elicitation", "exit_plan_mode", "external_tool", "hook", "mcp", "model"),
+    *("permission", "session", "skill", "subagent", "system", "tool", "user", "user_input"),
 )
 
 
@@ -58,7 +58,7 @@ class _Events:
     def finish(self) -> Session:
         self._session.threads = [thread for chat in self._chats for thread in chat.finish()]
         self._session.gaps += [gap for chat in self._chats for gap in chat.gaps]
-        self._session.gaps += self._totals.settle(self._chats, Place(self._session.file))
+        self._session.gaps += self._totals.settle(Place(self._session.file))
         return self._session
 
     def _start(self, data: Json) -> None:

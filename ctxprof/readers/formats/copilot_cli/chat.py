@@ -27,7 +27,9 @@ class Chat:
                 named = data.get("selectedModel") or data.get("newModel") or data.get("chosenModel")
                 self.model = fields.name(named) or self.model
             case "system.message":
-                builder.pin("system", blocks.plain_text("system", fields.text(data.get("content")), at, Kind.SYSTEM_PROMPT))
+                builder.pin(
+                    "system", blocks.plain_text("system", fields.text(data.get("content")), at, Kind.SYSTEM_PROMPT)
+                )
             case "user.message":
                 builder.add(blocks.as_message(_user_blocks(data, at)), time)
             case "system.notification":
@@ -121,7 +123,8 @@ class Chat:
 
 def usage_of(logged: Json) -> Usage | None:
     prompt, read, written, output, reasoning = (
-        fields.count(logged.get(f"{part}Tokens")) for part in ("input", "cacheRead", "cacheWrite", "output", "reasoning")
+        fields.count(logged.get(f"{part}Tokens"))
+        for part in ("input", "cacheRead", "cacheWrite", "output", "reasoning")
     )
     fresh = max(prompt - read - written, 0)  # the cache is counted inside the input
     return Usage(fresh, read, written, output, reasoning=min(reasoning, output) or None) if prompt else None
@@ -161,7 +164,9 @@ def _output(data: Json, at: Place, calls: blocks.Calls) -> list[Block]:
     found += blocks.plain_text("assistant", fields.text(data.get("content")), at, Kind.REPLY)
     for request in fields.mappings(data.get("toolRequests")):
         id, name = fields.text(request.get("toolCallId")), fields.text(request.get("name"))
-        found.append(blocks.tool_call(id, name, request.get("arguments"), at, calls, free_form=request.get("type") == "custom"))
+        found.append(
+            blocks.tool_call(id, name, request.get("arguments"), at, calls, free_form=request.get("type") == "custom")
+        )
         if name == "task":
             prompt, description = (fields.text(calls[id].arguments.get(key)) for key in ("prompt", "description"))
             calls[id].delegation = Delegation(prompt, description, status="running")

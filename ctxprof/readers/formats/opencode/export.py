@@ -57,7 +57,9 @@ class Export:
         else:
             self.builder.add(output)
 
-    def _add_result(self, call: Call, state: Json, text: str, pictures: blocks.Images, ended: float | None, at: Place) -> None:
+    def _add_result(
+        self, call: Call, state: Json, text: str, pictures: blocks.Images, ended: float | None, at: Place
+    ) -> None:
         builder, metadata = self.builder, fields.mapping(state.get("metadata"))
         status = {"completed": "completed", "error": "failed"}.get(fields.text(state.get("status")), "running")
         if status != "running":

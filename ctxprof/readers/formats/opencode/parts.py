@@ -63,7 +63,9 @@ class MessagesWithParts(Export):
     def _turn(self, info: Json, step: list[Json], at: Place, number: int, alone: bool) -> Turn:
         finish = next((part for part in step if part.get("type") == "step-finish"), info if alone else {})
         id = fields.name(info.get("id"))
-        turn = Turn(f"{id}:{number}" if id and number else id, fields.name(info.get("modelID")), at, self._usage(finish))
+        turn = Turn(
+            f"{id}:{number}" if id and number else id, fields.name(info.get("modelID")), at, self._usage(finish)
+        )
         turn.provider = fields.name(info.get("providerID"))
         turn.stop_reason = fields.name(finish.get("reason") or info.get("finish"))
         # A message completes only when its tools have run.
@@ -86,7 +88,9 @@ class MessagesWithParts(Export):
             return
         state, call = fields.mapping(part.get("state")), self.builder.calls[fields.text(part.get("callID"))]
         text = fields.text(state.get("error" if state.get("status") == "error" else "output"))
-        self._add_result(call, state, text, images_of(fields.mappings(state.get("attachments"))), time_of(state, "end"), at)
+        self._add_result(
+            call, state, text, images_of(fields.mappings(state.get("attachments"))), time_of(state, "end"), at
+        )
         if call.block:
             call.block.time = time_of(state, "start") or call.block.time
         if call.result and (cleared := time_of(state, "compacted")):

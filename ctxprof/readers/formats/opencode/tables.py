@@ -64,7 +64,13 @@ def _list(connection: Connection, path: str) -> list[Listed]:
         for row in connection.execute(f"SELECT {columns} FROM {table} AS s ORDER BY id"):
             rows.setdefault(str(row["id"]), row)
     return [
-        Listed(f"{path}#{id}", id, fields.text(row["directory"]), fields.seconds(row["time_updated"]) or 0, row["has_reply"])
+        Listed(
+            f"{path}#{id}",
+            id,
+            fields.text(row["directory"]),
+            fields.seconds(row["time_updated"]) or 0,
+            row["has_reply"],
+        )
         for id, row in rows.items()
         if row["parent_id"] not in rows
     ]
@@ -137,7 +143,9 @@ class _Reading:
         return by_message
 
     def _rows(self, table: str, order: str, id: str) -> list[Row]:
-        return self._connection.execute(f"SELECT * FROM {table} WHERE session_id = ? ORDER BY {order}", (id,)).fetchall()
+        return self._connection.execute(
+            f"SELECT * FROM {table} WHERE session_id = ? ORDER BY {order}", (id,)
+        ).fetchall()
 
     def _data(self, row: Row, at: Place) -> Json:
         if type(value := fields.decoded(row["data"])) is dict:

@@ -7,6 +7,7 @@ from ctxprof.readers.files.source import Json
 from ctxprof.readers.formats.opencode.export import Export, images_of, time_of
 
 _NOT_SENT = ("idle", "agent-switched", "model-switched")
+_SEVERAL_TRIES = 1.75  # a compaction with this many windows of input sums its tries, and was no window itself
 
 
 class TypedMessages(Export):
@@ -70,7 +71,9 @@ class TypedMessages(Export):
         turn, summary = self._turn(message, at), fields.text(message.get("summary"))
         for latest in self.builder.thread.turns[-1:]:  # a compaction that failed names no model
             turn.model, turn.provider = turn.model or latest.model, turn.provider or latest.provider
-        if turn.usage and not inherited:
+            if turn.usage and latest.usage and turn.usage.prompt > _SEVERAL_TRIES * latest.usage.prompt:
+                turn.passes, turn.usage = [turn.usage], None
+        if turn.billed and not inherited:
             self._add_summary_request(turn, blocks.plain_text("assistant", summary, at, Kind.REPLY))
         if message.get("status") == "completed":
             # The newest messages follow the summary as shortened text. Where that is not stored, it is unlogged.
@@ -83,7 +86,9 @@ def _input(kind: str, message: Json, at: Place) -> list[Block] | None:
     text = fields.text(message.get("text"))
     match kind:
         case "user":
-            skills = [block for one in fields.mappings(message.get("skills")) for block in _input("skill", one, at) or ()]
+            skills = [
+                block for one in fields.mappings(message.get("skills")) for block in _input("skill", one, at) or ()
+            ]
             return skills + blocks.user_text(text, at, images_of(fields.mappings(message.get("files"))))
         case "skill":
             return [Block("system", text, at, Kind.SKILL, fields.text(message.get("name")))] if text else []

@@ -11,7 +11,13 @@ from ctxprof.readers.files import related
 from ctxprof.readers.files.source import Json, Source
 from ctxprof.readers.formats.qwen_code.files import subagent_files
 
-_USAGE = ("promptTokenCount", "cachedContentTokenCount", "candidatesTokenCount", "thoughtsTokenCount", "totalTokenCount")
+_USAGE = (
+    "promptTokenCount",
+    "cachedContentTokenCount",
+    "candidatesTokenCount",
+    "thoughtsTokenCount",
+    "totalTokenCount",
+)
 _TELEMETRY = [f"{part}_token_count" for part in ("input", "cached_content", "output", "thoughts", "total")]
 _STATUSES = {"completed": "completed", "failed": "failed", "cancelled": "killed"}
 
@@ -52,7 +58,9 @@ class _Transcript:
 
     def finish(self) -> Session:
         threads = self._session.threads = [chat.builder.finish() for chat in self._chats.values()]
-        launches = {call.id: (call.delegation, thread) for thread in threads for call in thread.calls if call.delegation}
+        launches = {
+            call.id: (call.delegation, thread) for thread in threads for call in thread.calls if call.delegation
+        }
         by_prompt = {run.prompt: (run, parent) for run, parent in launches.values()}
         for thread in threads[1:]:
             brief = next((block.text for block in thread.blocks if block.kind is Kind.PROMPT), "")
@@ -109,7 +117,9 @@ class _Transcript:
         for turn, event in sorted(left, key=lambda one: one[0].ended or 0):
             turn.compacts = fields.text(event.get("prompt_id")).startswith("compress")
             kind: ThreadKind = "compaction" if turn.compacts else "side call"
-            new = Thread(f"{kind.replace(' ', '-')}-{len(threads) + 1}", kind, parent, fields.text(event.get("subagent_name")))
+            new = Thread(
+                f"{kind.replace(' ', '-')}-{len(threads) + 1}", kind, parent, fields.text(event.get("subagent_name"))
+            )
             threads.setdefault(fields.name(event.get("subagent_id")) or turn, new).turns.append(turn)
         return list(threads.values())
 
