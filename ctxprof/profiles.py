@@ -153,9 +153,13 @@ class Profile:
         every = ((thread, index) for thread in self.session.threads for index in range(len(thread.turns)))
         return max(every, key=lambda one: one[0].turns[one[1]].input_tokens)
 
+    def window_limit(self, thread: Thread) -> cost.WindowLimit | None:
+        """The size of the window at the thread's peak, if known."""
+        return cost.window_limit(self.session, thread, self.options)
+
     def limit(self, thread: Thread) -> int | None:
-        """The model's window size at the thread's peak, if known."""
-        return cost.window_limit(max(thread.turns, key=lambda turn: turn.input_tokens), self.options)
+        found = self.window_limit(thread)
+        return found.tokens if found else None
 
     # By block and by prompt.
 

@@ -31,7 +31,7 @@ AGENT = Agent(
     },
     asking_tools="request_user_input",
     introductions=("You are Codex", "running in the Codex CLI"),
-    windows={"gpt-[56]": (258_400,)},
+    windows={"gpt-5": (258_400,)},
     remedies=Remedies(
         instructions="AGENTS.md",
         compact="/compact",

@@ -2,7 +2,7 @@
 
 from ctxprof.cost.bill import block_costs, price_session
 from ctxprof.cost.cache import find_cache_misses
-from ctxprof.cost.prices import window_limit
 from ctxprof.cost.requests import Requests
+from ctxprof.cost.window_limit import WindowLimit, window_limit
 
-__all__ = ["Requests", "block_costs", "find_cache_misses", "price_session", "window_limit"]
+__all__ = ["Requests", "WindowLimit", "block_costs", "find_cache_misses", "price_session", "window_limit"]

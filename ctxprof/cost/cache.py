@@ -7,23 +7,18 @@ from functools import cached_property
 from itertools import pairwise
 
 from ctxprof.cost.prices import rates_at, tariff_for
+from ctxprof.cost.rebuild_causes import FIVE_MINUTES, ONE_HOUR, Evidence, Likely, logged_cause
 from ctxprof.model.cost import CacheMiss
 from ctxprof.model.options import Options
 from ctxprof.model.session import Block, CacheCause, Session, Thread, Turn, Usage
 
-FIVE_MINUTES, ONE_HOUR, ONE_DAY = 300, 3_600, 86_400
+__all__ = ["FIVE_MINUTES", "ONE_HOUR", "SMALLEST_PREFIX", "find_cache_misses", "idle_seconds"]
+
 SMALLEST_PREFIX = 1_024  # less is not cached, and a smaller miss is only the step in which vendors cache
-_CHANGES = {
-    "model_changed": "the model changed",
-    "tools_changed": "the tool definitions changed",
-    "system_changed": "the system prompt changed",
-    "history_changed": "an earlier message changed",
-    "expired": "the cache had expired",
-}
 
 
 def find_cache_misses(session: Session, options: Options) -> list[CacheMiss]:
-    return [miss for thread in session.threads for miss in _misses(thread, options)]
+    return [miss for thread in session.threads for miss in _misses(thread, session, options)]
 
 
 def idle_seconds(before: Turn, turn: Turn) -> float | None:
@@ -32,12 +27,13 @@ def idle_seconds(before: Turn, turn: Turn) -> float | None:
     return second - first if first and second else None
 
 
-def _misses(thread: Thread, options: Options) -> Iterator[CacheMiss]:
+def _misses(thread: Thread, session: Session, options: Options) -> Iterator[CacheMiss]:
     reported = [turn.usage for turn in thread.turns if turn.usage]
     logs_writes = any(usage.cache_write for usage in reported)
     if not logs_writes and not any(usage.cache_read for usage in reported):
         return
     history = _History(thread)
+    likely = Likely(thread, logs_writes=logs_writes, is_coding_agent=session.agent is not None)
     lifetime = None
     with_usage = [(index, turn) for index, turn in enumerate(thread.turns) if turn.usage or turn.passes]
     for (earlier, before), (index, turn) in pairwise(with_usage):
@@ -45,20 +41,25 @@ def _misses(thread: Thread, options: Options) -> Iterator[CacheMiss]:
             continue
         if before.usage.cache_write and before.usage.cache_write_1h is not None:
             lifetime = ONE_HOUR if before.usage.cache_write_1h == before.usage.cache_write else FIVE_MINUTES
-        if turn.usage is None:
+        if turn.usage is None or turn.compacts:  # a compaction may be sent without tools, and its prefix is not reused
             continue
         usage = next((one for one in turn.passes if one.model in (None, turn.model)), turn.usage)
         # A cache that needs no writes is meant to keep the whole prompt, but promises nothing.
         proven = before.usage.cache_read + before.usage.cache_write
         cached = min(proven if logs_writes else before.usage.prompt, usage.prompt)
+        idle = idle_seconds(thread.turns[index - 1], turn)
         if cached - usage.cache_read < SMALLEST_PREFIX:
+            likely.note_hit(idle)
             continue
 
-        idle = idle_seconds(thread.turns[index - 1], turn)
-        cause, detail = _cause(before, turn, idle, lifetime)
+        evidence = Evidence(before, turn, idle, lifetime)
+        cause, detail = logged_cause(evidence)
         tokens = min(cached, history.reusable(index, cause)) - usage.cache_read
         if tokens >= SMALLEST_PREFIX and (cause != "unknown" or proven - usage.cache_read >= SMALLEST_PREFIX):
-            yield CacheMiss(thread, index, tokens, _extra_cost(turn, usage, tokens, options), cause, detail, idle)
+            miss = CacheMiss(thread, index, tokens, _extra_cost(turn, usage, tokens, options), cause, detail, idle)
+            if cause == "unknown" and (guess := likely.cause(evidence, index, usage.cache_read)):
+                miss.cause, miss.detail, miss.likely = guess[0], f"likely: {guess[1]}", True
+            yield miss
 
 
 class _History:
@@ -117,27 +118,6 @@ class _History:
 
 def _common_start(one: str, other: str) -> int:
     return bisect_left(range(len(one)), True, key=lambda length: one[: length + 1] != other[: length + 1])
-
-
-def _cause(before: Turn, turn: Turn, idle: float | None, lifetime: int | None) -> tuple[CacheCause, str]:
-    """Expiry comes first: whatever else changed, the cache was gone anyway."""
-    longest = ONE_HOUR if "claude" in (before.model or "") else ONE_DAY
-    if idle and idle > (lifetime or longest):
-        kept = f"lasts {_rounded(lifetime)}" if lifetime else f"lasts {_rounded(longest)} at most"
-        return "expired", f"idle for {_rounded(idle)}; the cache {kept}"
-    if before.model and turn.model and before.model != turn.model:
-        return "model_changed", _CHANGES["model_changed"]
-    if turn.cache_cause in _CHANGES:
-        return turn.cache_cause, _CHANGES[turn.cache_cause]
-    if idle and idle > FIVE_MINUTES and not lifetime:
-        return "unknown", f"idle for {_rounded(idle)}; the cache's lifetime is not logged"
-    return "unknown", "the file shows no cause"
-
-
-def _rounded(seconds: float) -> str:
-    if seconds >= 2 * ONE_DAY:
-        return f"{seconds / ONE_DAY:.0f} days"
-    return f"{round(seconds / ONE_HOUR, 1):g} h" if seconds >= 2 * ONE_HOUR else f"{round(seconds / 60, 1):g} min"
 
 
 def _extra_cost(turn: Turn, usage: Usage, tokens: int, options: Options) -> float | None:

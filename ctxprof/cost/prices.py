@@ -77,15 +77,6 @@ def rates_at(tariff: Tariff, prompt: int) -> Rates:
     return tariff[0]
 
 
-def window_limit(turn: Turn, options: Options) -> int | None:
-    """The user's, the logged or the listed size: the first that the turn itself does not disprove."""
-    for size in (options.window, turn.limit):
-        if size and size >= turn.input_tokens:
-            return size
-    schedule = _schedule(turn.model, None, ())
-    return schedule.window if schedule and schedule.window and schedule.window >= turn.input_tokens else None
-
-
 def listed_window(model: str | None) -> int | None:
     schedule = _schedule(model, None, ())
     return schedule.window if schedule else None

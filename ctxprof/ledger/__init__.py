@@ -15,8 +15,8 @@ def settle(session: Session, *, exact: bool = False) -> str:
         counters = _counters(thread, exact)
         names.update(dict.fromkeys(counter.name for counter in counters))
         _estimate(thread, counters)
-        guessed = size_output(thread)
-        unlogged = Reconciler(thread, counters, guessed, session.diagnostics).run()
+        size_output(thread)
+        unlogged = Reconciler(thread, counters, session.diagnostics).run()
         prefix = f"t{number}." if number > 1 else ""
         # Numbered apart, so that a logged block keeps its name whichever way tokens are counted.
         for letter, blocks in (("b", thread.blocks), ("u", unlogged)):

@@ -43,7 +43,7 @@ def take(window: Window, tokens: int, slack: int, clues: Clues) -> None:
             tokens -= block.tokens
             if tokens <= slack + (min(_NOISE, block.tokens // 20) if slack else 0):  # its size is not exact either
                 break
-    window.remove(leaving)
+    window.remove_as_a_guess(leaving)
     last = next(reversed(leaving), None)
     if last and last.segment == "unlogged":
         window.add_unlogged(-tokens, last.kind, subject=last.subject, pinned=last.pinned)

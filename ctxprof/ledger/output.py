@@ -6,16 +6,15 @@ _SIGNATURE_CHARACTERS_PER_TOKEN = 3.7
 _STUB_SHARE = 0.6  # an unfinished count below this share of the visible text was taken before the reply ended
 
 
-def size_output(thread: Thread) -> set[Block]:
-    """Set each turn's output and each thinking block's size. Returns the blocks whose size is only a guess."""
+def size_output(thread: Thread) -> None:
+    """Set each turn's output and each thinking block's size, and mark the blocks whose size is only a guess."""
     outputs: list[list[Block]] = [[] for _ in thread.turns]
-    guessed = set()
     for block in thread.blocks:
         if block.turn is not None:
             outputs[block.turn].append(block)
-        if block.opaque or block.segment == "thinking":
+        if block.opaque or block.segment == "thinking" or any(image.stands_for for image in block.images):
             block.tokens = max(block.tokens, round(block.opaque / _SIGNATURE_CHARACTERS_PER_TOKEN))
-            guessed.add(block)
+            block.size_guessed = True
     for turn, output in zip(thread.turns, outputs, strict=True):
         thinking = [block for block in output if block.segment == "thinking"]
         estimate = sum([block.tokens for block in output if block.segment != "tool_result"])
@@ -28,13 +27,17 @@ def size_output(thread: Thread) -> set[Block]:
             continue
         if turn.usage and turn.usage.reasoning:
             share_out(turn.usage.reasoning, thinking)
-            guessed.difference_update(thinking)
+            _mark_measured(thinking)
         elif len(passes) == 1:
             visible = estimate - sum([block.tokens for block in thinking])
             share_out(max(logged - visible, 0), thinking)
             if turn.output_final:
-                guessed.difference_update(thinking)
-    return guessed
+                _mark_measured(thinking)
+
+
+def _mark_measured(blocks: list[Block]) -> None:
+    for block in blocks:
+        block.size_guessed = False
 
 
 def share_out(total: int, blocks: list[Block]) -> None:

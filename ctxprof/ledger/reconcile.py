@@ -5,6 +5,7 @@ fall, which `falls` takes from the likeliest blocks.
 """
 
 from ctxprof.ledger import falls
+from ctxprof.ledger.prefix import add_hidden_prefix
 from ctxprof.ledger.thinking import Thinking
 from ctxprof.ledger.window import Window
 from ctxprof.model.kinds import Kind
@@ -20,19 +21,17 @@ _NOTABLE_TOKENS = 500  # a smaller disagreement with usage is not worth a diagno
 
 
 class Reconciler:
-    def __init__(
-        self, thread: Thread, counters: list[Counter], guessed: set[Block], diagnostics: list[Diagnostic]
-    ) -> None:
+    def __init__(self, thread: Thread, counters: list[Counter], diagnostics: list[Diagnostic]) -> None:
         self._thread = thread
         self._counters = counters
-        self._guessed = guessed
         self._diagnostics = diagnostics
         self._window = Window(thread)
         self._markers = {one.turn: one.kind for one in thread.compactions if not one.blocks}
         self._counted_drops = {one.turn: one for one in thread.compactions if one.blocks}
         self._anchored = False  # whether an earlier turn had usage
-        self._thinking = Thinking(self._window, guessed)
+        self._thinking = Thinking(self._window)
         self._logged_so_far = 0
+        self._prefix_left_out = 0  # by a compaction request, which may be sent without tools
         self._restart = 0  # the turn since which the window has only grown
 
     def run(self) -> list[Block]:
@@ -67,7 +66,7 @@ class Reconciler:
             return True
         if self._anchored and reported >= _LEAST_REAL_PROMPT:
             # Old content may have been cleared without a trace; the prefix and what was just added cannot have been.
-            certain = {*new, *window.pinned()} - self._guessed
+            certain = [block for block in {*new, *window.pinned()} if not block.size_guessed]
             logged = sum(block.tokens for block in certain if block.segment != "unlogged")
         else:
             logged = window.total - window.unlogged_tokens - window.thinking_tokens
@@ -78,12 +77,15 @@ class Reconciler:
         if index == 0:
             has_tools = any(block.definition for block in new)
             window.add_unlogged(counter.request_framing + counter.tool_preamble * has_tools, Kind.FRAMING, pinned=True)
+            if not any(one.usage for one in self._thread.turns):
+                parts = self._thread.prefix_parts
+                add_hidden_prefix(window, sum(part.tokens for part in parts), parts)
         self._thinking.assume(turn, new)
 
     def _reconcile(self, index: int, turn: Turn, reported: int, new: list[Block]) -> None:
         window = self._window
-        guessed = [block for block in new if block in self._guessed]
-        counted = [block for block in new if block.segment != "thinking" and block not in self._guessed]
+        guessed = [block for block in new if block.size_guessed]
+        counted = [block for block in new if block.segment != "thinking" and not block.size_guessed]
         size = sum([block.tokens for block in counted])
         allowance = round(self._counters[index].error * size) + _FRAMING_SLACK
         if self._anchored and window.thinking_tokens:
@@ -91,8 +93,13 @@ class Reconciler:
             guessed = [block for block in guessed if block in window.live]
         if guessed:
             guess = sum([block.tokens for block in guessed])
-            window.resize(guessed, max(-guess, min(reported - window.total, round(guess * (_GUESS_RANGE - 1)))))
+            room = round(guess * (_GUESS_RANGE - 1)) if self._anchored else 0  # at first, the rest is the prefix
+            window.resize(guessed, max(-guess, min(reported - window.total, room)))
         gap = reported - window.total
+        attached = [block for block in guessed if any(image.stands_for for image in block.images)]
+        if attached and self._anchored and gap > 0:  # nothing but usage can size a PDF
+            window.resize(attached, gap)
+            return
         if not self._anchored and gap > 0 and any(block.definition for block in window.live):
             preamble = min(gap, self._counters[index].tool_preamble)
             window.add_unlogged(preamble, Kind.FRAMING, pinned=True)
@@ -107,9 +114,11 @@ class Reconciler:
 
     def _add_unlogged(self, tokens: int, index: int, new: list[Block]) -> None:
         if not self._anchored:
-            self._window.add_unlogged(tokens, Kind.HIDDEN_PREFIX, pinned=True)
+            add_hidden_prefix(self._window, tokens, self._thread.prefix_parts)
         elif self._markers.get(index) == "full":
-            self._window.add_unlogged(tokens, Kind.AFTER_COMPACTION)
+            returned, self._prefix_left_out = min(tokens, self._prefix_left_out), 0
+            self._window.add_unlogged(returned, Kind.HIDDEN_PREFIX, pinned=True)
+            self._window.add_unlogged(tokens - returned, Kind.AFTER_COMPACTION)
         else:
             self._window.add_unlogged(tokens, Kind.HIDDEN_GROWTH, subject=self._occasion(index, new))
 
@@ -128,6 +137,8 @@ class Reconciler:
         before = self._thread.turns[index - 1]
         size, marker = sum([block.tokens for block in counted]), self._markers.get(index)
         prefix_changed = turn.model != before.model or turn.cache_cause in ("tools_changed", "system_changed")
+        if turn.compacts:
+            prefix_changed, self._prefix_left_out = True, shortfall
         explained = prefix_changed or marker is not None or index in self._counted_drops
         nothing_left = not self._anchored or falls.old_content_is_intact(before, turn)
         if shortfall < size and (nothing_left or (shortfall <= _ODD_TEXT_ERROR * size and not explained)):

@@ -9,9 +9,8 @@ _DROPS_BY_DEFAULT = re.compile(r"claude-3|haiku|(sonnet-4(-5|-0|-2|$)|opus-4(-1|
 
 
 class Thinking:
-    def __init__(self, window: Window, guessed: set[Block]) -> None:
+    def __init__(self, window: Window) -> None:
         self._window = window
-        self._guessed = guessed
         self._drops: bool | None = None  # what usage last showed
 
     def follow(self, marker: Compaction) -> None:
@@ -21,7 +20,7 @@ class Thinking:
     def assume(self, turn: Turn, new: list[Block]) -> None:
         """For a turn without usage."""
         if self._usually_drops(turn) and _has_prompt(new):
-            self._window.remove(self._window.thinking())
+            self._window.remove_as_a_guess(self._window.thinking())
 
     def decide(self, turn: Turn, reported: int, allowance: int, new: list[Block], *, marked: bool) -> None:
         window = self._window
@@ -32,15 +31,15 @@ class Thinking:
             if everything > allowance and not marked:
                 self._drops = dropped
             if dropped:
-                window.remove(window.thinking())
+                window.remove_as_a_guess(window.thinking())
         elif shortfall > allowance:
             latest = [block for block in new if block.segment == "thinking" and block in window.live]
-            if not self._guessed.isdisjoint(latest):
+            if any(block.size_guessed for block in latest):
                 return
             if abs(shortfall - sum([block.tokens for block in latest])) <= allowance:
-                window.remove(latest)
+                window.remove_as_a_guess(latest)
             elif abs(shortfall - everything) <= allowance:
-                window.remove(window.thinking())
+                window.remove_as_a_guess(window.thinking())
 
     def _usually_drops(self, turn: Turn) -> bool:
         return bool(_DROPS_BY_DEFAULT.search(turn.model or "")) if self._drops is None else self._drops

@@ -52,6 +52,11 @@ class Window:
             self.unlogged.append(block)
             self._enter(block)
 
+    def remove_as_a_guess(self, blocks: Iterable[Block]) -> None:
+        for block in blocks:
+            block.end_guessed = True
+            self.remove([block])
+
     def remove(self, blocks: Iterable[Block]) -> None:
         for block in blocks:
             block.end = self.turn

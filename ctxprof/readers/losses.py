@@ -1,7 +1,9 @@
 """Signs that records were removed from an agent's log, which otherwise holds every call and every result."""
 
+from collections.abc import Container
+
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Diagnostic, Place, Thread
+from ctxprof.model.session import Call, Diagnostic, Place, Thread
 
 _STARTS_ANEW = (Kind.NOTIFICATION, Kind.INTERRUPTION, Kind.SUMMARY, Kind.AGENT_MESSAGE)
 _LATE_SECONDS = 5.0  # a subagent may get going before the call that starts it is written
@@ -13,7 +15,7 @@ def lost(text: str, places: list[Place]) -> list[Diagnostic]:
     return [Diagnostic("missing-record", text + more, places[0], lost=True)] if places else []
 
 
-def unpaired(thread: Thread) -> list[Diagnostic]:
+def unpaired(thread: Thread, run_by_api: Container[Call] = ()) -> list[Diagnostic]:
     """A run that is killed leaves a call unanswered too, but then only a new message sets it going again."""
     resumed = {block.start for block in thread.blocks if block.segment == "user" or block.kind in _STARTS_ANEW}
     results = [(block.call, block.at) for block in thread.blocks if block.call and block.segment == "tool_result"]
@@ -23,7 +25,7 @@ def unpaired(thread: Thread) -> list[Diagnostic]:
         call.block.at
         for call in thread.calls
         if call.id not in answered and call.block and call.block.start < call.block.end
-        if call.turn is not None and call.block.start not in resumed
+        if call.turn is not None and call.block.start not in resumed and call not in run_by_api
     ]
     unasked = [at for call, at in results if call.id and call.id not in made]
     return [

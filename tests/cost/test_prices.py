@@ -13,7 +13,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from ctxprof.cost import window_limit
 from ctxprof.cost.charges import charges
 from ctxprof.model.options import Options, Price
 from ctxprof.model.session import Block, Session, Thread, Turn, Usage
@@ -167,21 +166,6 @@ def test_a_users_price_for_the_model_comes_before_that_for_all():
     options = Options(prices={"*": Price(1, 1), "gpt-4o": Price(7, 1)})
     assert bill_of("gpt-4o", Usage(0, 1_000_000), options=options).total == approx(7)
     assert bill_of(None, Usage(1_000_000), options=options).total == approx(1)
-
-
-@pytest.mark.parametrize(
-    ("own", "logged", "size", "expected"),
-    [
-        (50_000, 100_000, 10_000, 50_000),
-        (None, 100_000, 10_000, 100_000),
-        (None, None, 10_000, 128_000),
-        (50_000, 100_000, 60_000, 100_000),
-        (50_000, 100_000, 110_000, 128_000),
-        (50_000, 100_000, 130_000, None),
-    ],
-)
-def test_the_window_limit_is_the_first_that_the_turn_fits(own, logged, size, expected):
-    assert window_limit(Turn(None, "gpt-4o", AT, limit=logged, input_tokens=size), Options(window=own)) == expected
 
 
 PROBE = """

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ctxprof.model.session import Diagnostic, Place, Session, Thread
+from ctxprof.model.kinds import Kind
+from ctxprof.model.session import Block, Diagnostic, Place, Session, Thread
 from ctxprof.readers.content import fields
 from ctxprof.readers.files import related
 from ctxprof.readers.files.source import Json, Source
 from ctxprof.readers.formats.codex import files
 from ctxprof.readers.formats.codex.rollout import Rollout
+from ctxprof.readers.losses import lost, outlived
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
 
@@ -30,11 +32,12 @@ def read(source: Source) -> Session:
     if rollouts:
         first = rollouts[0]
         session.id, session.project, session.version = first.header.id or None, first.header.cwd, first.version
-    session.threads = _link(rollouts)
+        session.title = first.title
+    session.threads = _link(rollouts, session.diagnostics)
     return session
 
 
-def _link(rollouts: list[Rollout]) -> list[Thread]:
+def _link(rollouts: list[Rollout], diagnostics: list[Diagnostic]) -> list[Thread]:
     """Give each subagent its parent, which comes before it, and the call that started it."""
     earlier: dict[str | None, Rollout] = {}
     for rollout in rollouts:
@@ -43,8 +46,16 @@ def _link(rollouts: list[Rollout]) -> list[Thread]:
             thread.parent, runs = parent.builder.thread, parent.launches.runs
             if run := runs.get(rollout.header.id) or runs.get(rollout.agent_path or ""):
                 run.thread = run.thread or thread
+                if run.status == "completed" and not any(map(_is_own_reply, thread.blocks)):
+                    diagnostics += lost("a subagent's file ends before the subagent did", [rollout.at])
+            elif thread.is_subagent and thread.turns:
+                diagnostics += outlived(thread, parent.last_time)
         earlier[rollout.header.id] = rollout
     return [rollout.builder.thread for rollout in rollouts]
+
+
+def _is_own_reply(block: Block) -> bool:
+    return block.kind is Kind.REPLY and block.turn is not None
 
 
 class _File:
@@ -62,9 +73,11 @@ class _File:
                 rollouts.append(Rollout(meta, fields.seconds(record.get("timestamp")), at, self.path, self.session))
                 if rollouts[-1].header.base:
                     self._read_bases(rollouts[-1], at)
+            rollouts[-1].count(record, at)
             return
         if not rollouts:
             rollouts.append(Rollout({}, None, at, self.path, self.session))
+        rollouts[-1].count(record, at)
         rollouts[-1].take(record, at)
 
     def _read_bases(self, rollout: Rollout, at: Place) -> None:

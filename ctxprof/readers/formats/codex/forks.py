@@ -8,6 +8,7 @@ from pathlib import Path
 from ctxprof.errors import CtxprofError
 from ctxprof.model.session import Diagnostic, Place
 from ctxprof.readers.content import fields
+from ctxprof.readers.files import peek
 from ctxprof.readers.files.source import Json, Source
 from ctxprof.readers.formats.codex import files
 
@@ -54,13 +55,18 @@ class Replay:
 
     @cached_property
     def _parents_readings(self) -> set[str]:
-        found: set[str] = set()
+        parent = files.beside(self._path, self._parent) if self._path else None
+        return _readings_in(parent) if parent else set()
 
-        def take(record: Json, at: Place) -> None:
-            if info := fields.mapping(fields.mapping(record.get("payload")).get("info")):
-                found.add(reading_key(info))
 
-        if self._path and (parent := files.beside(self._path, self._parent)):
-            with suppress(CtxprofError):
-                Source.open(parent).feed(take)
-        return found
+@peek.until_changed
+def _readings_in(path: Path) -> set[str]:
+    found: set[str] = set()
+
+    def take(record: Json, at: Place) -> None:
+        if info := fields.mapping(fields.mapping(record.get("payload")).get("info")):
+            found.add(reading_key(info))
+
+    with suppress(CtxprofError):
+        Source.open(path).feed(take)
+    return found

@@ -22,6 +22,8 @@ class History:
     def __init__(self, builder: ThreadBuilder) -> None:
         self.builder = builder
         self.model: str | None = None
+        self.provider: str | None = None
+        self.effort: str | None = None
         self.limit: int | None = None
         self.ready: float | None = None  # when the next request could have left
         self.inherited = False  # responses are context, and not turns
@@ -88,7 +90,7 @@ class History:
         before = {(block.segment, block.text, block.images): block for block in builder.history() if not block.opaque}
         builder.compact(at)
         self._prompts, self._before_updates = [], builder.mark
-        for blocks in items:
+        for blocks in filter(None, items):
             kept = [before.get((block.segment, block.text, block.images)) for block in blocks]
             self._add(blocks, [block for block in kept if block] if all(kept) else None)
 
@@ -113,7 +115,9 @@ class History:
             self._before_updates = builder.mark
 
     def _new_turn(self, at: Place) -> Turn:
-        return Turn(None, self.model, at, started=self.ready, limit=self.limit)
+        return Turn(
+            None, self.model, at, started=self.ready, provider=self.provider, effort=self.effort, limit=self.limit
+        )
 
 
 def _stamped(blocks: list[Block], time: float | None) -> list[Block]:

@@ -9,6 +9,9 @@ from ctxprof.readers.content.blocks import Calls
 from ctxprof.readers.files.source import Json
 
 _OPENING_TAG = re.compile(r"<([a-z][a-z_ -]{2,40})>")
+# Older versions mark what they send in the user's name only by an element around it.
+_WRAPPED = re.compile(r"<((?:user|hook|goal|codex|subagent|turn)_[a-z_]{2,30})\b.*</\1>", re.DOTALL)
+_SKILL_NAME = re.compile(r"<name>([\w:.-]{1,100})</name>")
 _ENCRYPTED = re.compile(r"gAAAAA[\w=-]{60,}")  # how a message to another agent is logged
 _WALL_TIME = re.compile(r"^Wall time:? (\d{1,9}(?:\.\d+)?) seconds$", re.MULTILINE)
 _HEADER_CHARACTERS = 300
@@ -32,16 +35,28 @@ def _hide_encrypted_message(block: Block) -> None:
         block.call.arguments["message"] = ""
 
 
-def _name_injected_text(found: list[Block], item: Json) -> None:
+def kinds_of(item: Json) -> list[str]:
+    """What newer versions say that each part of a message is."""
     kinds = fields.mapping(item.get("internal_chat_message_metadata_passthrough")).get("content_item_kinds")
+    return [fields.text(kind) for kind in kinds] if type(kinds) is list else []
+
+
+def _name_injected_text(found: list[Block], item: Json) -> None:
+    kinds = kinds_of(item)
     for index, block in enumerate(found):
-        kind = fields.text(kinds[index]) if type(kinds) is list and len(kinds) == len(found) else ""
+        kind = kinds[index] if len(kinds) == len(found) else ""
         if block.kind is Kind.SYSTEM_PROMPT:
             tag = _OPENING_TAG.match(block.text)
             block.name = re.sub("[_-]", " ", tag[1]) if tag else "developer message"
             block.kind = Kind.SKILL_LIST if block.name.startswith("skills") else Kind.INJECTED
         elif block.kind is Kind.PROMPT and "." in kind and not kind.startswith("user."):
             block.segment, block.kind, block.name = "system", Kind.INJECTED, kind.partition(".")[0].replace("_", " ")
+        elif block.kind is Kind.PROMPT and not kind and (wrapped := _WRAPPED.fullmatch(block.text.rstrip())):
+            block.segment, block.kind, block.name = "system", Kind.INJECTED, wrapped[1].replace("_", " ")
+        if block.kind is Kind.INJECTED and (kind.startswith("hook") or block.name.startswith("hook")):
+            block.kind, block.name = Kind.HOOK, ""
+        elif block.kind is Kind.SKILL and (skill := _SKILL_NAME.search(block.text, 0, _HEADER_CHARACTERS)):
+            block.subject = skill[1]
 
 
 def extra_tools(meta: Json, at: Place) -> list[Block]:

@@ -36,7 +36,7 @@ class Launches:
                 prompt = fields.text(arguments.get("message")) or "\n".join(parts)
                 names = [arguments.get("task_name") or arguments.get("agent_type"), result.get("nickname")]
                 description = " ".join(filter(None, map(fields.text, names)))
-                call.delegation = self.runs[agent] = Delegation(prompt, description, status="running")
+                call.delegation = self.runs[agent] = Delegation(prompt, description, status="running", launched=True)
             elif not result:
                 call.is_error = True
         elif call.name == "close_agent":
