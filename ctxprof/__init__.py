@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from ctxprof.profiles import Profile as Profile
     from ctxprof.render.check.text import failure_message as failure_message
     from ctxprof.render.profile.document import as_dict as as_dict
-    from ctxprof.tracing.recorded_tools import RecordedToolError as RecordedToolError
-    from ctxprof.tracing.recorded_tools import RecordedTools as RecordedTools
-    from ctxprof.tracing.recorder import Recorder as Recorder
-    from ctxprof.tracing.replay import ReplayModel as ReplayModel
-    from ctxprof.tracing.replay import ReplayThenLive as ReplayThenLive
-    from ctxprof.tracing.script import ReplayError as ReplayError
+    from ctxprof.tracing.http.record import record as record
+    from ctxprof.tracing.http.replay import replay as replay
+    from ctxprof.tracing.recording.recorder import Recorder as Recorder
+    from ctxprof.tracing.replaying.model import ReplayModel as ReplayModel
+    from ctxprof.tracing.replaying.model import ReplayThenLive as ReplayThenLive
+    from ctxprof.tracing.replaying.script import ReplayError as ReplayError
+    from ctxprof.tracing.replaying.tools import RecordedToolError as RecordedToolError
+    from ctxprof.tracing.replaying.tools import RecordedTools as RecordedTools
 
 # Imported on first use, so that `ctxprof --help` and the pytest plugin start quickly.
 _EXPORTS = {
@@ -29,16 +31,18 @@ _EXPORTS = {
     "Options": "model.options",
     "Price": "model.options",
     "Profile": "profiles",
-    "RecordedToolError": "tracing.recorded_tools",
-    "RecordedTools": "tracing.recorded_tools",
-    "Recorder": "tracing.recorder",
-    "ReplayError": "tracing.script",
-    "ReplayModel": "tracing.replay",
-    "ReplayThenLive": "tracing.replay",
+    "RecordedToolError": "tracing.replaying.tools",
+    "RecordedTools": "tracing.replaying.tools",
+    "Recorder": "tracing.recording.recorder",
+    "ReplayError": "tracing.replaying.script",
+    "ReplayModel": "tracing.replaying.model",
+    "ReplayThenLive": "tracing.replaying.model",
     "as_dict": "render.profile.document",
     "failure_message": "render.check.text",
     "judge": "gate",
     "profile": "pipeline",
+    "record": "tracing.http.record",
+    "replay": "tracing.http.replay",
 }
 __all__ = list(_EXPORTS)
 

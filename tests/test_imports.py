@@ -22,7 +22,8 @@ LAYERS = [
     ["history"],
     ["gate", "compare"],
     ["render"],
-    ["cli", "tracing"],
+    ["tracing"],
+    ["cli"],
 ]
 LEVELS = {part: level for level, layer in enumerate(LAYERS) for part in layer}
 KNOW_NO_FORMAT = [part for part in LEVELS if LEVELS["readers"] < LEVELS[part] < LEVELS["pipeline"]] + ["render"]

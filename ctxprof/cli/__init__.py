@@ -12,7 +12,7 @@ from ctxprof import __version__
 from ctxprof.errors import CtxprofError
 
 # Each is a module here, with a click command named `command`.
-COMMANDS = ("profile", "report", "check", "audit", "show", "scan", "diff", "tools", "rules")
+COMMANDS = ("profile", "report", "check", "audit", "show", "scan", "diff", "tools", "record", "rules")
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
@@ -67,7 +67,8 @@ def cli() -> None:
 
 def main() -> None:
     gc.disable()  # one session's objects all live until the end, so collecting only costs time
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that nothing here uses
+    # numpy would start threads that nothing here uses. Not in os.environ, which a recorded program inherits.
+    os.putenv("OPENBLAS_NUM_THREADS", os.environ.get("OPENBLAS_NUM_THREADS", "1"))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from ctxprof.model.kinds import Kind, ThreadKind
 from ctxprof.model.prose import Prose
+from ctxprof.model.recording import Recording
 
 Segment = Literal["system", "tool_definitions", "user", "assistant", "thinking", "tool_call", "tool_result", "unlogged"]
 SEGMENTS: tuple[Segment, ...] = get_args(Segment)
@@ -308,24 +309,6 @@ class PrefixPart(NamedTuple):
     segment: Segment
     name: str
     tokens: int
-
-
-@dataclass(slots=True)
-class ToolRun:
-    name: str
-    arguments: dict[str, Any]
-    result: Any = None
-    error: str | None = None  # what the tool raised
-
-
-@dataclass(slots=True)
-class Recording:
-    """What a run's own functions returned, where a trace keeps those values and not only their text."""
-
-    replies: list[tuple[Turn, Any]] = field(default_factory=list)
-    plain: bool = True  # the replies were JSON values, not an SDK's objects
-    tool_runs: list[ToolRun] = field(default_factory=list)
-    whole: bool = True  # False where results may be previews
 
 
 @dataclass(slots=True, eq=False)

@@ -8,7 +8,7 @@ from ctxprof.gate import Limits, judge
 from ctxprof.pipeline import profile
 from ctxprof.profiles import Profile
 from ctxprof.render.check.text import failure_message
-from ctxprof.tracing.recorder import Recorder
+from ctxprof.tracing.recording.recorder import Recorder
 
 # Growth needs a baseline, which one run has not.
 _LIMITS = [field.name for field in fields(Limits) if field.name != "max_growth"]

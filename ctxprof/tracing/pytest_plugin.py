@@ -1,5 +1,7 @@
 """The `ctxprof_run` fixture. pytest imports this for every project, so all else is imported only when it is used."""
 
+import os
+import zlib
 from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,11 +36,19 @@ def ctxprof_run(request: pytest.FixtureRequest) -> Iterator["BudgetedRun"]:
     kept = request.config.getoption("ctxprof_traces")
     folder = request.config.invocation_params.dir / kept if kept else request.getfixturevalue("tmp_path")
     run = BudgetedRun(folder, scenario=_scenario(request.node))
-    yield run
-    run.stop(passed={"passed": True, "failed": False}.get(request.node.stash.get(_OUTCOME, "")))
+    with run:
+        yield run
+        run.stop(passed={"passed": True, "failed": False}.get(request.node.stash.get(_OUTCOME, "")))
 
 
 def _scenario(test: pytest.Function) -> str:
     """The test's `scenario` parameter, or else its name without parameters, so that repeats share a scenario."""
-    scenario = getattr(getattr(test, "callspec", None), "params", {}).get("scenario", test.originalname)
-    return str(scenario.get("name", scenario) if isinstance(scenario, dict) else getattr(scenario, "name", scenario))
+    call = getattr(test, "callspec", None)
+    if not call or "scenario" not in call.params:
+        return test.originalname
+    scenario = call.params["scenario"]
+    name = scenario.get("name") if isinstance(scenario, dict) else getattr(scenario, "name", scenario)
+    if isinstance(name, str | int | float | os.PathLike):
+        return str(name)
+    # Printed whole, it would put its prompts in every report.
+    return f"{test.originalname}-{zlib.crc32(ascii(scenario).encode()):08x}"

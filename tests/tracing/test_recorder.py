@@ -127,7 +127,7 @@ def test_ordinary_arguments_replay_unchanged_and_a_masked_one_is_never_handed_ov
             run.model(lambda messages, arguments=arguments: {"tool": "look", "args": arguments})([])
     model = ReplayModel(run.path)
     assert model([])["args"] == ordinary
-    with pytest.raises(ReplayError, match="step 2 would give a tool"):
+    with pytest.raises(ReplayError, match=r"step 2 has \[masked\]"):
         model([])
 
 

@@ -10,7 +10,7 @@ import pytest
 import ctxprof
 from ctxprof import RecordedTools, Recorder, ReplayModel, ReplayThenLive
 from tests.helpers import check_invariants
-from tests.tracing.mock_api import ANSWER, ARGUMENTS, SIZES, serving
+from tests.tracing.mock_api import ANSWER, ARGUMENTS
 
 KEY = "not-a-real-key-5f2c"
 TASK = {"role": "user", "content": "How warm is Oslo?"}
@@ -70,12 +70,6 @@ def stored_loop(create, tools):
     return responses_loop(create, tools, stored=True)
 
 
-@pytest.fixture
-def server():
-    with serving() as running:
-        yield running
-
-
 def live_model(loop, server):
     if loop is anthropic_loop:
         return anthropic.Anthropic(api_key=KEY, base_url=server.url).messages.create
@@ -97,7 +91,9 @@ def test_round_trip(loop, server, tmp_path):
     profile = ctxprof.profile(trace)
     check_invariants(profile)
     (thread,) = profile.session.threads
-    assert [(turn.id, turn.input_tokens) for turn in thread.turns] == [("reply_0", SIZES[0]), ("reply_1", SIZES[1])]
+    assert [(turn.id, turn.input_tokens) for turn in thread.turns] == [
+        *zip(["reply_0", "reply_1"], server.sizes, strict=True)
+    ]
     logged = {block.segment for block in thread.window(1)}
     assert logged >= {"system", "tool_definitions", "user", "tool_call", "tool_result"}
 
@@ -115,14 +111,12 @@ def test_replies_can_take_another_apis_shape(api, loop, server, tmp_path):
     assert loop(ReplayModel(trace, api=api), TOOLS) == ANSWER
 
 
-def test_a_stream_is_recorded_from_its_final_message(server, tmp_path):
+def test_a_recorded_stream_is_replayed_as_its_final_message(server, tmp_path):
     client = anthropic.Anthropic(api_key=KEY, base_url=server.url)
-    with Recorder(tmp_path) as run:
-        with run.model(client.messages.stream)(model="claude-sonnet-4-6", max_tokens=9, messages=[TASK]) as stream:
-            assert len(list(stream)) >= 5
-        with pytest.raises(TypeError, match="stream"):
-            run.model(client.messages.create)(model="claude-sonnet-4-6", max_tokens=9, messages=[TASK], stream=True)
-    assert ReplayModel(run.path)(messages=[TASK]).content[0].input == ARGUMENTS
+    request = {"model": "claude-sonnet-4-6", "max_tokens": 9, "messages": [TASK]}
+    with Recorder(tmp_path) as run, run.model(client.messages.stream)(**request) as stream:
+        assert len(list(stream)) >= 5
+    assert ReplayModel(run.path)(messages=[TASK]).content[0].text == ANSWER
 
 
 def test_async_clients_streams_and_tools(server, tmp_path):
@@ -131,14 +125,14 @@ def test_async_clients_streams_and_tools(server, tmp_path):
 
     async def main():
         client = anthropic.AsyncAnthropic(api_key=KEY, base_url=server.url)
-        request = {"model": "claude-sonnet-4-6", "max_tokens": 9, "messages": [TASK]}
+        request = {"model": "claude-sonnet-4-6", "max_tokens": 9, "messages": [TASK], "tools": [{"name": "weather"}]}
         with Recorder(tmp_path) as run:
             reply = await run.model(client.messages.create)(**request)
             assert await run.tool(weather)(**reply.content[0].input) == "21 degrees"
             async with run.model(client.messages.stream)(**request) as stream:
                 await stream.until_done()
         model = ReplayThenLive(run.path, client.messages.create, until_step=1)
-        assert [(await model.call_async(**request)).id for _ in range(2)] == ["reply_0"] * 2
+        assert [(await model.call_async(**request)).id for _ in range(2)] == ["reply_0", "reply_2"]
         assert await RecordedTools(run.path).asynchronous()["weather"]("Oslo") == "21 degrees"
         assert ctxprof.profile(run.path).totals.requests == 2
 

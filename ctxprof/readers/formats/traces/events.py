@@ -1,9 +1,12 @@
 """A hand-made trace with one line an event: `run_id`, `t`, and a `kind` of start, model, tool or stop."""
 
-from ctxprof.model.session import Call, Diagnostic, Place, Recording, Session, ToolRun
+from ctxprof.errors import MalformedRecordError
+from ctxprof.model.recording import Attempt, Recording, ToolRun
+from ctxprof.model.session import Call, Diagnostic, Place, Session
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import blocks, fields, messages
 from ctxprof.readers.files.source import Json, Source
+from ctxprof.readers.formats.traces.endings import stop_reason
 from ctxprof.readers.formats.traces.replies import logged_turn
 
 _KINDS = ("start", "model", "tool", "stop")
@@ -19,9 +22,11 @@ def read(source: Source) -> Session:
     by_id: dict[str, _Run] = {}
 
     def handle(record: Json, at: Place) -> None:
+        if "run_id" not in record or "kind" not in record:
+            raise MalformedRecordError
         id, kind = fields.as_text(record["run_id"]), record["kind"]
         if kind not in _KINDS:
-            session.skipped[fields.as_text(kind)] += 1
+            session.skipped[fields.word(kind) or "unknown"] += 1
             if "tokens_in" in record:
                 source.report(Diagnostic("malformed", "a request whose kind is not `model`; skipped", at, lost=True))
             return
@@ -32,6 +37,9 @@ def read(source: Source) -> Session:
 
     source.feed(handle)
     session.threads = [run.builder.finish() for run in runs]
+    for thread in session.threads:
+        if not thread.turns:  # it crashed before it could log more
+            thread.stop_reason = thread.stop_reason or "unfinished"
     return session
 
 
@@ -56,12 +64,12 @@ class _Run:
             turn, output = logged_turn(record, len(thread.turns) + 1, at, builder.calls)
             turn.model, turn.started, turn.ended = turn.model or self._model, self._time, time
             builder.request(turn, output)
-            self._recording.replies.append((turn, record.get("reply")))
+            self._recording.attempts.append(Attempt(turn, record.get("reply")))
             self._waiting = [block.call for block in output if block.call]
         elif kind == "tool":
             self._add_result(record, at, time)
         else:
-            thread.stop_reason = fields.name(record.get("reason"))
+            thread.stop_reason = stop_reason(record.get("reason"))
             thread.passed = next((one for key in ("passed", "success") if type(one := record.get(key)) is bool), None)
         self._time = time
 

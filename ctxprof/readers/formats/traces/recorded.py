@@ -1,17 +1,16 @@
-"""The trace that `Recorder` writes (docs/recording.md)."""
+"""The trace that `ctxprof record` and `Recorder` write (docs/recording.md)."""
 
-from itertools import takewhile
-
-from ctxprof.errors import CtxprofError
+from ctxprof.errors import CtxprofError, MalformedRecordError
 from ctxprof.model import TRACE_VERSION
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Call, Place, Recording, Session, Thread, ToolRun, Turn
-from ctxprof.readers.content import fields, messages
-from ctxprof.readers.exchanges import Exchange, Log
+from ctxprof.model.recording import Recording, ToolRun
+from ctxprof.model.session import Block, Call, Diagnostic, Gap, GapKind, Place, Session, Thread, Turn
+from ctxprof.privacy import MASK
+from ctxprof.readers.content import fields
+from ctxprof.readers.exchanges import Log
 from ctxprof.readers.files.source import Json, Source
-from ctxprof.readers.formats.traces.replies import as_response
-
-_MAX_HISTORY = 1_000_000  # messages in one request
+from ctxprof.readers.formats.traces import endings
+from ctxprof.readers.formats.traces.process import Process
 
 
 def matches(head: list[Json]) -> bool:
@@ -23,17 +22,21 @@ def read(source: Source) -> Session:
     runs: dict[str, _Run] = {}
 
     def handle(record: Json, at: Place) -> None:
-        if fields.count(record["ctxprof_trace"]) > TRACE_VERSION:
+        if fields.count(record.get("ctxprof_trace")) > TRACE_VERSION:
             raise CtxprofError(f"{source.name}: trace format {record['ctxprof_trace']} needs a newer ctxprof")
+        if "run" not in record or "kind" not in record:
+            raise MalformedRecordError
         id = fields.as_text(record["run"])
         if id not in runs:
             runs[id] = _Run(id, source.name)
         if not runs[id].add(record, at):
-            session.skipped[fields.as_text(record["kind"])] += 1
+            session.skipped[fields.word(record["kind"]) or "unknown"] += 1
 
     source.feed(handle)
     for run in runs.values():
         run.finish(session)
+    if not any(thread.turns for thread in session.threads):  # there is no peak that a refusal could change
+        session.gaps = [gap for gap in session.gaps if gap.kind != "refused"]
     return session
 
 
@@ -42,98 +45,103 @@ class _Run:
         self._id = id
         self._log = Log(file)
         self._recording = Recording()
-        # By step: its messages and their number. Steps that only add to a history share one list.
-        self._histories: dict[int, tuple[list[Json], int]] = {}
-        self._settings: Json = {}
-        self._asked: dict[int, tuple[float | None, Json, Place]] = {}  # requests that await their reply, by step
-        self._last: tuple[int, Exchange] | None = None
+        self._processes: dict[str, Process] = {}
+        self._tools: list[tuple[Turn, ToolRun, Json, Place]] = []
         self._own_ids: dict[Turn, str | None] = {}
         self._taken_ids: set[str] = set()
-        self._tools: list[tuple[Turn, ToolRun, Json, Place]] = []
+        self._gaps: list[Gap] = []
+        self._notes: dict[str, Diagnostic] = {}
         self._scenario: str | None = None
         self._stop: Json = {}
 
     def add(self, record: Json, at: Place) -> bool:
         """False for a kind of line that is not known."""
-        kind = record["kind"]
-        if kind == "start":
-            self._scenario = fields.name(record.get("scenario"))
-        elif kind == "request":
-            self._request(record, at)
-        elif kind == "reply":
-            self._reply(record, at)
-        elif kind == "tool":
-            arguments, error = fields.mapping(record["arguments"]), fields.name(record.get("error"))
-            run = ToolRun(fields.text(record["name"]), arguments, record.get("result"), error)
-            self._recording.tool_runs.append(run)
-            if self._last:
-                self._tools.append((self._last[1].turn, run, record, at))
-        elif kind == "stop":
-            self._stop |= record
-        return kind in ("start", "request", "reply", "error", "tool", "stop")
+        name = fields.text(record.get("process"))
+        if name not in self._processes:
+            self._processes[name] = Process(self._log)
+        process = self._processes[name]
+        match record["kind"]:
+            case "start":
+                self._scenario = fields.name(record.get("scenario"))
+            case "request":
+                self._recording.attempts.append(process.ask(record, at))
+                if record.get("lost"):
+                    self._gaps.append(Gap("content", at))
+            case "echo":
+                process.echo = process.echo | fields.mapping(record.get("fields"))
+            case "reply":
+                self._reply(process, record, at)
+            case "error":
+                process.fail(record, at)
+            case "gap":
+                process.end(record)
+                lacks: GapKind = "calls" if record.get("lacks") == "calls" else "records"
+                self._gaps.append(Gap(lacks, at))
+            case "tool":
+                self._tool(process, record, at)
+            case "stop":
+                self._stop |= record
+            case _:
+                return False
+        return True
 
-    def _request(self, record: Json, at: Place) -> None:
-        parts = record["messages"]
-        base, start, end = parts[0].get("kept", (0, 0, 0)) if parts else (0, 0, 0)
-        extends = base in self._histories and (start, end) == (0, len(self._histories[base][0]))
-        history = self._histories[base][0] if extends else []
-        for part in parts[extends:]:
-            if "kept" in part:
-                step, first, last = part["kept"]
-                earlier, length = self._histories[step]
-                history += earlier[first : min(last, length)]
-            else:
-                history.append(fields.mapping(part["new"]))
-            if len(history) > _MAX_HISTORY:
-                raise ValueError
-        self._histories[record["step"]] = (history, len(history))
-        self._settings = self._settings | record["settings"]
-        self._asked[record["step"]] = (fields.seconds(record.get("time")), self._settings, at)
-
-    def _reply(self, record: Json, at: Place) -> None:
-        step = record["step"]
-        started, settings, asked_at = self._asked.pop(step)
-        response = as_response(record["reply"], step)
-        turn = messages.response_turn(response | ({"usage": record["usage"]} if "usage" in record else {}), at)
-        turn.started, turn.ended = started, fields.seconds(record.get("time"))
-        if not turn.id or turn.id in self._taken_ids:
-            # A stand-in model may give no id or the same one each time, and the next request must refer to this one.
-            self._own_ids[turn], turn.id = turn.id, f"step-{step}"
-        self._taken_ids.add(turn.id)
-        exchange = Exchange(settings | self._sent(step, settings), messages.response_messages(response), turn, asked_at)
+    def _reply(self, process: Process, record: Json, at: Place) -> None:
+        attempt = process.end(record)
+        attempt.masked = _is_masked(record, "reply", "events")
+        exchange = process.exchange(attempt, record, at)
+        if not exchange:
+            return
+        self._give_unique_id(exchange.turn)
         self._log.add(exchange)
-        self._last = (step, exchange)
-        self._recording.replies.append((turn, record["reply"]))
         self._recording.plain = not record.get("sdk")
+        if record.get("lost"):
+            self._gaps.append(Gap("content", at))
+        if "replayed" in record:
+            endings.recount(exchange.turn, fields.mapping(record["replayed"]))
+            self._note("replayed", "replayed requests differ from the recorded ones; the difference is estimated", at)
 
-    def _sent(self, step: int, settings: Json) -> Json:
-        """A request that only adds to the last one is given as that addition, so that reading takes linear time."""
-        history, length = self._histories[step]
-        if self._last and not settings.get("previous_response_id") and not settings.get("conversation"):
-            last_step, exchange = self._last
-            earlier, earlier_length = self._histories[last_step]
-            added = history[earlier_length:length] if earlier is history else []
-            echo = list(takewhile(messages.is_output, added))
-            if len(echo) < len(added) and _content(echo) == _content(exchange.output):
-                return {"messages": added[len(echo) :], "previous_response_id": exchange.turn.id}
-        return {"messages": history[:length]}
+    def _give_unique_id(self, turn: Turn) -> None:
+        """A stand-in model may give no id or the same one each time, and the next request must refer to this one."""
+        if not turn.id or turn.id in self._taken_ids:
+            self._own_ids[turn], turn.id = turn.id, f"step-{len(self._taken_ids)}"
+        self._taken_ids.add(turn.id)
+
+    def _tool(self, process: Process, record: Json, at: Place) -> None:
+        if not (name := fields.name(record.get("name"))):
+            raise MalformedRecordError
+        arguments, error = fields.mapping(record.get("arguments")), fields.name(record.get("error"))
+        run = ToolRun(name, arguments, record.get("result"), error, _is_masked(record, "result", "error"))
+        self._recording.tool_runs.append(run)
+        if process.last_turn:
+            self._tools.append((process.last_turn, run, record, at))
+        if record.get("lost"):  # no figure depends on it: what the model was sent is in the next request
+            self._note("unrecorded-value", "a tool's argument or result is no JSON; its description was recorded", at)
+
+    def _note(self, kind: str, text: str, at: Place) -> None:
+        self._notes.setdefault(kind, Diagnostic(kind, text, at))
 
     def finish(self, session: Session) -> None:
+        for process in self._processes.values():
+            process.finish()
         found = self._log.finish()
         for turn, id in self._own_ids.items():
             turn.id = id
-        if not found.threads:
-            return
-        main = found.threads[0]
-        main.id = self._id
-        main.scenario, main.recording = self._scenario, self._recording
-        main.stop_reason = fields.name(self._stop.get("reason")) or "unfinished"
+        main = found.threads[0] if found.threads else Thread(self._id)
+        main.id, main.scenario, main.recording = self._id, self._scenario, self._recording
+        main.stop_reason = endings.stop_reason(self._stop.get("reason")) or "unfinished"
         main.passed = passed if type(passed := self._stop.get("passed")) is bool else None
         for number, thread in enumerate(found.threads[1:], 2):
             thread.id, thread.parent = f"{self._id}-{number}", thread.parent or main
         self._attach_tool_runs(found.threads)
-        session.threads += found.threads
-        session.diagnostics += found.diagnostics
+        gaps = found.gaps + self._gaps
+        if found.threads:
+            session.threads += found.threads
+            for gap in gaps:
+                gap.thread = gap.thread or main
+        elif self._recording.attempts or main.passed is not None or main.stop_reason.startswith("error"):
+            session.threads.append(main)  # it counts as a run, though none of its requests was answered
+        session.gaps += gaps
+        session.diagnostics += [*found.diagnostics, *self._notes.values()]
 
     def _attach_tool_runs(self, threads: list[Thread]) -> None:
         """A tool line adds to its call what messages do not hold: the time, the exception, a result never sent."""
@@ -157,6 +165,5 @@ class _Run:
             call.result.time = fields.seconds(record.get("time"))
 
 
-def _content(sent: list[Json]) -> list[object]:
-    blocks = [block for message in sent for block in messages.message_blocks(message, Place(""), {})]
-    return [(block.segment, block.text, block.call.id if block.call else None) for block in blocks]
+def _is_masked(record: Json, *keys: str) -> bool:
+    return not record.get("verbatim") and any(MASK in fields.as_text(record.get(key)) for key in keys)

@@ -12,8 +12,8 @@ def as_response(reply: Any, step: int) -> Json:
     """A reply may be a response, a message, its content, text, `{"tool": ..., "args": ...}` or `{"text": ...}`."""
     if type(reply) is not dict:
         return {"role": "assistant", "content": reply if type(reply) is list else fields.as_text(reply)}
-    if any(key in reply for key in ("choices", "content", "tool_calls")) or type(reply.get("output")) is list:
-        return reply
+    if any(key in reply for key in ("choices", "content", "tool_calls")) or messages.is_response(reply):
+        return next(iter(messages.native(reply)), reply)  # a framework's message has its usage under other names
     text = next((fields.as_text(reply[key]) for key in ("text", "answer", "final") if key in reply), "")
     response = {key: reply[key] for key in ("model", "usage") if key in reply}
     if name := fields.name(reply.get("tool")):

@@ -1,6 +1,8 @@
 """A hand-made trace with one line a step: `step`, `reply`, `input_tokens`, `results`."""
 
-from ctxprof.model.session import Place, Recording, Session, ToolRun
+from ctxprof.errors import MalformedRecordError
+from ctxprof.model.recording import Attempt, Recording, ToolRun
+from ctxprof.model.session import Place, Session
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import anthropic, blocks, fields
 from ctxprof.readers.files.source import Json, Source
@@ -16,6 +18,8 @@ def read(source: Source) -> Session:
     by_id: dict[str, _Run] = {}
 
     def handle(record: Json, at: Place) -> None:
+        if "step" not in record:
+            raise MalformedRecordError
         id, step = fields.as_text(record.get("run_id")), fields.count(record["step"])
         if id not in by_id or step <= by_id[id].step:  # numbering starts again with each run
             runs.append(_Run(id or f"run-{len(runs) + 1}"))
@@ -37,7 +41,7 @@ class _Run:
         turn, output = logged_turn(record, step, at, builder.calls)
         builder.request(turn, output)
         self.step = step
-        self._recording.replies.append((turn, record.get("reply")))
+        self._recording.attempts.append(Attempt(turn, record.get("reply")))
         calls = [block.call for block in output if block.call]
         results = record.get("results")
         for index, result in enumerate(results if type(results) is list else []):

@@ -1,52 +1,69 @@
 """Gives a recorded reply the shape, and the SDK type, that the user's loop expects."""
 
 from importlib import import_module
-from importlib.util import find_spec
-from typing import Any, Literal
+from typing import Any
 
 from ctxprof.model.session import Call, Session, Usage
 from ctxprof.readers.files.source import Json
-from ctxprof.tracing.script import Step
-from ctxprof.tracing.values import to_json
+from ctxprof.tracing.http.calls import Api
+from ctxprof.tracing.recording.values import to_json
+from ctxprof.tracing.replaying.script import Step
 
-Api = Literal["anthropic", "chat", "responses"]
+_SDK_TYPES: dict[Api | None, tuple[str, str]] = {
+    "anthropic": ("anthropic.types", "Message"),
+    "chat": ("openai.types.chat", "ChatCompletion"),
+    "responses": ("openai.types.responses", "Response"),
+    "gemini": ("google.genai.types", "GenerateContentResponse"),
+    None: ("openai.types.chat", "ChatCompletionMessage"),
+}
+
+
+def api_of(reply: Any) -> Api | None:
+    """The API that a response has the shape of."""
+    if not isinstance(reply, dict):
+        return None
+    if "choices" in reply:
+        return "chat"
+    if "candidates" in reply or "promptFeedback" in reply:
+        return "gemini"
+    if isinstance(reply.get("output"), list):
+        return "responses"
+    return "anthropic" if isinstance(reply.get("content"), list) else None
 
 
 def as_sdk_object(reply: Any) -> Any:
-    """The type is chosen from this list by the reply's shape, never by a name in the file."""
-    if not isinstance(reply, dict):
+    """The type is chosen from a list by the reply's shape, never by a name in the file."""
+    api = api_of(reply)
+    if not api and not (isinstance(reply, dict) and reply.get("role") == "assistant"):
         return reply
-    if "choices" in reply:
-        module, name = "openai.types.chat", "ChatCompletion"
-    elif isinstance(reply.get("output"), list):
-        module, name = "openai.types.responses", "Response"
-    elif isinstance(reply.get("content"), list):
-        module, name = "anthropic.types", "Message"
-    elif reply.get("role") == "assistant":
-        module, name = "openai.types.chat", "ChatCompletionMessage"
-    else:
+    module, name = _SDK_TYPES[api]
+    try:
+        kind = getattr(import_module(module), name)
+    except ModuleNotFoundError:
         return reply
-    if not find_spec(module.partition(".")[0]):
-        return reply
-    return getattr(import_module(module), name).construct(**reply)  # as the SDKs do: nested, without validation
+    # As the SDKs do: nested, and with no complaint about a field that they do not know.
+    return kind._from_response(response=reply, kwargs={}) if api == "gemini" else kind.construct(**reply)
 
 
 def likeliest_api(session: Session, steps: list[Step]) -> Api:
     fields = [block.at.field or "" for step in steps for block in step.output if block.call]
     if any("tool_calls" in field for field in fields):
         return "chat"
-    if any("content[" in field for field in fields) or any("claude" in (step.turn.model or "") for step in steps):
+    if any("content[" in field for field in fields) or any("claude" in step.model for step in steps):
         return "anthropic"
     return "responses" if session.agent == "codex" or (fields and session.format == "message-list") else "chat"
 
 
-def rebuild(step: Step, number: int, api: Api) -> Json:
+def rebuild(step: Step, api: Api) -> Json:
     """A response made from a turn's blocks. Thinking is left out, since an API refuses it without its signature."""
-    turn = step.turn
+    turn = step.attempt.turn
     texts = [block.text for block in step.output if block.segment == "assistant"]
     calls = [block.call for block in step.output if block.call and block.segment == "tool_call"]
+    id, usage = (turn and turn.id) or f"replay-{step.number}", (turn and turn.usage) or Usage()
+    if api == "gemini":
+        return {"responseId": id, "modelVersion": step.model} | _candidates(texts, calls, usage)
     build = {"anthropic": _message, "chat": _completion, "responses": _response}[api]
-    return {"id": turn.id or f"replay-{number}", "model": turn.model or ""} | build(texts, calls, turn.usage or Usage())
+    return {"id": id, "model": step.model} | build(texts, calls, usage)
 
 
 def _message(texts: list[str], calls: list[Call], usage: Usage) -> Json:
@@ -71,6 +88,7 @@ def _completion(texts: list[str], calls: list[Call], usage: Usage) -> Json:
         message["tool_calls"] = [{"type": "function", "id": call.id, "function": _function(call)} for call in calls]
     return {
         "object": "chat.completion",
+        "created": 0,
         "choices": [{"index": 0, "message": message, "finish_reason": "tool_calls" if calls else "stop"}],
         "usage": {
             "prompt_tokens": usage.prompt,
@@ -88,13 +106,29 @@ def _response(texts: list[str], calls: list[Call], usage: Usage) -> Json:
     ]
     return {
         "object": "response",
+        "created_at": 0,
         "status": "completed",
         "output": said + [{"type": "function_call", "call_id": call.id, **_function(call)} for call in calls],
         "usage": {
             "input_tokens": usage.prompt,
             "input_tokens_details": {"cached_tokens": usage.cache_read},
             "output_tokens": usage.output,
+            "output_tokens_details": {"reasoning_tokens": usage.reasoning or 0},
             "total_tokens": usage.prompt + usage.output,
+        },
+    }
+
+
+def _candidates(texts: list[str], calls: list[Call], usage: Usage) -> Json:
+    asked = [{"functionCall": {"id": call.id, "name": call.name, "args": call.arguments}} for call in calls]
+    content = {"role": "model", "parts": [{"text": text} for text in texts] + asked}
+    return {
+        "candidates": [{"index": 0, "content": content, "finishReason": "STOP"}],
+        "usageMetadata": {
+            "promptTokenCount": usage.prompt,
+            "cachedContentTokenCount": usage.cache_read,
+            "candidatesTokenCount": usage.output,
+            "totalTokenCount": usage.prompt + usage.output,
         },
     }
 

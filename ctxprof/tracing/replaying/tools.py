@@ -5,10 +5,10 @@ import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from ctxprof.model.session import ToolRun
+from ctxprof.model.recording import ToolRun
 from ctxprof.privacy import excerpt, mask_json
-from ctxprof.tracing import values
-from ctxprof.tracing.script import ReplayError, Script, Trace
+from ctxprof.tracing.recording import values
+from ctxprof.tracing.replaying.script import ReplayError, Script, Trace, masked_error
 
 
 class RecordedToolError(Exception):
@@ -27,7 +27,15 @@ class RecordedTools(Mapping[str, Callable[..., Any]]):
     A recorded error is also an instance of the built-in class, or the one among `errors`, that has its name.
     """
 
-    def __init__(self, trace: Trace, *, run: str | None = None, errors: Iterable[type[Exception]] = ()) -> None:
+    def __init__(
+        self,
+        trace: Trace,
+        *,
+        run: str | None = None,
+        errors: Iterable[type[Exception]] = (),
+        allow_masked: bool = False,
+    ) -> None:
+        self._allow_masked = allow_masked
         built_in = [one for one in vars(builtins).values() if isinstance(one, type) and issubclass(one, Exception)]
         self._errors = {one.__name__: one for one in [*built_in, *errors] if one not in (Exception, ExceptionGroup)}
         self._unused: dict[str, list[ToolRun]] = {}
@@ -72,6 +80,8 @@ class RecordedTools(Mapping[str, Callable[..., Any]]):
             if mask_json(asked) == mask_json(run.arguments):
                 self.calls.append((name, asked))
                 del unused[index]
+                if run.masked and not self._allow_masked:
+                    raise masked_error(f"the result of tool call {len(self.calls)}")
                 if run.error is not None:
                     raise self._exception(run.error)
                 return copy.deepcopy(run.result)

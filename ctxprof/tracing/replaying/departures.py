@@ -2,26 +2,26 @@
 a changed system prompt or tool list can be tried against old replies."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import takewhile
 from typing import Any
 
 from ctxprof.model.session import Block, Place
-from ctxprof.privacy import excerpt, mask
-from ctxprof.readers.content import fields, messages
-from ctxprof.tracing.values import plain
+from ctxprof.privacy import excerpt, mask, mask_json
+from ctxprof.readers.content import messages
+from ctxprof.tracing.recording.values import plain
 
 _CONTEXT = 20  # characters shown before the first difference
 
 
-def departure(recorded: list[Block], history: list[Any], *, whole: bool) -> str | None:
-    """How the newest messages of `history` differ from `recorded`, which may be mere previews unless `whole`."""
-    expected, actual = _texts(recorded), _texts(_newest(history))
+def departure(expected: list[str], actual: list[str], *, whole: bool, first: bool) -> str | None:
+    """How a request's newest texts differ from the recorded ones, which may be mere previews unless `whole`."""
     if not expected or not actual:
         return None
     if whole:
         missing, extra = list(Counter(expected) - Counter(actual)), list(Counter(actual) - Counter(expected))
         # A first request may open with earlier dialogue, of which only the end is compared.
-        if not extra and (not missing or recorded[0].start == 0):
+        if not extra and (not missing or first):
             return None
     else:
         missing = [text for text in expected if not any(_bare(text) in _bare(other) for other in actual)]
@@ -34,13 +34,14 @@ def departure(recorded: list[Block], history: list[Any], *, whole: bool) -> str 
     return f"the recording has {_quote(had, start)}, but the run sent {_quote(has, start)}"
 
 
-def _newest(history: list[Any]) -> list[Block]:
-    decoded = (fields.mapping(plain(message)) for message in reversed(history))
+def newest_texts(latest_first: Iterable[Any]) -> list[str]:
+    """What the user and the tools added to a history since the model last spoke."""
+    decoded = (one for logged in latest_first for one in reversed(messages.native(mask_json(plain(logged)))))
     tail = list(takewhile(lambda message: not messages.is_output(message), decoded))
-    return [block for message in reversed(tail) for block in messages.message_blocks(message, Place(""), {})]
+    return texts([block for message in reversed(tail) for block in messages.message_blocks(message, Place(""), {})])
 
 
-def _texts(blocks: list[Block]) -> list[str]:
+def texts(blocks: list[Block]) -> list[str]:
     return [mask(block.text).strip() for block in blocks if block.segment in ("user", "tool_result")]
 
 

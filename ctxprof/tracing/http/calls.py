@@ -1,0 +1,75 @@
+"""Tells a model call from other traffic, by its path and its body. Any host may serve a compatible API."""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+from urllib.parse import unquote, urlsplit
+
+Api = Literal["anthropic", "chat", "responses", "gemini"]
+
+
+class Endpoint(NamedTuple):
+    api: Api
+    path: str
+    fields: tuple[str, ...]  # the body has one of these
+    marks: tuple[str, ...] = ()  # and one of these too, where other services have such a path
+
+
+_ENDPOINTS = (
+    Endpoint("chat", r"/chat/completions$", ("messages",)),
+    Endpoint("gemini", r":(?:generateContent|streamGenerateContent)$", ("contents",)),
+    Endpoint("anthropic", r"/messages$", ("messages",), ("model",)),
+    Endpoint("anthropic", r"(?::rawPredict|:streamRawPredict|/invoke)$", ("messages",), ("anthropic_version",)),
+    Endpoint("responses", r"/responses(?:/compact)?$", ("input", "prompt"), ("model", "prompt")),
+)
+# Paths that are a model's whatever the body: the above, and those of APIs that cannot be recorded.
+_MODEL_PATH = re.compile(
+    r"(?:/chat/completions|/v1/(?:messages|responses|completions|batches|messages/batches)|/threads(?:/[^/]+)?/runs"
+    r"|:(?:generateContent|streamGenerateContent|batchGenerateContent)|/v1(?:alpha|beta)\d?/interactions"
+    r"|/model/.+/(?:converse|converse-stream|invoke-with-response-stream))$"
+)
+_MAYBE_MODEL_PATH = re.compile(r"/(?:api/chat|api/generate|completions|v[12]/chat)$")  # if the body names a model
+_MODEL_IN_PATH = re.compile(r"/models/([^/:]+):|/model/(.+)/invoke$|/deployments/([^/]+)/")
+
+
+class ModelCall(NamedTuple):
+    api: Api | None  # None for a call that can be neither recorded nor replayed
+    host: str
+    body: dict[str, Any]
+    stream: Literal["events", "array"] | None = None
+    obstacle: str = "ctxprof does not know its API or its HTTP client"  # where there is no `api`
+
+
+def recognise(method: str, url: str, read_body: Callable[[], object]) -> ModelCall | None:
+    """The body is read only where the path suggests a model call."""
+    if method.upper() != "POST":
+        return None
+    parts = urlsplit(url)
+    path, host = unquote(parts.path).rstrip("/"), parts.hostname or ""
+    endpoint = next((one for one in _ENDPOINTS if re.search(one.path, path)), None)
+    body = _decoded(read_body) if endpoint or _MAYBE_MODEL_PATH.search(path) else {}
+    if endpoint and _fits(endpoint, body):
+        if "model" not in body and (named := _MODEL_IN_PATH.search(path)):
+            body["model"] = named[named.lastindex or 0]
+        if path.endswith(":streamGenerateContent"):
+            return ModelCall(endpoint.api, host, body, "events" if "alt=sse" in parts.query else "array")
+        return ModelCall(endpoint.api, host, body, "events" if body.get("stream") else None)
+    # Other services have a /v1/messages too.
+    if "model" in body or (_MODEL_PATH.search(path) and not body):
+        return ModelCall(None, host, {})
+    return None
+
+
+def _fits(endpoint: Endpoint, body: dict[str, Any]) -> bool:
+    if body.get("background"):  # its reply is fetched by later requests
+        return False
+    return all(any(name in body for name in names) for names in (endpoint.fields, endpoint.marks) if names)
+
+
+def _decoded(read_body: Callable[[], Any]) -> dict[str, Any]:
+    with suppress(Exception):  # it may be compressed, or a stream that only the client may read
+        if type(body := json.loads(read_body())) is dict:
+            return body
+    return {}

@@ -1,0 +1,1 @@
+"""Answers a run's model calls and tool calls from a transcript."""
