@@ -58,6 +58,7 @@ GapKind = Literal[
     "records",  # lost or damaged
     "content",  # sent, but of unknown size
     "refused",  # a request that the API turned down as too long
+    "files",  # of a scan: they may hold requests, and could not be read
     "prices",
     "growth",  # most of what entered the window is unlogged
 ]
