@@ -81,7 +81,7 @@ def command(
             cache.close()
     scan = merge(selection, ranking=sort, group_by=group_by, top=max(top, _ROWS_IN_FILES))
     if output and suffix:
-        others = {path for path, why in selection.unread if why.is_other_file}
+        others = {path for path, why in selection.unread if why.kind == "other"}
         write_output(output, _render(scan, suffix, roots), [*(listing.keys() - others), *options.tools])
     if form:
         click.echo(_render(scan, form, roots), nl=False)

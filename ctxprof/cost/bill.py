@@ -1,5 +1,6 @@
 """The total, and each block's share of it."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 
 import numpy as np
@@ -20,6 +21,8 @@ def price_session(requests: Requests) -> Bill:
         bill.total = float(requests.dollars.sum())
         if (own := requests.session.own_cost_usd) and not requests.options.prices and own > bill.total:
             bill.unrequested = own - bill.total
+        used = Counter(charge.price_list for charge in requests.charges if charge.price_list)
+        bill.price_lists = [name for name, _ in used.most_common()]
         bill.estimated_turns = sum(not turn.billed for turn in bill.by_turn)
         bill.by_kind = dict(zip(KINDS, requests.dollars.sum(axis=0).tolist(), strict=True))
     return bill

@@ -104,7 +104,7 @@ def _judge_file(options: Options, limits: Limits, given: _Input) -> list[_Judged
         return _judge_runs(pipeline.profile(given.file, options), limits, given)
     except Exception as error:  # even a fault of ctxprof's own must not exit as an exceeded limit does
         why = Unread.of(given.file, error)
-        if given.folder and why.is_other_file:
+        if given.folder and why.kind == "other":
             return why
         return [_Judged(Judgement(given.file, problems=[Problem(why.reason, Place(given.file))]), given.name)]
 

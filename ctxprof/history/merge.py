@@ -16,7 +16,7 @@ from ctxprof.history.scenarios import Outcomes, outcomes_of
 from ctxprof.history.selection import Entry, Selection
 from ctxprof.model.gaps import Missing
 from ctxprof.model.samples import Frame, Row, Samples
-from ctxprof.model.session import SEGMENTS, Segment
+from ctxprof.model.session import SEGMENTS, Gap, Place, Segment
 from ctxprof.model.totals import Totals
 from ctxprof.readers import projects
 
@@ -93,7 +93,9 @@ def merge(selection: Selection, *, ranking: Ranking = "cost", group_by: GroupBy 
     entries = selection.entries
     summaries = [entry.summary for entry in entries]
     ranked = sorted(entries, key=lambda entry: _RANKINGS[ranking](entry.summary), reverse=True)
-    totals, missing = Totals.sum(one.totals for one in summaries), Missing.sum(one.missing for one in summaries)
+    totals = Totals.sum(one.totals for one in summaries)
+    unread = Missing.of(Gap("files", Place(path)) for path, why in selection.unread if why.may_hold_requests)
+    missing = Missing.sum([unread, *(one.missing for one in summaries)])
     scan = Scan(selection, ranked, ranking, group_by, totals, missing)
     segments = [0] * len(SEGMENTS)
     spend: dict[SpendKind, dict[str, list[Any]]] = {kind: {} for kind in SPEND_KINDS}

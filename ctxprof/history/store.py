@@ -75,7 +75,7 @@ class Store:
 def _as_row(result: Summary | Unread) -> Row | None:
     if isinstance(result, Summary):
         return Row(encode(result[:-3]), *result[-3:])
-    return Row(encode(result)) if result.is_other_file else None  # what kept a file from being read may pass
+    return Row(encode(result)) if result.kind != "failed" else None  # what kept a file from being read may pass
 
 
 def _from_row(row: Row) -> Summary | Unread:

@@ -14,6 +14,7 @@ class Bill:
     unrequested: float = 0  # what the agent's own total shows beyond that: spend with no request in the file
     unpriced_turns: int = 0
     unpriced_models: list[str] = field(default_factory=list)
+    price_lists: list[str] = field(default_factory=list)  # the names of those used, the most used first
     estimated_turns: int = 0  # priced without reported usage
     by_kind: dict[str, float] = field(default_factory=dict)  # cache_read, cache_write, fresh_input, output, server
     by_turn: dict[Turn, float] = field(default_factory=dict)  # unpriced turns are absent

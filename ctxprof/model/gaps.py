@@ -19,6 +19,7 @@ class _Meaning(NamedTuple):
 
 _MEANINGS: dict[GapKind, _Meaning] = {
     "subagents": _Meaning(_EVERY, "subagent run", "no transcript for {}", "keep the session's folder beside its file"),
+    "files": _Meaning(_EVERY, "file", "could not read {}"),
     "calls": _Meaning(_EVERY, "model call", "at least {} that the file does not hold in a readable form"),
     "records": _Meaning(_EVERY, "record", "{} lost or damaged"),
     "content": _Meaning(("cost", "tokens", "peak", "waste"), "attachment", "{} of unknown size", "log the usage"),

@@ -23,6 +23,11 @@ def masked_name(text: str, width: int = NAME_WIDTH) -> str:
     return units.shortened(excerpt(text, _LONGEST_NAME), width)
 
 
+def on_screen(text: Prose | None, width: int = _QUOTE_WIDTH) -> str:
+    """Free text for the user's own terminal, masked."""
+    return excerpt(text.private, width) if text else ""
+
+
 class Disclosure:
     """Names, and sentences that are made for sharing. Free text too, if the output is `private`: the user's own."""
 
@@ -32,7 +37,7 @@ class Disclosure:
         self._numbers = {thread: number for number, thread in enumerate(session.threads, 1)}
 
     def prose(self, text: Prose | None, width: int = _QUOTE_WIDTH) -> str:
-        return excerpt(text.private, width) if text and self.private else ""
+        return on_screen(text, width) if self.private else ""
 
     def opening(self, block: Block | None, width: int = _QUOTE_WIDTH) -> str:
         """The first words of a prompt, without the tags that an agent wraps a command in."""

@@ -1,6 +1,6 @@
 """What every JSON output shares."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
@@ -9,6 +9,9 @@ from ctxprof.model.prose import Prose
 from ctxprof.model.totals import Totals
 from ctxprof.privacy import clean
 from ctxprof.render.disclosure import Disclosure
+
+if TYPE_CHECKING:
+    from ctxprof.batch.unread import Unread
 
 FORMAT_VERSION = 1
 
@@ -22,6 +25,10 @@ growth_tokens unlogged_growth_tokens cost_usd unpriced_requests""".split()  # no
 
 def totals_dict(totals: Totals) -> Json:
     return {name: getattr(totals, name) for name in _TOTALS}
+
+
+def unread_dict(file: str, why: "Unread") -> Json:
+    return {"file": file, "reason": why.reason, "is_other_file": why.kind != "failed", "kind": why.kind}
 
 
 def missing_dict(missing: Missing) -> Json:

@@ -1,6 +1,7 @@
 """Phrases that the screens and the pages share."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from ctxprof import units
 from ctxprof.model.audit import VERDICTS, Claim
@@ -66,8 +67,10 @@ def gaps(missing: Missing) -> list[str]:
     return [f"{text[0].upper()}{text[1:]}." for text in missing.sentences(remedies=True)]
 
 
-def price_basis(options: Options) -> str:
-    return "your price" if options.prices else "API list price"
+def price_basis(options: Options, lists: Sequence[str] = ()) -> str:
+    if options.prices:
+        return "your price"
+    return f"{' and '.join(lists[:2])} API list price".strip()
 
 
 def activities(prompt: PromptCost, most: int = 3) -> str:

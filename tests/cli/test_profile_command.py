@@ -10,14 +10,17 @@ import pytest
 from ctxprof.cli import COMMANDS
 from tests.helpers import CASES, EXAMPLE, ROOT, ClaudeLog, run, run_process, tool_use
 
+PARTS = ("Cost", "Dearest prompts", "What it went on", "What to change", "Waste", "Audit")
+
 
 def test_the_profile_is_one_plain_screen_that_names_its_file():
     lines = run(EXAMPLE).stdout.splitlines()
     assert lines[0] == str(EXAMPLE)
     assert len(lines) <= 42 and max(map(len, lines[1:])) <= 80
     assert "\x1b" not in "".join(lines)
-    waste = next(line for line in lines if line.startswith("Waste"))
-    assert all(part in waste for part in ("redundant", "over budget", "unlogged"))
+    order = [next(n for n, line in enumerate(lines) if line.startswith(part)) for part in PARTS]
+    assert order == sorted(order)
+    assert "#1 Some invoices come out" in lines[order[1] + 1]
 
 
 def test_unknowns_are_called_unknown_and_estimates_estimates():
@@ -102,11 +105,11 @@ def test_a_small_terminal_still_gets_every_answer(monkeypatch, columns, rows, mo
         monkeypatch.setenv(name, str(value))
     output = click.unstyle(run(EXAMPLE).stdout)
     assert len(output.splitlines()) <= most_lines and max(map(len, output.splitlines()[1:])) <= columns
-    assert output.count("no evidence") == 3 and "is unlogged" in " ".join(output.split())
+    assert all(part in output for part in PARTS)
 
 
 def test_a_question_whose_rules_were_left_out_is_not_called_clear():
-    assert "no evidence" not in run(EXAMPLE, "--select", "loop").stdout
+    assert "not checked" in run(EXAMPLE, "--select", "loop").stdout
     assert set(json.loads(run(EXAMPLE, "--select", "loop", "--json").stdout)["questions"].values()) == {"not checked"}
 
 
@@ -119,7 +122,7 @@ def test_a_missing_subagent_makes_the_cost_a_lower_bound_that_no_gate_passes(tmp
     path = log.save(tmp_path / "s.jsonl")
     assert "at least $" in run(path).stdout and "at least $" in run("scan", tmp_path).stdout
     limits = [("--max-cost", 5), ("--max-peak", "50k"), ("--max-peak", "200k"), ("--max-cost", 0)]
-    assert [run("check", path, *limit).exit_code for limit in limits] == [2, 2, 0, 1]
+    assert [run("check", path, *limit).exit_code for limit in limits] == [2, 2, 2, 1]
 
 
 def test_the_gate_finds_a_transcript_under_a_vague_name_and_refuses_an_empty_path(tmp_path):

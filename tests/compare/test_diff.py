@@ -53,6 +53,7 @@ def test_two_sessions(tmp_path):
         "change": grown,
         "interval": None,
         "verdict": "higher",
+        "at_least": [False, False],
     }
     assert found["totals"]["requests"]["verdict"] == "unchanged"
     assert (found["segments"][0]["segment"], found["segments"][0]["change"]) == ("tool_result", grown)
@@ -101,8 +102,8 @@ def test_one_run_against_many_gets_no_verdict(tmp_path):
 
 def test_the_flamegraph_holds_each_sides_mean_run(tmp_path):
     sides = runs(tmp_path / "a", [900, 1_100]), runs(tmp_path / "b", [1_000, 2_000, 3_000])
-    frames = compare(*read_sides(*map(str, sides), ctxprof.Options(), jobs=1)).frames
-    assert [sum(frame.carried_tokens for frame in side) for side in frames] == pytest.approx([1_000, 2_000])
+    frames = compare(*read_sides(*map(str, sides), ctxprof.Options(), jobs=1)).stacks
+    assert [side.total().carried for side in frames] == pytest.approx([1_000, 2_000])
 
 
 def test_bad_input(tmp_path):

@@ -103,7 +103,8 @@ def test_tool_definitions(tmp_path):
     assert check["status"] == "failed"
     assert check["contributors"][0]["what"].startswith("tool definitions")
     assert run("check", CASES / "oversized-schema.json", "--max-tool-defs", "1M").exit_code == 0
-    assert checks(REPEATS, "--max-tool-defs", "1M")[0]["status"] == "unknown"
+    assert checks(REPEATS, "--max-tool-defs", "1k")[0]["status"] == "unknown"
+    assert checks(REPEATS, "--max-tool-defs", "1M")[0]["status"] == "passed"  # more than all that is unlogged
     tools = tmp_path / "tools.json"
     tools.write_text(json.dumps([{"name": "Read", "description": "Reads.", "input_schema": {"type": "object"}}]))
     assert checks(REPEATS, "--max-tool-defs", "1k", "--tools", tools)[0]["status"] == "passed"
@@ -130,7 +131,7 @@ def test_an_unknown_price_never_passes_but_can_fail(tmp_path):
     assert run("check", path, "--max-cost", "100", "--price", "mystery-1=1,2").exit_code == 0
 
 
-@pytest.mark.parametrize("limit", [("--max-waste", "99%"), ("--max-redundant", "99%"), ("--fail-on", "high")])
+@pytest.mark.parametrize("limit", [("--max-waste", "50%"), ("--max-redundant", "50%"), ("--fail-on", "high")])
 def test_a_transcript_without_its_content_cannot_be_judged(tmp_path, limit):
     assert checks(chat(tmp_path / "s.jsonl", 1_000, 9_000, 20_000), *limit)[0]["status"] == "unknown"
 

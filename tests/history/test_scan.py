@@ -47,8 +47,8 @@ def test_every_figure_counts_each_request_once(tmp_path_factory, files):
     distinct = set().union(*files)
     assert found.totals.requests == len(distinct)
     sums = [found.totals.input_tokens, sum(found.segments.values()), found.groups[0].totals.input_tokens]
-    assert {*sums, sum(frame.carried_tokens for frame in found.frames())} == {sum(map(size, distinct))}
-    assert sum(frame.cost_usd or 0 for frame in found.frames()) == pytest.approx(found.totals.cost_usd)
+    assert {*sums, found.samples().total().carried} == {sum(map(size, distinct))}
+    assert found.samples().total().usd == pytest.approx(found.totals.cost_usd)
 
 
 def test_hand_made_ids_do_not_collide(tmp_path):
@@ -127,7 +127,7 @@ def test_a_bad_file_is_listed_and_stops_nothing(tmp_path):
     (tmp_path / "other.json").write_text('{"a": 1}')
     assert [one["is_other_file"] for one in scan(tmp_path)["unread"]] == [False, True]
     result = run("scan", tmp_path, "-j1")
-    assert result.stdout.startswith("1 session, 2026-03-01: $")
+    assert result.stdout.startswith("1 session, 2026-03-01: at least $")
     assert "bad.jsonl.gz: cannot read" in result.stdout
     (tmp_path / "good.jsonl").unlink()
     assert run("scan", tmp_path, "-j1").exit_code == 2

@@ -4,7 +4,7 @@ from ctxprof.compare.changes import Change, Comparison, Success
 from ctxprof.compare.sides import Side
 from ctxprof.intervals import CONFIDENCE
 from ctxprof.render.diff.content import notes
-from ctxprof.render.document import FORMAT_VERSION, Json, made_safe, missing_dict
+from ctxprof.render.document import FORMAT_VERSION, Json, made_safe, missing_dict, unread_dict
 
 
 def diff_dict(comparison: Comparison) -> Json:
@@ -26,7 +26,7 @@ def diff_dict(comparison: Comparison) -> Json:
 
 
 def _side(side: Side) -> Json:
-    unread = [{"file": file, **why._asdict()} for file, why in side.unread]
+    unread = [unread_dict(file, why) for file, why in side.unread]
     return {
         "path": side.name,
         "runs": len(side.runs),

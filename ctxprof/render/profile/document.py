@@ -62,6 +62,7 @@ def _cost(profile: Profile) -> Json:
     return {
         "by_kind": profile.bill.by_kind,
         "unrequested_usd": profile.bill.unrequested,
+        "price_lists": profile.bill.price_lists,
         "unpriced_models": profile.bill.unpriced_models,
         "missing_subagents": profile.missing.counts.get("subagents", 0),
     }

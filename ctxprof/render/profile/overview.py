@@ -4,6 +4,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ctxprof import units
+from ctxprof.model.audit import QUESTIONS
 from ctxprof.model.gaps import Missing
 from ctxprof.privacy import excerpt
 from ctxprof.profiles import Profile
@@ -15,34 +16,39 @@ from ctxprof.render.terminal.console import SEVERITY_STYLES, make_console
 from ctxprof.render.terminal.lines import Part, heading, print_prose, wrapped
 
 _TOP = 3
-_FULL_HEIGHT = 44  # a shorter terminal gets a brief screen, or the answer would scroll off its top
+_NOTABLE = 0.05  # of the input
 
 
 def print_overview(profile: Profile) -> None:
     console = make_console()
-    brief = console.is_terminal and console.height < _FULL_HEIGHT
-    with console:  # one write
-        print_vitals(console, profile, brief=brief)
-        for print_part in (print_dearest, _print_spending, _print_advice):
-            if not brief:
-                console.line()
-            print_part(console, profile, brief=brief)
+    for brief in (False, True):  # in a short terminal, the answer would scroll off the top
+        with console.capture() as screen:
+            _print_parts(console, profile, brief=brief)
+        if not console.is_terminal or screen.get().count("\n") < console.height:
+            break
+    console.file.write(screen.get())
+
+
+def _print_parts(console: Console, profile: Profile, *, brief: bool) -> None:
+    print_vitals(console, profile, brief=brief)
+    for print_part in (print_dearest, _print_spending, _print_advice):
         if not brief:
             console.line()
-        print_rows(console, "Audit", _audit(profile)[: 1 if brief else None])
-        _print_caveats(console, profile)
-        if not brief:
-            print_prose(console, "Next: ctxprof report (flamegraph), audit, --prompt N, --turn N, show PATH b12", "dim")
+        print_part(console, profile, brief=brief)
+    print_rows(console, "Audit", _audit(profile)[: 1 if brief else None])
+    _print_caveats(console, profile)
+    if not brief:
+        print_prose(console, "Next: ctxprof report (flamegraph), audit, --prompt N, --turn N, show PATH b12", "dim")
 
 
 def _print_spending(console: Console, profile: Profile, *, brief: bool) -> None:
     sent = wording.input_tokens(profile.totals, profile.missing)
     heading(console, "What it went on", f"{sent} input tokens: size x the turns that carried it")
-    spending.print_spending(console, profile.samples, spending.weight_of(profile), 2 if brief else 5)
+    spending.print_spending(console, profile.samples, spending.weight_of(profile), 2 if brief else 4)
 
 
 def _print_advice(console: Console, profile: Profile, *, brief: bool) -> None:
-    advice, totals = profile.advice, profile.totals
+    advice = profile.advice
     count = len(advice.recommendations)
     saving = (
         units.tokens(advice.combined_tokens) + " tokens"
@@ -63,13 +69,19 @@ def _print_advice(console: Console, profile: Profile, *, brief: bool) -> None:
         wrapped(console, Text(f"{amount:>7} ", "bold green"), excerpt(one.title, 200))
         if not (brief and rank):
             print_prose(console, one.action, "dim", indent=INDENT)
-    waste: list[Part] = [
-        (wording.waste_ratio(totals, profile.missing), "bold"),
-        " of input was repeated, stale or oversized",
-    ]
-    if advice.combined_tokens > totals.waste_tokens:
-        waste.append("; the changes also cut tokens that were needed once")
-    print_rows(console, "Waste", [waste[: 2 if brief else None]])
+    print_rows(console, "Waste", _waste(profile)[: 1 if brief else None])
+
+
+def _waste(profile: Profile) -> list[list[Part]]:
+    """Waste is only what a rule can prove, so advice often saves more. The two must not seem to disagree."""
+    totals = profile.totals
+    ratio = wording.waste_ratio(totals, profile.missing)
+    unseen = f"; {units.percent(totals.unlogged_ratio)} is unlogged" if totals.unlogged_ratio >= _NOTABLE else ""
+    rows: list[list[Part]] = [[(ratio, "bold"), " of input is provably repeated, stale or oversized", unseen]]
+    saved = (profile.advice.combined_usd or 0) / (totals.cost_usd or 1) or totals.share(profile.advice.combined_tokens)
+    if saved > totals.waste_ratio + _NOTABLE:
+        rows.append([("The changes save more, as they also cut the price of what was needed.", "dim")])
+    return rows
 
 
 def _audit(profile: Profile) -> list[list[Part]]:
@@ -78,6 +90,8 @@ def _audit(profile: Profile) -> list[list[Part]]:
     verdict: Part = "no rule found a mistake"
     if findings:
         verdict = (profile.missing.hedge("findings") + units.plural(len(findings), "finding"), "bold")
+    elif len(profile.audit.unasked) == len(QUESTIONS):
+        verdict = "not checked"
     elif "findings" in profile.missing.measures:
         verdict = "no rule found a mistake in what the file holds"
     rows: list[list[Part]] = [[verdict, f"; claims: {claims}" if claims else ""]]

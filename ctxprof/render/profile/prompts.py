@@ -15,7 +15,7 @@ from ctxprof.render.terminal.console import SEGMENT_STYLES, make_console
 from ctxprof.render.terminal.lines import Part, block_name, fitting, heading, line, print_prose
 
 _DEAREST, _TOOLS_SHOWN, _BLOCKS_SHOWN, _SUBAGENTS_SHOWN = 3, 6, 8, 5
-_WORTH_SAYING = 0.1  # of a prompt's cost
+_WORTH_SAYING, _MAIN_CAUSE = 0.05, 0.35  # of a prompt's cost
 
 
 def print_dearest(console: Console, profile: Profile, *, brief: bool) -> None:
@@ -34,7 +34,7 @@ def print_dearest(console: Console, profile: Profile, *, brief: bool) -> None:
         line(console, (lead, "bold"), (number, "cyan"), opening, (later, "yellow"))
         work = f"{_effort(profile, one)}: {wording.activities(one)}"
         line(console, " " * INDENT, (fitting([work, wording.limit_points(one)], console.width - INDENT), "dim"))
-        if not brief and len(prompts) > 1 and (why := _causes(profile, one)):
+        if not brief and len(prompts) > 1 and (why := _causes(profile, one, _MAIN_CAUSE)):
             line(console, " " * INDENT, (fitting(why, console.width - INDENT), "dim"))
 
 
@@ -52,7 +52,7 @@ def print_prompt(profile: Profile, prompt: PromptCost) -> None:
             (_amount(prompt.totals), "bold"),
             f" while it was answered ({_share(prompt.totals, profile.totals)} of the session)",
         ],
-        [", ".join(_causes(profile, prompt))],
+        [", ".join(_causes(profile, prompt, _WORTH_SAYING))],
         [(f"+{_later(prompt)}", "bold"), " for carrying its results through later prompts"],
     ]
     print_rows(console, "Cost", [row for row in rows if row[0]])
@@ -97,7 +97,7 @@ def _effort(profile: Profile, prompt: PromptCost) -> str:
     return units.plural(prompt.totals.requests, "turn") + took
 
 
-def _causes(profile: Profile, prompt: PromptCost) -> list[str]:
+def _causes(profile: Profile, prompt: PromptCost, least: float) -> list[str]:
     """The large parts of its cost that its own results do not explain."""
     usd, turns = prompt.totals.priced_usd, set(prompt.turns)
     if not usd:
@@ -111,7 +111,7 @@ def _causes(profile: Profile, prompt: PromptCost) -> list[str]:
         ),
     }
     ranked = sorted(parts.items(), key=lambda pair: -pair[1])
-    return [f"{part / usd:.0%} {words}" for words, part in ranked if part >= _WORTH_SAYING * usd]
+    return [f"{part / usd:.0%} {words}" for words, part in ranked if part >= least * usd]
 
 
 def _amount(totals: Totals) -> str:

@@ -11,15 +11,16 @@ from ctxprof.privacy import excerpt
 from ctxprof.profiles import Profile
 from ctxprof.render import wording
 from ctxprof.render.disclosure import Disclosure
-from ctxprof.render.terminal.lines import Part, block_name, line, wrapped
+from ctxprof.render.terminal.lines import Part, block_name, fitting, line, wrapped
 
 INDENT = 8
+_SLOW_SHARE = 0.1  # of the time spent working
 _SPEND = {"cache_read": "cache reads", "cache_write": "cache writes", "fresh_input": "uncached", "output": "output"}
 
 
 def print_vitals(console: Console, profile: Profile, *, brief: bool) -> None:
     print_source(console, profile)
-    print_rows(console, "Cost", _cost(profile))
+    print_rows(console, "Cost", _cost(console, profile))
     print_rows(console, "Time", _time(console, profile)[: 1 if brief else None])
     print_rows(console, "Window", _window(console, profile)[: 1 if brief else None])
 
@@ -39,7 +40,7 @@ def print_source(console: Console, profile: Profile) -> None:
     wrapped(console, Text(), (", ".join(wording.description(profile, disclosure)), "dim"))
 
 
-def _cost(profile: Profile) -> list[list[Part]]:
+def _cost(console: Console, profile: Profile) -> list[list[Part]]:
     bill = profile.bill
     unpriced = excerpt(", ".join(bill.unpriced_models), 36) or "an unnamed model"
     if bill.total is None:
@@ -47,8 +48,9 @@ def _cost(profile: Profile) -> list[list[Part]]:
     else:
         kinds = sorted((kind for kind in _SPEND if bill.by_kind.get(kind)), key=lambda kind: -bill.by_kind[kind])
         shares = [f"{units.percent(bill.by_kind[kind] / bill.total)} {_SPEND[kind]}" for kind in kinds[:2]]
-        basis = f" at {wording.price_basis(profile.options)}"
-        rows = [[(wording.session_cost(profile), "bold"), basis, ": " * bool(shares), ", ".join(shares)]]
+        cost = wording.session_cost(profile)
+        basis = f" at {wording.price_basis(profile.options, bill.price_lists)}"
+        rows = [[(cost, "bold"), basis, ": " * bool(shares), fitting(shares, _room(console, cost + basis) - 2, ", ")]]
         if bill.unpriced_turns:
             rows.append([f"no price for {units.plural(bill.unpriced_turns, 'turn')} on {unpriced}"])
         if any(gap.paid for gap in profile.gaps):
@@ -71,7 +73,8 @@ def _time(console: Console, profile: Profile) -> list[list[Part]]:
     parts = {"model": timing.model, "tools": timing.tools, "waiting for you": timing.user, "other": timing.other}
     split = [f"{name} {units.duration(time)}" for name, time in parts.items() if time >= 0.05]
     rows: list[list[Part]] = [[(units.duration(timing.total), "bold"), ": " * bool(split), ", ".join(split)]]
-    for step in timing.slowest[:1]:
+    step = timing.slowest[0]
+    if step.seconds >= _SLOW_SHARE * (timing.model + timing.tools):
         where = wording.turn_name(profile.session, step.thread, step.turn)
         lead = f"slowest: {units.duration(step.seconds)} at {where}, "
         result = step.call.result if step.call else None

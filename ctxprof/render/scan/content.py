@@ -59,8 +59,7 @@ def cost(scan: Scan) -> str:
 def notes(scan: Scan) -> list[str]:
     totals, selection = scan.totals, scan.selection
     estimated = totals.requests - totals.reported_requests
-    failed = sum(not why.is_other_file for _, why in selection.unread)
-    others = len(selection.unread) - failed
+    others = sum(not why.may_hold_requests for _, why in selection.unread)
     models = ", ".join(model or "unnamed model" for model in scan.unpriced_models[:3])
     models += ", ..." if len(scan.unpriced_models) > 3 else ""
     found = [
@@ -80,7 +79,6 @@ def notes(scan: Scan) -> list[str]:
             f"Left out {units.plural(selection.repeated_requests, 'request')} copied from another file.",
         ),
         (selection.undated, f"Left out {units.plural(selection.undated, 'session')} with no date."),
-        (failed, f"Could not read {units.plural(failed, 'file')}."),
         (others, f"Skipped {units.plural(others, 'file')} with no session in {'it' if others == 1 else 'them'}."),
     ]
     return [text for applies, text in found if applies]

@@ -10,7 +10,7 @@ from ctxprof.history.records import Run
 from ctxprof.history.selection import Entry
 from ctxprof.model.totals import Totals
 from ctxprof.privacy import excerpt
-from ctxprof.render.document import FORMAT_VERSION, Json, made_safe, missing_dict, totals_dict
+from ctxprof.render.document import FORMAT_VERSION, Json, made_safe, missing_dict, totals_dict, unread_dict
 
 _COLUMNS = """requests reported_requests input_tokens billed_input_tokens output_tokens redundant_tokens
 over_budget_tokens unlogged_tokens unpriced_requests peak_tokens waste_tokens""".split()  # noqa: SIM905
@@ -45,7 +45,7 @@ def scan_dict(scan: Scan) -> Json:
         ],
         **{kind: [one._asdict() for one in rows] for kind, rows in scan.spend.items()},
         "findings": [dict(zip(("rule", "severity", "count", "sessions"), row, strict=True)) for row in scan.findings],
-        "unread": [{"file": path, **why._asdict()} for path, why in selection.unread],
+        "unread": [unread_dict(path, why) for path, why in selection.unread],
     }
     # The sessions' text was masked as it was summarised, and there may be thousands.
     return made_safe(document) | {"sessions": [_session(entry) for entry in scan.sessions]}

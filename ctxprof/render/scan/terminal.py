@@ -94,8 +94,8 @@ def _print_unread(console: Console, scan: Scan) -> None:
         )
     # A history has many files that are empty in the same way; the odd one out is the one to see.
     reasons = Counter(why.reason for _, why in scan.selection.unread)
-    unread = sorted(scan.selection.unread, key=lambda pair: (pair[1].is_other_file, reasons[pair[1].reason]))
-    shown = unread[: _SKIPPED_SHOWN + sum(not why.is_other_file for _, why in unread)]
+    unread = sorted(scan.selection.unread, key=lambda pair: (not pair[1].may_hold_requests, reasons[pair[1].reason]))
+    shown = unread[: _SKIPPED_SHOWN + sum(why.kind == "failed" for _, why in unread)]
     for path, why in shown:
         console.print(f"  {excerpt(path, 500)}: {why.reason}", style="dim", soft_wrap=True)
     if len(unread) > len(shown):
