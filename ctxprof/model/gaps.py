@@ -18,13 +18,13 @@ class _Meaning(NamedTuple):
 
 
 _MEANINGS: dict[GapKind, _Meaning] = {
-    "subagents": _Meaning(_EVERY, "subagent run", "no transcript for {}", "keep the session's folder beside its file"),
+    "subagents": _Meaning(_EVERY, "subagent run", "no transcript for {}", "keep the subagents' files with the session"),
     "files": _Meaning(_EVERY, "file", "could not read {}"),
     "calls": _Meaning(_EVERY, "model call", "at least {} that the file does not hold in a readable form"),
     "records": _Meaning(_EVERY, "record", "{} lost or damaged"),
     "content": _Meaning(("cost", "tokens", "peak", "waste"), "attachment", "{} of unknown size", "log the usage"),
     "refused": _Meaning(("peak",), "request", "{} that failed or went over the limit"),
-    "side_calls": _Meaning(("cost", "tokens"), "side call", "{} (compaction, titles) with no request in the file"),
+    "side_calls": _Meaning(("cost", "tokens"), "side call", "the file omits {}, such as a compaction"),
     "prices": _Meaning(("cost",), "request", "no price for {}", "give one with --price"),
     "growth": _Meaning(("waste", "findings"), "run", "most of what entered the window is unlogged in {}"),
 }

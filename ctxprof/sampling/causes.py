@@ -11,10 +11,11 @@ class Causes:
         self.leads: dict[Prompt, Thread] = {}  # a person's prompts, in order
         self.by_turn: dict[Thread, list[Prompt]] = {}
         self._launches = {
-            call.delegation.thread: (thread, call.turn)
+            child: (thread, call.turn)
             for thread in session.threads
             for call in thread.calls
-            if call.delegation and call.delegation.thread and call.turn is not None
+            if call.delegation and call.turn is not None
+            for child in call.delegation.threads
         }
         for lead, *others in conversations(session):
             self.leads |= dict.fromkeys(lead.prompts, lead)

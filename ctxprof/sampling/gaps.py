@@ -8,7 +8,8 @@ from ctxprof.sampling.turns import Sizes, growth
 
 # An agent's errands, such as titles and permission checks, stay below one of these. More than that is work unseen.
 _ERRAND_SHARE, _ERRAND_USD = 0.15, 0.05
-_DUST = 0.002  # of the cost
+_MAY_BE_REMOTE = ("search", "fetch", "delegate")
+_DUST = 0.01  # of the cost
 _NOTABLE_TOKENS = 200
 
 
@@ -24,7 +25,8 @@ def unlogged_gaps(session: Session, sizes: dict[Thread, Sizes]) -> Iterator[Gap]
 
 def _lost_results(thread: Thread) -> Iterator[Gap]:
     """A call has no result in the file, yet the window grew as if it had one."""
-    unanswered = {call.turn for call in thread.calls if not call.result and not call.delegation}
+    # A vendor runs web searches itself, and some agents never log what they found.
+    unanswered = {call.turn for call in thread.calls if not call.result and call.action.kind not in _MAY_BE_REMOTE}
     if unanswered:
         for block in thread.blocks:
             if block.kind is Kind.HIDDEN_GROWTH and block.start - 1 in unanswered and block.tokens > _NOTABLE_TOKENS:
@@ -38,7 +40,8 @@ def spend_gaps(session: Session, listed_usd: float, side_calls_usd: float) -> It
     if excess <= _DUST * listed_usd or "subagents" in kinds:
         return
     at = session.threads[0].turns[-1].at
-    if excess - side_calls_usd > max(_ERRAND_SHARE * listed_usd, _ERRAND_USD):
+    outputs_are_known = all(turn.output_reported for thread in session.threads for turn in thread.turns)
+    if outputs_are_known and excess - side_calls_usd > max(_ERRAND_SHARE * listed_usd, _ERRAND_USD):
         yield Gap("calls", at)
     elif "side_calls" not in kinds:
         yield Gap("side_calls", at)
