@@ -1,8 +1,8 @@
 """Where each prompt begins. A notification or a summary is none, as readers file those under `system`."""
 
-from ctxprof.model.kinds import Kind
 from itertools import pairwise
 
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Prompt, Thread
 
 
