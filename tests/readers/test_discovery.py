@@ -14,7 +14,7 @@ from ctxprof.readers import read_path
 from ctxprof.readers.discovery.lookup import default_folders, locate
 from ctxprof.readers.discovery.parts import companions
 from ctxprof.readers.discovery.walk import find_transcripts
-from tests.helpers import ClaudeLog, save
+from tests.helpers import ROOT, ClaudeLog, save
 from tests.readers.agent_logs import START, Rollout, gemini_header, gemini_reply, pi_header, pi_reply, subagent
 
 AGENTS = ("claude", "codex", "gemini", "old gemini", "pi")
@@ -210,3 +210,35 @@ def test_a_scan_counts_each_codex_request_once_whatever_the_parents_and_file_tim
         sessions = [read_path(path) for path in find_transcripts([folder])]
     counted = [turn.usage.prompt for one in sessions for thread in one.threads for turn in thread.turns]
     assert sorted(counted) == [1000 + number for number in range(len(family))]
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "pi"])
+def test_a_session_that_ran_through_a_link_is_found(home, tmp_path, agent):
+    (tmp_path / "link").symlink_to(Path.cwd())
+    path = session(home, agent, "abcd1234", cwd=tmp_path / "link")
+    assert locate(None) == str(path)
+
+
+@pytest.mark.parametrize(
+    ("sample", "place", "id", "clutter", "agent"),
+    [
+        ("copilot-cli", ".copilot/session-state/x/events.jsonl", "c0ffee", "files/plan.json", "copilot-cli"),
+        ("qwen-code", ".qwen/projects/{project}/chats/q1.jsonl", "q1", "../memory/notes.json", "qwen-code"),
+        ("pi", ".openclaw/agents/main/sessions/p7.jsonl", "p7", "sessions.json", "openclaw"),
+        ("pi", "moved/2026_p7.jsonl", "p7", "notes.md", "pi"),
+    ],
+)
+def test_each_agents_folder_is_searched(home, monkeypatch, sample, place, id, clutter, agent):
+    monkeypatch.setenv("PI_CODING_AGENT_SESSION_DIR", str(home / "moved"))
+    path = save(home / place.format(project=re.sub(r"[\W_]", "-", str(Path.cwd()))), [])
+    path.write_text((ROOT / f"fixtures/formats/{sample}.jsonl").read_text().replace('"/app"', f'"{Path.cwd()}"'))
+    save(path.parent / clutter, [{}])
+    assert (locate(None), locate(id), find_transcripts(default_folders())) == (str(path), str(path), [path])
+    assert read_path(path).agent == agent
+
+
+def test_coworks_tasks_are_scanned_without_their_copies(home):
+    task = home / "Library/Application Support/Claude/local-agent-mode-sessions/account/org/local_1"
+    path = claude(task / ".claude/projects/-task/s.jsonl", "s")
+    claude(task / "audit.jsonl", "s")
+    assert find_transcripts(default_folders()) == find_transcripts([task]) == [path]

@@ -94,3 +94,22 @@ def test_a_subagent_rolls_up(tmp_path):
     main, child = read_path(save(tmp_path / "session-1.jsonl", [*OPENING, launch])).threads
     run = main.calls[0].delegation
     assert (child.parent, run.thread, run.prompt, run.answer) == (main, child, "Look around.", "Report.")
+
+
+def test_a_patch_that_follows_a_summary_is_a_compression():
+    stamp, thanks = {"$set": {"lastUpdated": "now"}}, {"id": "t", "type": "gemini", "content": [{"text": "Noted."}]}
+    rewrite = [
+        gemini_user("s", "summary"),
+        thanks,
+        {"$patch": {"removeIds": ["u1", "r1"], "orderIds": ["s", "t", "u2"]}},
+    ]
+    session = parse(*OPENING, gemini_user("u2", "two"), stamp, *rewrite, gemini_reply("r3", "3", 900))
+    assert sent(session.threads[0], 1) == ["summary", "Noted.", "two"]
+    assert [gap.kind for gap in session.gaps] == ["side_calls"]
+
+
+def test_a_patch_masks_an_old_result_and_the_newest_is_sent_once():
+    patch = {"$patch": {"updates": [{"id": "u1", "content": [{"text": "masked"}]}]}}
+    later = [gemini_user("u2", response("body")), gemini_reply("r3", "3", 1200)]
+    window = sent(parse(*OPENING, calling(), patch, *later).threads[0], 2)
+    assert (window.count("body"), "masked" in window, "one" in window) == (1, True, False)

@@ -1,7 +1,8 @@
 import pytest
 
-from ctxprof.readers import read
+from ctxprof.readers import read, read_path
 from ctxprof.readers.files.source import Source
+from tests.helpers import ROOT
 from tests.readers.agent_logs import START, sent, sizes
 
 
@@ -92,3 +93,15 @@ def test_a_joined_subagent_export_rolls_up():
 def test_of_two_exports_of_one_session_the_later_counts():
     first = reply("a", step(1000))
     assert sizes(parse(export(first), export(first, reply("b", step(1100))))) == [[1000, 1100]]
+
+
+def test_messages_older_than_their_session_are_a_forks_copy_whatever_its_title():
+    session = parse(export(reply("a", step(1000)), reply("b", step(1100), 9), title="renamed", time={"created": at(5)}))
+    assert (sizes(session), session.threads[0].kind, session.gaps) == ([[1100]], "fork", [])
+
+
+def test_the_second_generation_and_the_title_call_that_only_its_total_shows():
+    session = read_path(ROOT / "fixtures/formats/opencode-2.json")
+    assert (sizes(session), session.project) == ([[3000, 3070, 3020], [3200]], "/app")
+    assert sent(session.threads[0], 2) == ["The fault is the surcharge.", "Thanks."]
+    assert [(gap.kind, gap.tokens) for gap in session.gaps] == [("side_calls", 400)]

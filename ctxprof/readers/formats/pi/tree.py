@@ -120,7 +120,8 @@ class Tree:
 
     def _kept(self, compaction: Json) -> list[_Entry]:
         """The entries that follow the summary, the newest first. It names the first of them, or repeats them all."""
-        first = self._entries.get(compaction.get("firstKeptEntryId", compaction.get("firstKeptEntryIndex")))
+        named = fields.name(compaction.get("firstKeptEntryId")) or fields.count(compaction.get("firstKeptEntryIndex"))
+        first = self._entries.get(named)
         repeated = len(fields.mappings(compaction.get("retainedTail")))
         kept, entry = [], self._leaf
         while entry and (first or repeated):

@@ -1,80 +1,38 @@
-"""Gemini CLI sessions: one document in older versions, and since then a log of changes to it."""
+"""One chat of Gemini CLI: the main one or a subagent's."""
 
 import re
 from collections import Counter
-from pathlib import Path
+from collections.abc import Iterable
 
 from ctxprof.model.kinds import Kind
-from ctxprof.model.prose import Prose
-from ctxprof.model.session import Block, Delegation, Place, Session, Turn, Usage
+from ctxprof.model.session import Block, Delegation, Gap, Place, Turn, Usage
 from ctxprof.readers.builder import Mark, ThreadBuilder
 from ctxprof.readers.content import blocks, fields, gemini
 from ctxprof.readers.content.blocks import Calls
-from ctxprof.readers.files import peek, related
-from ctxprof.readers.files.source import Json, Source
+from ctxprof.readers.files.source import Json
+from ctxprof.readers.formats.gemini_cli.document import Document
 
 _SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
-_PROJECT = re.compile(r"\*\*Workspace Directories:\*\*\s+- (.+)")
 
 
-def matches(head: list[Json]) -> bool:
-    return any(("sessionId" in record and "projectHash" in record) or record.get("type") == "gemini" for record in head)
-
-
-def subagent_files(path: Path) -> list[Path]:
-    """They are in a folder beside the session, named by their parent's id."""
-    found = [path]
-    folders = {folder.name: folder for folder in peek.subfolders(path.parent)}
-    for parent in found:
-        if folders and (folder := folders.pop(peek.first_value(parent, "sessionId") or "", None)):
-            found += peek.listing(folder)[1]
-    return found[1:]
-
-
-def read(source: Source) -> Session:
-    session = Session(source.name, agent="gemini-cli")
-    chats: list[_Chat] = []
-
-    def take(record: Json, at: Place) -> None:
-        id = fields.name(record.get("sessionId"))
-        if not chats or (id and id != chats[-1].id):
-            chats.append(_Chat(id, is_subagent=record.get("kind") == "subagent" or at.file != source.name))
-        chats[-1].take(record, at)
-
-    source.feed(take)
-    for path in subagent_files(source.path) if source.path else ():
-        related.feed(source, path, take)
-    session.id = chats[0].id
-    launches: dict[str | None, tuple[Delegation, _Chat]] = {}
-    for chat in chats:
-        chat.flush()
-        thread = chat.builder.finish()
-        session.skipped += chat.skipped
-        if chat.id in launches:
-            run, parent = launches[chat.id]
-            run.thread, thread.parent, thread.task = thread, parent.builder.thread, Prose(run.description)
-        elif chat.is_subagent and session.threads:
-            thread.parent = session.threads[0]
-        launches |= {id: (run, chat) for id, run in chat.launches.items()}
-        session.threads.append(thread)
-    opening = next((block.text for block in session.threads[0].blocks if block.kind is Kind.ENVIRONMENT), "")
-    session.project = found[1].strip() if (found := _PROJECT.search(opening)) else None
-    return session
-
-
-class _Chat:
+class Chat:
     def __init__(self, id: str | None, is_subagent: bool) -> None:
         self.id, self.is_subagent = id, is_subagent
         self.builder = ThreadBuilder(id or "main", "subagent" if is_subagent else "main")
         self.launches: dict[str, Delegation] = {}  # by the subagent's session id
         self.skipped: Counter[str] = Counter()
+        self.document = Document()
+        self.gaps: list[Gap] = []
         self._waiting: dict[object, tuple[Json, Place]] = {}  # messages that a later line may still replace
         self._before: dict[object, Mark] = {}  # the history before each message
         self._turns: dict[object, int] = {}
         self._ready: float | None = None  # when the next request could have left
 
     def take(self, record: Json, at: Place) -> None:
-        if "$rewindTo" in record:
+        restated = self.document.take(record)
+        if "$patch" in record:
+            self._patch(restated, at)
+        elif "$rewindTo" in record:
             self.flush()
             if mark := self._before.get(fields.text(record["$rewindTo"])):
                 self.builder.return_to(mark)
@@ -82,15 +40,27 @@ class _Chat:
         elif "messages" in fields.mapping(record.get("$set")):
             self.flush()
             self._replace(fields.mappings(record["$set"]["messages"]), at)
+        elif any(key.startswith("$") and key != "$set" for key in record):
+            self.skipped["change of unknown kind"] += 1
         elif "type" in record:
             self._waiting[fields.name(record.get("id")) or object()] = record, at
         else:
             for index, message in enumerate(fields.mappings(record.get("messages"))):
                 self._waiting[fields.name(message.get("id")) or object()] = message, Place(at.file, at.line, index)
 
-    def flush(self) -> None:
+    def _patch(self, restated: list[str], at: Place) -> None:
+        """The history is rewritten just before a request. The results that this sends are logged again after it."""
+        for id in restated:
+            self._waiting.pop(id, None)
+        messages = self.document.messages()
+        latest = [message for message, _ in self._waiting.values()][-1:] + messages[-1:]
+        coming = {fields.text(call.get("id")) for one in latest for call in fields.mappings(one.get("toolCalls"))}
+        self.flush(coming)
+        self._replace(messages, at, coming)
+
+    def flush(self, coming: Iterable[str] = ()) -> None:
         waiting, self._waiting = self._waiting, {}
-        answered = _answered([message for message, _ in waiting.values()])
+        answered = _answered([message for message, _ in waiting.values()]).union(coming)
         for id, (message, at) in waiting.items():
             self._before.setdefault(id, self.builder.mark)
             if message.get("type") == "gemini":
@@ -142,13 +112,13 @@ class _Chat:
         if agent := fields.name(logged.get("agentId")):
             prompt = max(map(fields.text, call.arguments.values()), key=len, default="")
             run = Delegation(prompt, fields.text(call.arguments.get("agent_name")) or call.name)
-            run.status = "failed" if call.is_error else "completed"
+            run.status, run.launched = "failed" if call.is_error else "completed", True
             run.answer, run.answer_block = call.result.text if call.result else None, call.result
             call.delegation = self.launches[agent] = run
 
-    def _replace(self, messages: list[Json], at: Place) -> None:
+    def _replace(self, messages: list[Json], at: Place, coming: Iterable[str] = ()) -> None:
         """The whole history is restated: at the start, on resuming, after a compression, or with old results masked."""
-        builder, calls, answered = self.builder, Calls(), _answered(messages)
+        builder, calls, answered = self.builder, Calls(), _answered(messages).union(coming)
         new = [
             (_output(message, at, calls) if message.get("type") == "gemini" else [])
             + _input(message, answered, at, calls)
@@ -178,6 +148,7 @@ class _Chat:
     def _compress(self, messages: list[Json], new: list[list[Block]], old: dict[object, Block], at: Place) -> None:
         """A summary and the model's thanks for it, then the newest messages."""
         self.builder.compact(at)
+        self.gaps.append(Gap("side_calls", at, count=2, thread=self.builder.thread))  # it writes one, and checks it
         for message, found in zip(messages, new, strict=True):
             self._before[fields.name(message.get("id"))] = self.builder.mark
             for block in found:
