@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, hard, page, scan
+from benchmarks import commands, folders, hard, page, scan
 
-PARTS = ("commands", "page", "scan", "hard")
+PARTS = ("commands", "page", "scan", "hard", "folders")
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
@@ -35,6 +35,7 @@ def main() -> int:
                 if given.corpus
                 else [],
                 "hard": hard.measure(scratch),
+                "folders": folders.measure(scratch),
             }[part]
             for result in results:
                 print(f"{'holds ' if result.holds else 'MISSED'}  {result.name}: {result.detail}", flush=True)

@@ -38,7 +38,7 @@ def test_what_a_fork_copied_is_context_and_not_spend():
 
 def test_a_rewind_returns_to_its_parent():
     rewind = {"uuid": "w", "parentUuid": "u0", "sessionId": "q1", "type": "system", "subtype": "rewind"}
-    (thread,) = parse([*RECORDS[:7], rewind, record("z", "assistant", "Again.", size=3001)]).threads
+    (thread,) = parse([*RECORDS[:6], rewind, record("z", "assistant", "Again.", size=3001)]).threads
     assert sent(thread, 2) == ["Why does the quote test fail?"]
 
 

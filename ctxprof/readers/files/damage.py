@@ -14,7 +14,8 @@ _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _OBJECT_START = re.compile(r'\{\s*"')
 _RECORD_END = re.compile(r'\s*\{\s*"|[^,}\]"]*\Z')  # an object inside a record is followed by , } or ]
 _VALUE_START = re.compile(r"[{\[]")
-_MAY_BE_JSON = re.compile(rb'\{\s*"|"\s*[:}\]]|"\s*,\s*"|^\W*[\[{][\s{\[]*$|^\s*[\[{].*[\]}]\s*$|\0')
+# A key, the start of an indented document, a whole value with no key, or zero bytes.
+_MAY_BE_JSON = re.compile(rb'\{\s*"|"\s*(?:[:}\]]|,\s*")|^\W*[\[{][\s{\[]*$|^\s*(?:\{\s*\}|\[[\d\s,.]*\])\s*$|\0')
 _SHORTEST_RECORD = 128  # bytes, of one that could hold a request
 _MAX_ATTEMPTS = 64  # each failure reads the rest of the line, so more would be quadratic
 

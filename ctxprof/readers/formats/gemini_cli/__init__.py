@@ -1,16 +1,12 @@
 """Gemini CLI sessions: one document in older versions, and since then a log of changes to it."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 
 from ctxprof.model.kinds import Kind
 from ctxprof.model.prose import Prose
-from ctxprof.model.session import Block, Delegation, Gap, Place, Session, Turn, Usage
-from ctxprof.readers.builder import Mark, ThreadBuilder
-from ctxprof.readers.content import blocks, fields, gemini
-from ctxprof.readers.content.blocks import Calls
+from ctxprof.model.session import Delegation, Place, Session
+from ctxprof.readers.content import fields
 from ctxprof.readers.files import peek, related
 from ctxprof.readers.files.source import Json, Source
 from ctxprof.readers.formats.gemini_cli.chat import Chat
