@@ -21,10 +21,11 @@ def measure(scratch: Path) -> Iterator[Result]:
     for name, results in _CASES.items():
         files = [inputs.save(scratch / f"{scale}.jsonl", inputs.reads(results(scale), _MODEL)) for scale in (0.1, 1)]
         for options in ([], ["--exact"]):
-            _, tenth, whole = (watch([*CTXPROF, file, *options], env) for file in (files[0], *files))
-            ratio = whole.seconds / tenth.seconds
-            detail = f"{whole.seconds:.1f} s, {whole.megabytes:.0f} MB; {ratio:.1f}x the time of a tenth of it"
-            yield Result(" ".join([name, *options]), detail, whole.exit_code == 0 and ratio <= MOST_GROWTH)
+            yield _growth(name, files, options, env)
+
+    for name, edits in (("paged reads of 100 files", False), ("the same with edits", True)):
+        files = [inputs.save(scratch / f"{n}.jsonl", inputs.paged_reads(n, edits=edits)) for n in (2_000, 20_000)]
+        yield _growth(name, files, [], env)
 
     rollout = inputs.save(scratch / "rollout.jsonl", inputs.image_rollout(2_000))
     done = watch([*CTXPROF, rollout], env)
@@ -35,3 +36,10 @@ def measure(scratch: Path) -> Iterator[Result]:
     for name, unit in (("one endless line", b"x"), ("endless blank lines", b"\n"), ("endless junk", b"junk\n")):
         done = watch([*CTXPROF, inputs.bomb(scratch / "bomb.gz", unit)], env)
         yield Result(name, f"refused in {done.seconds:.1f} s, {done.megabytes:.0f} MB", done.exit_code == 2)
+
+
+def _growth(name: str, files: list[Path], options: list[str], env: dict[str, str]) -> Result:
+    _, tenth, whole = (watch([*CTXPROF, file, *options], env) for file in (files[0], *files))
+    ratio = whole.seconds / tenth.seconds
+    detail = f"{whole.seconds:.1f} s, {whole.megabytes:.0f} MB; {ratio:.1f}x the time of a tenth of it"
+    return Result(" ".join([name, *options]), detail, whole.exit_code == 0 and ratio <= MOST_GROWTH)

@@ -120,3 +120,23 @@ def busy_session(path: Path, turns: int) -> Path:
             add("user", [{"type": "tool_result", "tool_use_id": use["id"], "content": result}])
         cached, new = cached + new, 60 + sum(60 + len(result) // 3 for _, _, result in calls)
     return save(path, rows)
+
+
+def paged_reads(turns: int, *, edits: bool) -> Iterator[Json]:
+    """Pages of 100 files of 2,000 lines, at random. With edits, every fourth call adds a line and so moves the rest."""
+    chance = random.Random(0)
+    files = [[f"value_{file}_{line} = {line}" if line % 40 else "pass" for line in range(2_000)] for file in range(100)]
+    yield {"type": "user", "message": {"content": "Review the code."}}
+    for turn in range(turns):
+        lines, first = files[turn % 100], chance.randrange(1, 1_970)
+        arguments: Json = {"file_path": f"/app/{turn % 100}.py"}
+        if edits and chance.random() < 0.25:
+            lines.insert(first, f"added = {turn}")
+            name, text = "Edit", "Updated."
+        else:
+            arguments |= {"offset": first, "limit": 30}
+            name, text = "Read", "\n".join(f"{number}\t{lines[number - 1]}" for number in range(first, first + 30))
+        call = {"type": "tool_use", "id": f"c{turn}", "name": name, "input": arguments}
+        yield {"type": "assistant", "message": {"id": f"m{turn}", "model": "claude-sonnet-4-6", "content": [call]}}
+        result = {"type": "tool_result", "tool_use_id": f"c{turn}", "content": text}
+        yield {"type": "user", "message": {"content": [result]}}

@@ -24,6 +24,7 @@ from ctxprof.tokens.estimator import GAP, TABLE_SIZE, UNIT
 WORD = regex.compile(r"(?s)(?=.)[^\p{L}\p{M}]*[\p{L}\p{M}]*(?:'[a-z]{1,2}\b)?")
 # How hard the weights of single bytes, of pairs and of hashes are pulled to zero. Rare ones then follow the coarser.
 RIDGES = (0.01, 2.0, 4.0)
+REFINING_RIDGES = (1e6, 2.0, 4.0)  # a single byte's weight reaches languages that the new texts lack
 PASSAGE_WORDS = 256
 PASSAGE_IMPORTANCE = 0.05
 ITERATIONS = 300
@@ -68,7 +69,7 @@ class Regression:
 
     def fit(self, sizes: np.ndarray, start: np.ndarray) -> np.ndarray:
         """Where the words say little, the weights stay near `start`."""
-        ridge = np.repeat(RIDGES, [256, TABLE_SIZE, TABLE_SIZE])
+        ridge = np.repeat(REFINING_RIDGES if start.any() else RIDGES, [256, TABLE_SIZE, TABLE_SIZE])
         return start + conjugate_gradients(
             lambda weights: self._gradient(self._predict(weights)) + ridge * weights,
             self._gradient(sizes - self._predict(start)),
@@ -119,7 +120,7 @@ def main() -> None:
     parser.add_argument("--refine", action="store_true", help="start from the shipped weights, and not from zero")
     arguments = parser.parse_args()
     texts = dict.fromkeys(text for sample in samples(arguments.folders) if not sample.held_out for text in sample.texts)
-    words, sequence = split_words([*texts, *synthetic_texts()])
+    words, sequence = split_words([*texts, *synthetic_texts(all_scripts=not arguments.refine)])
     regression = Regression(words, sequence)
     print(f"{sum(len(text.encode(errors='replace')) for text in texts) / 1e6:.1f} MB of text, {len(sequence):,} words")
     for family in FITTED:

@@ -19,10 +19,13 @@ BOXES = (
 LABELS = ("Loading", "Downloading", "Building", "Installing packages", "waiting", "PASS", "error", "src/main.rs", "ok")
 
 
-def synthetic_texts() -> Iterator[str]:
+def synthetic_texts(*, all_scripts: bool) -> Iterator[str]:
+    """Random letters of all scripts distort a fit that has no real text in them."""
     rng = random.Random(0)
-    for kind in (_encoded, _numbers, _terminal, _rare_characters):
+    for kind in (_encoded, _numbers, _terminal, _runs_and_emoji):
         yield from kind(rng)
+    if all_scripts:
+        yield from _random_letters(rng)
 
 
 def _encoded(rng: random.Random) -> Iterator[str]:
@@ -128,13 +131,16 @@ def _box(rng: random.Random) -> str:
     return "\n".join([top, rows[0], middle, *rows[1:], bottom, *tree])
 
 
-def _rare_characters(rng: random.Random) -> Iterator[str]:
+def _runs_and_emoji(rng: random.Random) -> Iterator[str]:
     for unit in [*string.printable[:-2], "\r\n", " \n", "\0", *"─━═█░…"]:
         for _ in range(16 if unit.isspace() else 2):
             yield f"from {unit * rng.randrange(4000, 16000)} to"
     emoji = [chr(code) for code in (*range(0x1F300, 0x1F650), *range(0x1F680, 0x1F6C0), *range(0x2600, 0x27C0))]
     for _ in range(500):
         yield "".join(f"ok{rng.choice(['', ' ', ' ', chr(10)])}{mark} " for mark in rng.choices(emoji, k=8))
+
+
+def _random_letters(rng: random.Random) -> Iterator[str]:
     assigned = [chr(code) for code in range(0xA0, 0x1FB00) if unicodedata.category(chr(code))[0] != "C"]
     for start in range(0, len(assigned), 64):
         block = assigned[start : start + 64]

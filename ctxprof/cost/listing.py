@@ -17,6 +17,7 @@ _PRICED_LIKE = {("anthropic", "claude-sonnet-4-0"): "claude-sonnet-4-5"}
 # A cloud's name often stands beside the vendor's, which the library would take: "azure-openai".
 _CLOUDS = {"azure": "azure", "az.ai": "azure", "bedrock": "aws", "vertex": "google"}
 _SELF_HOSTED = re.compile(r"ollama|lm-?studio|llama[.-]?cpp|vllm")
+_TIER_SUFFIX = re.compile(r"[-:](fast|ultrafast|flex|priority|batch|free)$")
 _BEDROCK_ID = re.compile(r"(?:[a-z-]+\.)+[a-z]")  # us.openai.gpt-5
 
 
@@ -28,6 +29,10 @@ def look_up(name: str, provider: str | None, modifiers: tuple[str, ...]) -> dict
     found = _find(name.lower(), (provider or "").lower())
     if found is None:
         return {}
+    # The list matches by prefix, so it would give "opus-4.8-fast" the price of the plain model.
+    tier = _TIER_SUFFIX.search(name.lower())
+    if tier and tier[1] not in found.model.id and tier[1] not in modifiers:
+        modifiers = (*modifiers, tier[1])
     if like := _PRICED_LIKE.get((found.provider.id, found.model.id)):
         found = _find(like, found.provider.id) or found
     model = found.model

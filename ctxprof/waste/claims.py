@@ -22,7 +22,7 @@ class Claim(NamedTuple):
 
 def settle(text: Text, claims: list[Claim], earlier: list[Claim]) -> list[Span]:
     """The tokens in `claims` that are not in `earlier`. Lines weigh by their share of the block's characters."""
-    size = len(text.block.text) + 1
+    size = text.size
     stretches = [_characters(text, claim.lines, size) for claim in claims + earlier]
     tokens = text.block.tokens
     if len(stretches) == 1:

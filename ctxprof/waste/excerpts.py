@@ -13,6 +13,7 @@ from ctxprof.actions import output
 from ctxprof.model.session import Block, LineRange
 from ctxprof.waste.text import BLANK, Text
 
+FEWEST_MOVED = 5  # lines that must be found again to believe that a stretch has moved away
 _SILENT_LIMIT = 2_000  # lines; several agents' read tools stop here without saying so
 _TRIMMED_LINES = 3  # harnesses trim blank lines, so a read that is only this much short has not met the file's end
 
@@ -39,6 +40,11 @@ class Excerpt:
             return False
         np.maximum(known, until, out=known)
         return True
+
+    @property
+    def is_spent(self) -> bool:
+        """All of it is stale for as long as it stays."""
+        return bool(self._replaced_until.min() >= self.block.end)
 
     @cached_property
     def _replaced_until(self) -> NDArray[np.int32]:
@@ -110,7 +116,7 @@ def _shared_numbers(old: Excerpt, new: Excerpt) -> range:
 def _replaced_by_content(old: Excerpt, new: Excerpt) -> range | None:
     anchors = _anchors(old, new)
     # Code repeats itself, so it takes more to believe that the lines have moved beyond the numbers that they had.
-    fewest_anchors, least_shared = (1, 0.5) if _shared_numbers(old, new) else (5, 0.8)
+    fewest_anchors, least_shared = (1, 0.5) if _shared_numbers(old, new) else (FEWEST_MOVED, 0.8)
     if len(anchors) < fewest_anchors:
         return None
     (old_top, new_top), (old_bottom, new_bottom) = anchors[0], anchors[-1]

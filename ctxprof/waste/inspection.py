@@ -20,7 +20,7 @@ class Inspection:
         self.options = options
         sent = [block for block in thread.blocks if block.start < block.end and block.tokens]
         self.blocks = sorted(sent, key=attrgetter("start"))  # in order of arrival
-        self.texts = Texts()
+        self.texts = Texts(thread.turns[0].model if thread.turns else None)
         self.items: dict[Block, list[WasteItem]] = {}
         self.claims: dict[Block, list[Claim]] = {}
         self.superseding: set[Block] = set()  # the results that made others stale

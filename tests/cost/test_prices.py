@@ -204,3 +204,10 @@ def test_the_disk_cache_notices_an_upgrade_that_keeps_every_date(tmp_path):
     (packages / "genai_prices-99.dist-info").mkdir()
     (packages / "genai_prices-99.dist-info/METADATA").write_text("Name: genai-prices\nVersion: 99\n")
     assert look_up_in_a_new_process(tmp_path, PYTHONPATH=path)[1]
+
+
+def test_a_tier_at_the_end_of_a_models_name_is_a_setting():
+    usage = Usage(1_000, output=100)
+    fast = listed("claude-opus-4-8", usage, price_context={"speed": "fast"})
+    assert bill_of("anthropic/claude-opus-4.8-fast", usage).total == approx(fast)
+    assert bill_of("claude-opus-4-8-flex", usage).total is None

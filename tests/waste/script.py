@@ -1,4 +1,4 @@
-"""Builds a session call by call. A block is given one token for every four characters, so sizes are easy to check."""
+"""Builds a session call by call. A block is given one token for every four characters, and 1,000 for an image."""
 
 from collections import Counter
 
@@ -73,7 +73,7 @@ class Script:
         self.reply()
         self.thread = self.builder.finish()
         for block in self.thread.blocks:
-            block.tokens = len(block.text) // 4
+            block.tokens = len(block.text) // 4 + 1_000 * len(block.images)
         session = Session("script", project="/app", threads=[self.thread])
         actions.annotate(session)
         self.items = waste.find_waste(session, Options(**options))

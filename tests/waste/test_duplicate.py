@@ -126,3 +126,22 @@ def test_copy_of_a_stale_read_is_the_only_live_one(script):
     script.write(["new"])
     spans = {(item.rule, item.block): item.spans for item in script.finish()}
     assert spans == {("duplicate", copy): [(2, 3, copy.tokens)], ("stale", old): [(3, 4, old.tokens)]}
+
+
+def picture(script, digests, text="", name="screenshot"):
+    return script.call(name, {}, text, images=tuple(Image(800, 600, digest) for digest in digests))
+
+
+def test_an_image_that_comes_again_is_a_copy_whatever_comes_with_it(script):
+    picture(script, [1])
+    same, other, half = picture(script, [1]), picture(script, [2]), picture(script, [3, 1], "Two views.")
+    found = script.found()
+    assert (found["duplicate", same], found["duplicate", half]) == (1, pytest.approx(0.5, abs=0.02))
+    assert ("duplicate", other) not in found
+
+
+def test_text_beside_a_new_image_is_compared_too(script):
+    picture(script, [1], TEXT)
+    later = picture(script, [2], TEXT, name="snapshot")
+    [item] = script.finish()
+    assert (item.block, item.tokens) == (later, pytest.approx(len(TEXT) / 3, rel=0.4))

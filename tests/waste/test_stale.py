@@ -1,9 +1,14 @@
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from ctxprof.model.session import Image
-from tests.waste.script import code, numbered
+from ctxprof import waste
+from ctxprof.model.options import Options
+from ctxprof.model.session import Image, Session
+from tests.waste.script import Script, code, numbered
 
 FILE = code(1, 100)
 CHANGED = [*FILE[:49], *code(50, 50, "other"), *FILE[50:]]
@@ -200,3 +205,49 @@ def test_read_is_live_again_when_the_newer_one_is_rewound(script):
     script.reply()
     script.read(CHANGED)
     assert [item.spans for item in script.finish()] == [[(2, 3, old.tokens), (5, 6, old.tokens)]]
+
+
+def test_a_changed_image_replaces_the_older_read_of_it(script):
+    old, _ = (script.call("Read", {"file_path": "a.png"}, "", images=(Image(9, 9, digest),)) for digest in (1, 2))
+    assert script.found() == {("stale", old): 1}
+
+
+@pytest.mark.parametrize("overwritten", [True, False])
+def test_a_read_goes_stale_however_many_came_between(script, overwritten):
+    lines = code(1, 2_000)
+    first = script.read(lines, 1, 100)
+    for page in range(300):
+        script.read(lines, 101 + 2 * page, 2)
+    lines[50] = "changed"
+    script.write(lines) if overwritten else script.read(lines, 1, 100)
+    assert script.found()["stale", first] == 1
+
+
+def test_every_equal_run_goes_stale_however_many_there_were(script):
+    runs = [script.bash("pytest", "1 failed in the parcel module") for _ in range(100)]
+    script.bash("pytest", "all passed")
+    assert {block for rule, block in script.found() if rule == "stale"} == set(runs)
+
+
+@given(st.randoms(use_true_random=False))
+@settings(max_examples=40)
+def test_the_index_of_excerpts_finds_what_comparing_all_pairs_does(chance):
+    script, lines = Script(), code(1, 120)
+    for step in range(40):
+        place = chance.randrange(1, 90)
+        match chance.choice(["page"] * 6 + ["whole", "insert", "replace"]):
+            case "page":
+                script.read(lines, place, 20)
+            case "whole":
+                script.read(lines)
+            case edit:
+                lines[place : place + (edit == "replace")] = code(step, step, "added")
+                script.edit()
+    script.finish()
+
+    def stale_tokens(few):
+        with patch("ctxprof.waste.shown._FEW", few):
+            items = waste.find_waste(Session("script", threads=[script.thread]), Options())
+        return sum(item.carried for item in items if item.rule == "stale")
+
+    assert stale_tokens(0) == pytest.approx(stale_tokens(1_000), rel=0.01)

@@ -36,13 +36,15 @@ def duplicate(inspection: Inspection) -> Iterable[WasteItem]:
         for block, claims in inspection.claims.items()
     }
     claims = list(_whole_copies(inspection, texts, stale))
-    settled = {claim.block for claim in claims if claim.turns.stop == claim.block.end} | _new_outputs(texts)
+    whole = {claim.block for claim in claims if claim.turns.stop == claim.block.end}
+    settled = whole | _new_outputs(texts)
     for run in repeated_runs([text for text in texts if len(text.lines) >= RUN_LINES], stale):
         block, original = run.text.block, run.original.block
         if block not in settled and _may_be_copy(inspection, block):
             turns = range(block.start, min(block.end, run.until))
             claims.append(Claim(block, run.lines, turns, original, f"These lines were already {_place(original)}."))
-    return inspection.items_from(duplicate, _large_enough(inspection, claims))
+    images = [claim for claim in _image_copies(inspection, texts, stale) if claim.block not in whole]
+    return inspection.items_from(duplicate, [*_large_enough(inspection, claims), *images])
 
 
 def _holds_text(block: Block) -> bool:
@@ -51,7 +53,7 @@ def _holds_text(block: Block) -> bool:
         return bool(block.call and block.call.action.written)
     if block.call and block.call.action.kind in _CHANGES and block.text.count("\n") < RUN_LINES:
         return False  # a bare confirmation
-    comparable = len(block.text) >= MIN_TOKENS // 2 and not block.images and not block.opaque
+    comparable = (len(block.text) >= MIN_TOKENS // 2 or bool(block.images)) and not block.opaque
     return comparable and block.segment in ("tool_result", "system", "user")
 
 
@@ -72,11 +74,32 @@ def _whole_copies(
         if until > block.start and _may_be_copy(inspection, block):
             turns = range(block.start, min(block.end, until))
             yield Claim(
-                block, range(len(text.lines)), turns, original, f"The same text was already {_place(original)}."
+                block,
+                range(len(text.lines)),
+                turns,
+                original,
+                f"The same {'image' if block.images else 'text'} was already {_place(original)}.",
             )
         own_until = min([turn for _, turn in stale[text]]) if text in stale else block.end
         if own_until > until:
             originals[digest] = own_until, block
+
+
+def _image_copies(
+    inspection: Inspection, texts: list[Text], stale: dict[Text, list[tuple[range, int]]]
+) -> Iterator[Claim]:
+    """Images that came again, whatever came with them."""
+    originals: dict[int, tuple[int, Block]] = {}
+    for text in texts:
+        block = text.block
+        for line in text.image_lines:
+            until, original = originals.get(text.lines[line], (0, block))
+            if until > block.start and original is not block and _may_be_copy(inspection, block):
+                turns = range(block.start, min(block.end, until))
+                yield Claim(block, range(line, line + 1), turns, original, "The same image was already in the window.")
+            own_until = min([turn for _, turn in stale[text]]) if text in stale else block.end
+            if own_until > until:
+                originals[text.lines[line]] = own_until, block
 
 
 def _new_outputs(texts: list[Text]) -> set[Block]:
@@ -98,7 +121,7 @@ def _large_enough(inspection: Inspection, claims: list[Claim]) -> Iterator[Claim
     short: dict[str, list[Claim]] = {}
     for claim in claims:
         text = inspection.texts[claim.block]
-        if text.length(claim.lines) >= _SURELY_ENOUGH:
+        if text.length(claim.lines) >= _SURELY_ENOUGH or claim.lines.stop > text.image_lines.start:
             yield claim
         else:
             short.setdefault(text.bare(claim.lines), []).append(claim)

@@ -1,8 +1,7 @@
 """What a newer, different result for the same target has replaced."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from ctxprof.actions import output
 from ctxprof.model.kinds import Kind
@@ -12,8 +11,8 @@ from ctxprof.model.waste import WasteItem
 from ctxprof.waste.claims import Claim
 from ctxprof.waste.excerpts import Excerpt, excerpts_of, replaced
 from ctxprof.waste.inspection import Inspection
+from ctxprof.waste.shown import Shown
 
-LOOKBACK = 64  # results for one target that a new one is compared with; the bound keeps the work linear
 _VIEWS = {"check": "check", "search": "search", "list": "listing", "fetch": "request", "read": "read"}
 
 
@@ -34,7 +33,7 @@ def stale(inspection: Inspection) -> Iterable[WasteItem]:
 
 
 def _old_reads(inspection: Inspection) -> Iterator[Claim]:
-    shown: dict[str, deque[Excerpt]] = defaultdict(lambda: deque(maxlen=LOOKBACK))
+    shown: dict[str, Shown] = defaultdict(Shown)
     edits: Counter[str] = Counter()
     # A note that a read is only a part of the file may have been split off from the result.
     partial = {block.at for block in inspection.blocks if block.kind is Kind.REMINDER and "PARTIAL" in block.text[:99]}
@@ -49,13 +48,14 @@ def _old_reads(inspection: Inspection) -> Iterator[Claim]:
                 edits.update(action.paths)
                 for path, _ in action.written:
                     yield from _supersede(inspection, shown[path], block, None)
-        elif action.lines and _shows_its_target(block, call):
+        elif action.lines and not block.images and _shows_its_target(block, call):
             path = action.paths[0]
             text = inspection.texts[block]
             excerpts = list(excerpts_of(text, action.lines, edits[path], partial=block.at in partial))
-            for excerpt in excerpts[:LOOKBACK]:
+            for excerpt in excerpts:
                 yield from _supersede(inspection, shown[path], block, excerpt)
-            shown[path] += excerpts
+            for excerpt in excerpts:
+                shown[path].add(excerpt)
 
 
 def _contested_files(calls: list[Call]) -> set[str]:
@@ -71,51 +71,48 @@ def _contested_files(calls: list[Call]) -> set[str]:
     return contested
 
 
-def _supersede(inspection: Inspection, shown: deque[Excerpt], newer: Block, new: Excerpt | None) -> Iterator[Claim]:
+def _supersede(inspection: Inspection, shown: Shown, newer: Block, new: Excerpt | None) -> Iterator[Claim]:
     """Claim what a re-read covers or, with no excerpt, all that a write has replaced."""
     reason = "A later read shows these lines as they are now." if new else "The file was overwritten after this read."
-    for old in list(shown):
+    for old in shown.at_odds_with(new) if new else shown.all():
         turns = range(newer.start, min(old.block.end, newer.end))
         if not turns:
             shown.remove(old)
-        elif lines := replaced(old, new) if new else range(len(old.lines)):
-            in_block = range(old.offset + lines.start, old.offset + lines.stop)
-            if len(lines) == len(old.lines) and turns.stop == old.block.end:
+            continue
+        lines = replaced(old, new) if new else range(len(old.lines))
+        if lines and old.mark_replaced(lines, turns.stop):
+            inspection.superseding.add(newer)
+            yield Claim(old.block, range(old.offset + lines.start, old.offset + lines.stop), turns, newer, reason)
+            if old.is_spent:
                 shown.remove(old)
-            if old.mark_replaced(lines, turns.stop):
-                inspection.superseding.add(newer)
-                yield Claim(old.block, in_block, turns, newer, reason)
-
-
-class _Output(NamedTuple):
-    """All that one run printed: a slow command's output comes in pieces, through polls."""
-
-    blocks: list[Block]
-    signature: int
+        else:
+            shown.note_unrelated(old)
 
 
 def _old_outputs(inspection: Inspection) -> Iterator[Claim]:
-    outputs: dict[str, deque[_Output]] = defaultdict(lambda: deque(maxlen=LOOKBACK))
+    # For each call and each thing that it printed, the results of all runs that printed it.
+    outputs: dict[str, dict[int, list[Block]]] = defaultdict(dict)
     for call, blocks in _finished_views(inspection):
         printed = "\n".join([body for block in blocks if (body := inspection.texts[block].body)])
-        new = _Output(blocks, hash((printed, output.exit_code(blocks[-1].call or call) or 0)))
+        signature = hash((printed, blocks[-1].images, output.exit_code(blocks[-1].call or call) or 0))
         start, end = blocks[-1].start, min([block.end for block in blocks])
         newer = max(blocks, key=lambda block: block.tokens)
         reason = f"The same {_VIEWS[call.action.kind]} was repeated and gave a different result."
         earlier = outputs[call.action.key]
-        for old in [old for old in earlier if old.signature != new.signature]:
-            if old.blocks[-1].end <= end:
-                earlier.remove(old)
-            for block in old.blocks:
+        for other in [other for other in earlier if other != signature]:
+            old = earlier.pop(other)
+            if staying := [block for block in old if block.end > end]:
+                earlier[other] = staying
+            for block in old:
                 text, turns = inspection.texts[block], range(start, min(block.end, end))
-                if turns and text.body:
+                if turns and (text.body or block.images):
                     inspection.superseding.update(blocks)
                     yield Claim(block, range(len(text.lines)), turns, newer, reason)
-        earlier.append(new)
+        earlier.setdefault(signature, []).extend(blocks)
 
 
 def _finished_views(inspection: Inspection) -> Iterator[tuple[Call, list[Block]]]:
-    """Each view or check that occurs more than once, with its results, when the last of them arrives."""
+    """Each view or check that occurs more than once, with its results (a slow command's come through polls)."""
     calls = Counter([call.action.key for call in inspection.thread.calls])
     running: dict[Call, list[Block]] = {}
     for block in inspection.blocks:
@@ -123,7 +120,7 @@ def _finished_views(inspection: Inspection) -> Iterator[tuple[Call, list[Block]]
             continue
         call = last.action.follows or last
         action = call.action
-        if action.kind not in _VIEWS or action.lines or not action.key or calls[action.key] < 2:
+        if action.kind not in _VIEWS or (action.lines and not block.images) or not action.key or calls[action.key] < 2:
             continue
         if last is call and output.process_id(call):
             running[call] = [block]
@@ -138,7 +135,9 @@ def _finished_views(inspection: Inspection) -> Iterator[tuple[Call, list[Block]]
 
 def _shows_its_target(block: Block, call: Call) -> bool:
     """False for a result that cannot be compared, or that only says why there is nothing to see."""
-    if block.images or block.opaque or output.is_unchanged_stub(block) or output.process_id(call):
+    if not all(image.digest for image in block.images):
+        return False
+    if block.opaque or output.is_unchanged_stub(block) or output.process_id(call):
         return False
     if output.is_preview(block):
         return False
