@@ -15,6 +15,7 @@ from ctxprof.readers import projects
 from ctxprof.readers.content import unsized, usage
 from ctxprof.readers.files import database, peek
 from ctxprof.readers.files.source import WRONG_SHAPE, Json, Source, own_fault
+from ctxprof.readers.losses import missing_subagents
 
 # Tried in this order. Each is imported only when its turn comes.
 FORMATS = (
@@ -86,7 +87,7 @@ def _complete(session: Session, source: Source, name: str) -> Session:
     if any(diagnostic.lost for diagnostic in session.diagnostics):
         _forget_half_read_records(session)
     session.gaps += [Gap("records", one.at) for one in session.diagnostics if one.lost]
-    session.gaps += _missing_subagents(session) + unsized.gaps(session)
+    session.gaps += missing_subagents(session) + unsized.gaps(session)
     usage.settle(session)
     if not session.threads:
         raise _without_requests(session, logged)
@@ -184,15 +185,3 @@ def _forget_half_read_records(session: Session) -> None:
             call.result = None
         if call.delegation and call.delegation.answer_block not in kept:
             call.delegation.answer_block = None
-
-
-def _missing_subagents(session: Session) -> list[Gap]:
-    calls = [(thread, call, call.delegation) for thread in session.threads for call in thread.calls if call.delegation]
-    unfound = [
-        Gap("subagents", call.block.at, tokens=run.last_size or 0, thread=thread)
-        for thread, call, run in calls
-        if call.block and call.turn is not None and not run.thread and run.did_start
-    ]
-    delegated = {run.thread for _, _, run in calls}
-    unclaimed = sum(thread.is_subagent and thread not in delegated for thread in session.threads)
-    return unfound[unclaimed:]  # a transcript may be there with nothing to tie it to its call

@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Call, Diagnostic, Place, Thread
+from ctxprof.model.session import Call, Diagnostic, Gap, Place, Session, Thread
 
 _STARTS_ANEW = (Kind.NOTIFICATION, Kind.INTERRUPTION, Kind.SUMMARY, Kind.AGENT_MESSAGE)
 _LATE_SECONDS = 5.0  # a subagent may get going before the call that starts it is written
@@ -40,3 +40,22 @@ def outlived(child: Thread, parents_end: float | None) -> list[Diagnostic]:
     began = first.started or first.ended
     is_late = began and parents_end and began > parents_end + _LATE_SECONDS
     return lost("a subagent began after its parent's file ends, so that file is cut short", [first.at] * bool(is_late))
+
+
+def missing_subagents(session: Session) -> list[Gap]:
+    calls = [(thread, call, call.delegation) for thread in session.threads for call in thread.calls if call.delegation]
+    unfound = []
+    for thread, call, run in calls:
+        count = run.agents - len(run.threads)
+        if call.block and call.turn is not None and run.did_start and count > 0:
+            unfound.append(Gap("subagents", call.block.at, count, (run.last_size or 0) * count // run.agents, thread))
+    delegated = {child for _, _, run in calls for child in run.threads}
+    # A transcript may be there with nothing to tie it to its call.
+    unclaimed = sum(thread.is_subagent and thread not in delegated for thread in session.threads)
+    gaps = []
+    for gap in unfound:
+        found = min(unclaimed, gap.count)
+        unclaimed, gap.count = unclaimed - found, gap.count - found
+        if gap.count:
+            gaps.append(gap)
+    return gaps

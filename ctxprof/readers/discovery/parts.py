@@ -44,10 +44,10 @@ def of(path: Path, *, with_context: bool = False) -> list[Path]:
 
         return qwen.subagent_files(path)
     if not path.name.startswith("agent-") and (id := peek.first_value(path, "sessionId")):
-        from ctxprof.readers.formats.claude_code import subagents
+        from ctxprof.readers.formats.claude_code.files import files_of
 
         with suppress(CtxprofError, OSError):
-            return list(subagents.files_of(path, id, peek.first_value(path, "version")))
+            return list(files_of(path, id, peek.first_value(path, "version")))
     return []
 
 
