@@ -168,3 +168,22 @@ def test_a_list_that_is_not_understood_is_refused_by_name(message, named):
 def test_calls_in_camel_case(step):
     (thread,) = read({"messages": [["human", "Go"], *step, says("Done")]}).threads
     assert (thread.calls[0].name, window(thread, 1, "user", "tool_result")) == ("find", ["Go", "Found"])
+
+
+@pytest.mark.parametrize(
+    "output", [[{"type": "file", "name": "a.py"}], {"type": "source", "id": 1}, {"image": {"w": 1}}]
+)
+def test_a_tools_own_json_is_not_taken_for_parts(output):
+    part = {"part_kind": "tool-return", "tool_call_id": "a", "content": output}
+    (thread,) = read([{"kind": "request", "parts": [part]}]).threads
+    assert [(json.loads(block.text), block.images) for block in thread.blocks] == [(output, ())]
+
+
+def test_an_image_that_a_langchain_tool_returns_is_no_text():
+    shot = {
+        "type": "tool",
+        "tool_call_id": "a",
+        "content": [{"type": "image", "base64": "QUJD", "mime_type": "image/png"}],
+    }
+    (block,) = read([shot]).threads[0].blocks
+    assert (block.text, len(block.images)) == ("", 1)

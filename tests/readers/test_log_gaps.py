@@ -36,6 +36,7 @@ def test_another_failure_counts_only_if_nothing_as_large_was_answered():
     overloaded = failed(LONG, 529, "Overloaded")
     assert gaps([ANSWERED, overloaded]) == [("refused", 0)]
     assert gaps([overloaded, pair(LONG, says("Done"))]) == []
+    assert gaps([failed(LONG, 429, "Request too large for tokens per min"), pair(LONG, says("Done"))]) == []
 
 
 def test_a_request_with_no_response_may_have_been_billed():
@@ -59,6 +60,7 @@ def test_a_span_that_was_too_long():
             [],
         ),
         ({"model": "text-embedding-3-small", "input": "Go"}, {"data": [], "usage": {"prompt_tokens": 9}}, []),
+        ({"url": "https://chat.example/rooms/1/messages", "body": {"text": "Hi"}}, {"body": {"ok": True}}, []),
         ({"url": "https://a.example/events", "body": {"model": "m"}}, {"status_code": 500, "body": "no"}, []),
     ],
 )

@@ -52,6 +52,7 @@ def test_every_spelling_gives_the_same_counts(fresh, hit, written, text, thought
         ({"service_tier": "standard", "inference_geo": "not_available", "cost": 3, "queue_time": 2}, ()),
         ({"prompt_tokens_details": {"text_tokens": 90, "image_tokens": 10, "audio_tokens": 0}}, ()),
         ({"completion_tokens_details": {"accepted_prediction_tokens": 4}, "tokens_per_second": 80.5}, ()),
+        ({"claude_cache_creation_5_m_tokens": 10, "request_count": 1}, ()),
         ({"service_tier": "turbo"}, ("turbo",)),
         ({"trafficType": "ON_DEMAND_FLEX"}, ("flex",)),
         ({"input_token_details": {"priority": 100}}, ("priority",)),

@@ -196,7 +196,7 @@ def flatten(content: object) -> tuple[str, Images]:
             texts.append(text)
             pictures += more
         elif kind != "encrypted_content":
-            return fields.as_text(content), ()  # a tool's own JSON, whose shape is part of its text
+            return anthropic.flatten(foreign.output_parts(content))
     return "\n".join(texts), tuple(pictures)
 
 

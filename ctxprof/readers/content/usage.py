@@ -138,13 +138,13 @@ def settle(session: Session) -> None:
             if turn.usage and turn.usage.logged_input is not None:
                 groups.setdefault((turn.provider, turn.model), []).append((turn.usage.logged_input, turn.usage))
     for group in groups.values():
-        if not any(sent >= usage.cache_read > 0 for sent, usage in group) and all(
-            sent == usage.fresh for sent, usage in group
-        ):
+        may_hold_reads = any(sent >= usage.cache_read > 0 for sent, usage in group)
+        if not may_hold_reads and all(sent == usage.fresh for sent, usage in group):
             continue
         readings = {held: {id(usage): _fresh(sent, usage, held) for sent, usage in group} for held in _FROM_MOST}
         possible = [reading for reading in readings.values() if min(reading.values()) >= 0]
-        chosen = next(one for one in possible if all(one[id(usage)] >= usage.fresh for _, usage in group))
+        as_read = (one for one in possible if all(one[id(usage)] >= usage.fresh for _, usage in group))
+        chosen = next(as_read, readings["nothing"])
         if chosen is not readings["cache"] and len(possible) > 1:
             chosen = _closest_to_text(session, possible, chosen)
         for _, usage in group:

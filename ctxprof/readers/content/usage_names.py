@@ -25,13 +25,15 @@ class Meaning(NamedTuple):
     modifier: str = ""  # what changes the price if the field is not zero
 
 
-_WORD = re.compile(r"\d+[mh](?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_FILLER = {"token", "tokens", "count", "counts", "detail", "details", "usage", "num", "content", "ephemeral", "ttl"}
+_WORD = re.compile(r"\d+_?[mh](?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_FILLER = {
+    *("token", "tokens", "count", "counts", "detail", "details", "usage", "num", "content", "ephemeral", "ttl"),
+    "claude",
+}
 _SYNONYMS = {
-    "prompt": "input",
-    "in": "input",
+    **dict.fromkeys(("prompt", "request", "in"), "input"),
     "cached": "cache",
-    **dict.fromkeys(("completion", "candidates", "out"), "output"),
+    **dict.fromkeys(("completion", "candidates", "response", "out"), "output"),
     **dict.fromkeys(("creation", "writes", "written", "created"), "write"),
     **dict.fromkeys(("thinking", "thoughts", "thought"), "reasoning"),
     **dict.fromkeys(("hit", "reads"), "read"),
@@ -58,9 +60,9 @@ _NOT_IN_A_NAME = re.compile(r"[^\w.-]")
 @lru_cache(maxsize=1024)
 def meaning(path: str) -> Meaning:
     """`path` is the field's dotted name within the usage object."""
-    spelt = {word.lower() for word in _WORD.findall(path)}
+    spelt = {word.lower().replace("_", "") for word in _WORD.findall(path)}
     words = {_SYNONYMS.get(word, word) for word in spelt - _FILLER}
-    if words & _NO_COUNTS:
+    if words & _NO_COUNTS or path.endswith(".cache_input"):  # OpenInference leaves open what that one counts
         return Meaning()
     if "audio" in words:
         return Meaning(modifier="audio")

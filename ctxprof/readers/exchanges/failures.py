@@ -33,12 +33,12 @@ def gaps(failures: list[Failure], answered: list[list[Message]]) -> list[Gap]:
     largest = max(map(_characters, answered), default=0)
     found = []
     for failure in failures:
+        if failure.history and _identity(failure.history) in retried:
+            continue
         error = failure.error[:_LONGEST_ERROR]
         if _TOO_LONG.search(error):
             size = _STATED_SIZE.search(error)
             found.append(Gap("refused", failure.at, tokens=fields.count(size[1].replace(",", "")) if size else 0))
-        elif _identity(failure.history) in retried:
-            continue
         elif not error:
             found.append(Gap("calls", failure.at))
         elif _characters(failure.history) > largest:

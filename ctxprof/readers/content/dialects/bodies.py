@@ -49,7 +49,7 @@ def _gemini(body: Json) -> Json:
     candidate = next(iter(fields.mappings(body.get("candidates"))), {})
     usage = fields.mapping(first(body, "usageMetadata", "usage_metadata"))
     grounding = fields.mapping(first(candidate, "groundingMetadata", "grounding_metadata"))
-    if queries := first(grounding, "webSearchQueries", "web_search_queries"):
+    if type(queries := first(grounding, "webSearchQueries", "web_search_queries")) is list:
         usage = usage | {"web_search_requests": len(queries)}
     return {
         "id": first(body, "responseId", "response_id"),

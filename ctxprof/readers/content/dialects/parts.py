@@ -110,13 +110,20 @@ def output_parts(output: object) -> list[Json]:
     listed: list[Any] = output if type(output) is list else [output]
     if all(type(one) is dict and _could_be_part(one) for one in listed):
         found = translate(listed)
-        if all(part.get("type") in ("text", "image", "document") for part in found):
+        if len(found) == len(listed) and all(part.get("type") in ("text", "image", "document") for part in found):
             return found
     return _text(output)
 
 
 def _could_be_part(value: Json) -> bool:
-    return len(value) == 1 or "type" in value or "media_type" in value
+    """A tool's own JSON may well have a `type` of "file" or "text"."""
+    if len(value) == 1:
+        [(key, inner)] = value.items()
+        return key in ("text", "json") or "source" in fields.mapping(inner) or key in ("inlineData", "inline_data")
+    if value.get("type") == "text":
+        return "text" in value
+    is_media = first(value, "type", "kind") in _MEDIA
+    return is_media and any(key in value for key in ("data", "base64", "image", "source", "media_type", "mediaType"))
 
 
 def _gemini_result(part: Json) -> list[Json]:

@@ -9,6 +9,7 @@ from ctxprof.readers.formats.request_log import containers, endpoints, streams
 from ctxprof.readers.formats.request_log.containers import Pair
 
 _UNFINISHED = ("queued", "in_progress")
+_ASKS_A_MODEL = ("model", "messages", "input", "contents", "prompt", "inputText")
 _SIGNS_OF_A_CALL = ("usage", "usageMetadata", "usage_metadata", "prompt_eval_count")
 
 
@@ -93,7 +94,7 @@ def _is_model_call(pair: Pair, request: Json, response: Json) -> bool:
     if any(key in response for key in _SIGNS_OF_A_CALL) and (request or not pair.url):
         return True
     if pair.url:
-        return bool(request) and endpoints.is_model_call(pair.url)
+        return any(key in request for key in _ASKS_A_MODEL) and endpoints.is_model_call(pair.url)
     return bool(messages.request_messages(request)) or ("model" in request and bool(pair.response))
 
 
