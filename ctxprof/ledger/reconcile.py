@@ -138,8 +138,10 @@ class Reconciler:
         size, marker = sum([block.tokens for block in counted]), self._markers.get(index)
         prefix_changed = turn.model != before.model or turn.cache_cause in ("tools_changed", "system_changed")
         if turn.compacts:
-            prefix_changed, self._prefix_left_out = True, shortfall
-        explained = prefix_changed or marker is not None or index in self._counted_drops
+            hidden = sum(block.tokens for block in window.pinned() if block.kind is Kind.HIDDEN_PREFIX)
+            self._prefix_left_out = min(shortfall, hidden)
+            prefix_changed = prefix_changed or hidden > 0
+        explained = prefix_changed or turn.compacts or marker is not None or index in self._counted_drops
         nothing_left = not self._anchored or falls.old_content_is_intact(before, turn)
         if shortfall < size and (nothing_left or (shortfall <= _ODD_TEXT_ERROR * size and not explained)):
             # The new text was cut before it was sent, or is cheaper than it looks.

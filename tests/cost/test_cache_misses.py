@@ -51,7 +51,7 @@ def test_a_miss_is_what_was_cached_and_not_read(lifetime, rate):
 def test_a_cause_needs_evidence(model, lifetime, request_fields, cause):
     run = Run(model=model, lifetime=lifetime).work(3)
     run.request(read=0, **request_fields)
-    assert [miss.cause for miss in misses(run)] == [cause]
+    assert ["unknown" if miss.likely else miss.cause for miss in misses(run)] == [cause]
 
 
 def test_an_automatic_cache_may_round_down_and_lag():

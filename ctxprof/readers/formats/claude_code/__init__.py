@@ -22,8 +22,13 @@ def _is_own_record(record: Json) -> bool:
 
 def read(source: Source) -> Session:
     transcript = Transcript(Session(source.name, agent="claude-code"))
+    id = next(filter(None, (fields.name(record.get("sessionId")) for record in source.head)), None)
+    if source.path and not source.path.name.startswith("agent-"):
+        for path in files.errand_logs(source.path, id):  # first, since a compaction is a turn of its thread
+            related.feed(source, path, transcript.errands.take)
     source.feed(transcript.take)
     if source.path and transcript.has_main_thread:
-        for path in files.files_of(source.path, transcript.session.id, transcript.session.version):
-            related.feed(source, path, transcript.reader_of(path))
+        for path in files.subagents(source.path, transcript.session.id, transcript.session.version):
+            transcript.begin_subagent(path)
+            related.feed(source, path, transcript.take)
     return transcript.finish()

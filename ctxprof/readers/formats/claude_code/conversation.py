@@ -11,6 +11,7 @@ from ctxprof.readers.content import anthropic, blocks, fields
 from ctxprof.readers.files.source import Json
 from ctxprof.readers.formats.claude_code import attachments, authors, losses, printout
 from ctxprof.readers.formats.claude_code.account import Account
+from ctxprof.readers.formats.claude_code.errands import Errands
 from ctxprof.readers.formats.claude_code.files import Origin
 from ctxprof.readers.formats.claude_code.history import History, Role
 from ctxprof.readers.formats.claude_code.prefix import Prefix
@@ -27,6 +28,7 @@ class Shared:
 
     session: Session
     account: Account
+    errands: Errands = field(default_factory=Errands)
     responses: Responses = field(default_factory=Responses)
     shapes: dict[str, tuple[Json, Place]] = field(default_factory=dict)
     shape_of_request: dict[str, str] = field(default_factory=dict)
@@ -258,6 +260,8 @@ class Conversation:
         listed = _names(fields.mapping(_either(details, "preserved_messages")).get("uuids"))
         self._preserved = listed or self.history.chain(*ends)
         size = fields.count(_either(details, "pre_tokens"))
+        if call := self._shared.errands.claim_compaction(self.knows):
+            self.history.summarise(call.after, call.prompt, call.turn)
         self.history.compact(uuid, at, size if details.get("trigger") == "auto" else 0)
 
     def _result(self, record: Json, at: Place) -> None:

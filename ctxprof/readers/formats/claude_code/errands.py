@@ -1,48 +1,54 @@
 """The log of the agent's own model calls, such as a compaction. Each has what was sent, a prompt and its usage."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Place, Thread
-from ctxprof.readers.builder import ThreadBuilder
+from ctxprof.model.session import Block, Place, Turn
 from ctxprof.readers.content import anthropic, blocks, fields
 from ctxprof.readers.files.source import Json
 
-# Gives a new thread the history up to a record, and returns the thread that the record is in.
-Inherit = Callable[[ThreadBuilder, str], Thread | None]
+
+@dataclass(slots=True)
+class Errand:
+    turn: Turn
+    purpose: str
+    after: str  # the last record of the history that it sent, if it sent any
+    prompt: list[Block] = field(default_factory=list)
 
 
 class Errands:
-    def __init__(self, inherit: Inherit) -> None:
-        self.threads: list[Thread] = []
-        self._inherit = inherit
-        self._asked: dict[str, tuple[Json, float | None, list[Block]]] = {}  # by the latest record of each call
+    def __init__(self) -> None:
+        self.others: list[Errand] = []
+        self.compactions: list[Errand] = []
+        self._open: dict[str, Errand] = {}  # by the latest record of each
 
     def take(self, record: Json, at: Place) -> None:
         call, time = fields.mapping(record.get("attachment")), fields.seconds(record.get("timestamp"))
-        sent, started, prompt = self._asked.pop(fields.text(record.get("parentUuid")), ({}, None, []))
-        if "came" in call:
-            self._answered(call, sent, prompt, at, (started, time))
+        errand = self._open.pop(fields.text(record.get("parentUuid")), None)
+        if "sent" in call or not errand:
+            errand = _begun(call, time, at)
+        if came := fields.mapping(call.get("came")):
+            turn = errand.turn
+            turn.id, turn.at, turn.ended = fields.name(came.get("requestId")), at, time
+            anthropic.read_usage(turn, came)
+            if turn.billed:
+                (self.compactions if turn.compacts else self.others).append(errand)
             return
         text = anthropic.flatten(fields.mapping(record.get("message")).get("content"))[0]
-        prompt += blocks.as_message(blocks.plain_text("system", text, at, Kind.INJECTED))
-        self._asked[fields.text(record.get("uuid"))] = fields.mapping(call.get("sent")) or sent, started or time, prompt
+        errand.prompt += blocks.as_message(blocks.plain_text("system", text, at, Kind.INJECTED))
+        self._open[fields.text(record.get("uuid"))] = errand
 
-    def _answered(
-        self, call: Json, sent: Json, prompt: list[Block], at: Place, times: tuple[float | None, float | None]
-    ) -> None:
-        came, purpose = fields.mapping(call["came"]), fields.text(call.get("source"))
-        turn = anthropic.response_turn({**came, "id": came.get("requestId"), "model": sent.get("model")}, at)
-        if not turn.billed:
-            return
-        turn.started, turn.ended = times
-        turn.compacts = purpose == "compact"
-        id = f"call-{len(self.threads) + 1}"
-        builder = ThreadBuilder(id, "compaction") if turn.compacts else ThreadBuilder(id, "side call", name=purpose)
-        runs = fields.mappings(fields.mapping(sent.get("from")).get("runs"))
-        history = [run for run in runs if run.get("agentId") != "model-calls"]
-        if history:
-            builder.thread.parent = self._inherit(builder, fields.text(history[-1].get("last")))
-        builder.add(prompt, turn.started)
-        builder.request(turn, [])
-        self.threads.append(builder.finish())
+    def claim_compaction(self, knows: Callable[[str], bool]) -> Errand | None:
+        """The call that summarised the history of a conversation, as far as that has been read."""
+        found = next((errand for errand in reversed(self.compactions) if knows(errand.after)), None)
+        self.compactions = [errand for errand in self.compactions if errand is not found]
+        return found
+
+
+def _begun(call: Json, time: float | None, at: Place) -> Errand:
+    sent, purpose = fields.mapping(call.get("sent")), fields.word(call.get("source"))
+    runs = fields.mappings(fields.mapping(sent.get("from")).get("runs"))
+    history = [fields.text(run.get("last")) for run in runs if run.get("agentId") != "model-calls"]
+    turn = Turn(None, fields.name(sent.get("model")), at, started=time, compacts=purpose == "compact")
+    return Errand(turn, purpose, history[-1] if history else "")

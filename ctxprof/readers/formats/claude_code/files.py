@@ -30,21 +30,27 @@ class Origin:
         return named[1] if named else ""
 
 
-def files_of(session_file: Path, session_id: str | None, version: str | None) -> Iterator[Path]:
-    names = {session_file.name.partition(".jsonl")[0]}
-    if session_id and _PLAIN_ID.fullmatch(session_id):  # an id must not lead out of the folder
-        names.add(session_id)
-    folders = [session_file.parent / name / "subagents" for name in sorted(names)]
-    for folder in folders:
+def files_of(session_file: Path, session_id: str | None, version: str | None) -> list[Path]:
+    return [*subagents(session_file, session_id, version), *errand_logs(session_file, session_id)]
+
+
+def subagents(session_file: Path, session_id: str | None, version: str | None) -> Iterator[Path]:
+    for folder in _folders(session_file, session_id):
         yield from _one_copy_each(folder.rglob("agent-*.jsonl*"), ".jsonl")
     if _AGENTS_BESIDE_SESSION.fullmatch(version or ""):
         yield from _agents_by_session(session_file.parent).get(session_id, ())
-    for folder in folders:  # last, since an errand may send any thread's history
+
+
+def errand_logs(session_file: Path, session_id: str | None) -> Iterator[Path]:
+    for folder in _folders(session_file, session_id):
         yield from _one_copy_each(folder.glob(f"model-calls/{_ERRAND_LOG}*"), _ERRAND_LOG)
 
 
-def is_errand_log(path: Path) -> bool:
-    return peek.plain_name(path.name) == _ERRAND_LOG
+def _folders(session_file: Path, session_id: str | None) -> list[Path]:
+    names = {session_file.name.partition(".jsonl")[0]}
+    if session_id and _PLAIN_ID.fullmatch(session_id):  # an id must not lead out of the folder
+        names.add(session_id)
+    return [session_file.parent / name / "subagents" for name in sorted(names)]
 
 
 @peek.until_changed

@@ -75,6 +75,15 @@ class History:
         self._begin_step(entry, turn)
         return index
 
+    def summarise(self, last: str, prompt: list[Block], turn: Turn) -> None:
+        """The request for a summary. It sends the history up to `last`, and so not the messages that are kept."""
+        self.settle()
+        entry = self._resolve(last)
+        if entry.mark:
+            self.builder.return_to(entry.mark)
+        self.builder.add(prompt, turn.started)
+        self.builder.request(turn, [])
+
     def compact(self, uuid: str, at: Place, automatic_at: int) -> None:
         self.settle()
         self.builder.compact(at, automatic_at)

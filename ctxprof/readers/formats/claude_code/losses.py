@@ -45,6 +45,7 @@ def unlogged_compactions(threads: list[Thread]) -> list[Gap]:
     gaps = []
     for thread in threads:
         made = [one for one in thread.compactions if one.kind == "full" and one.turn]
+        made = [one for one in made if not thread.turns[one.turn - 1].compacts]
         for compaction in made[: max(len(made) - logged[thread], 0)]:
             usage = thread.turns[compaction.turn - 1].usage
             size = compaction.automatic_at or (usage.prompt + usage.output if usage else 0)

@@ -9,7 +9,6 @@ from ctxprof.model.session import Block, Call, Delegation, Thread
 from ctxprof.readers.content import fields
 from ctxprof.readers.files.source import Json
 from ctxprof.readers.formats.claude_code.files import Origin
-from ctxprof.readers.formats.claude_code.files import files_of as files_of
 
 _LAUNCHERS = ("Task", "Agent")
 _RECEIPTS = ("async_launched", "teammate_spawned")

@@ -1,6 +1,5 @@
 """Sends each record to the conversation that it belongs to."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from ctxprof.errors import MalformedRecordError
@@ -11,7 +10,7 @@ from ctxprof.readers.files.source import Json
 from ctxprof.readers.formats.claude_code import files, losses, subagents
 from ctxprof.readers.formats.claude_code.account import Account
 from ctxprof.readers.formats.claude_code.conversation import Conversation, Shared
-from ctxprof.readers.formats.claude_code.errands import Errands
+from ctxprof.readers.formats.claude_code.errands import Errand
 from ctxprof.readers.formats.claude_code.files import Origin
 from ctxprof.readers.losses import lost, outlived, unpaired
 
@@ -36,7 +35,7 @@ class Transcript:
         self.session = session
         self._shared = Shared(session, Account(session))
         self._links = losses.Links()
-        self._errands = Errands(self._inherit)
+        self.errands = self._shared.errands
         self._conversations: list[Conversation] = []
         self._main: Conversation | None = None
         self._main_id: object = None
@@ -48,13 +47,10 @@ class Transcript:
     def has_main_thread(self) -> bool:
         return self._main is not None
 
-    def reader_of(self, path: Path) -> Callable[[Json, Place], None]:
-        """What takes the records of another file of the session, which must be the next to be read."""
-        if files.is_errand_log(path):
-            return self._errands.take
+    def begin_subagent(self, path: Path) -> None:
+        """The records that follow are from this subagent's file."""
         origin = files.origin_of(path)
         self._agent_file = self._agents.get(origin.agent_id or "") or self._start(origin)
-        return self.take
 
     def take(self, record: Json, at: Place) -> None:
         if not (kind := fields.name(record.get("type"))):
@@ -141,16 +137,25 @@ class Transcript:
 
     def finish(self) -> Session:
         session = self.session
+        logged = self.errands.compactions + self.errands.others
+        errands = [self._errand_thread(errand, number) for number, errand in enumerate(logged, 1)]
         finished = [(conversation.finish(), conversation.origin) for conversation in self._conversations]
         ran = [(thread, origin) for thread, origin in finished if thread.turns or thread.stop_reason]
         unclaimed = self._shared.delegations.link(ran)
         threads = [thread for thread, _ in ran]
-        for errand in self._errands.threads:
+        for errand in errands:
             errand.parent = errand.parent or next(iter(threads), None)
-        session.threads = sorted(threads + self._errands.threads, key=subagents.depth)
+        session.threads = sorted(threads + errands, key=subagents.depth)
         self._shared.account.finish(self._links.seen)
         self._report_losses(unclaimed)
         return session
+
+    def _errand_thread(self, errand: Errand, number: int) -> Thread:
+        builder = ThreadBuilder(f"call-{number}", "side call", name=errand.purpose.replace("_", " "))
+        builder.thread.parent = self._inherit(builder, errand.after)
+        builder.add(errand.prompt, errand.turn.started)
+        builder.request(errand.turn, [])
+        return builder.finish()
 
     def _report_losses(self, unclaimed: list[tuple[Thread, Origin]]) -> None:
         session = self.session
