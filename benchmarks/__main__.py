@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, folders, hard, page, scan
+from benchmarks import commands, folders, forks, hard, page, scan
 
-PARTS = ("commands", "page", "scan", "hard", "folders")
+PARTS = ("commands", "page", "scan", "hard", "folders", "forks")
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
@@ -36,6 +36,7 @@ def main() -> int:
                 else [],
                 "hard": hard.measure(scratch),
                 "folders": folders.measure(scratch),
+                "forks": forks.measure(scratch),
             }[part]
             for result in results:
                 print(f"{'holds ' if result.holds else 'MISSED'}  {result.name}: {result.detail}", flush=True)
