@@ -2,7 +2,9 @@
 
 import re
 import shlex
+import time
 from collections import Counter
+from pathlib import Path
 
 from ctxprof import units
 from ctxprof.model.prose import Prose
@@ -42,6 +44,14 @@ class Disclosure:
     def opening(self, block: Block | None, width: int = _QUOTE_WIDTH) -> str:
         """The first words of a prompt, without the tags that an agent wraps a command in."""
         return self.prose(Prose(re.sub(r"</?[a-z][\w-]*>", " ", block.text[:_LONGEST_NAME])), width) if block else ""
+
+    def text(self, block: Block) -> str:
+        """All that a block says."""
+        return clean(block.text) if self.private else ""
+
+    def time(self, moment: float | None) -> str:
+        """In this machine's time zone."""
+        return time.strftime("%b %d %H:%M", time.localtime(moment)) if moment else ""
 
     def name(self, text: str) -> str:
         """The name of a tool, a model or a kind of text."""
@@ -88,10 +98,17 @@ class Disclosure:
         return f"turn {turn + 1}" + (f" of t{number}" if number > 1 else "")
 
     def show_command(self, tool_files: tuple[str, ...]) -> str:
-        """The command that prints a block's text, once its ref is added. Supplied tools change the refs."""
-        path = "-" if self.session.file == "<stdin>" else self.file(self.session.file)
-        options = [word for file in tool_files for word in ("--tools", self.file(file))]
-        return shlex.join(["ctxprof", "show", *options, path])
+        """The command that prints a block's text from any folder, once its ref is added. Empty for a pipe.
+
+        Supplied tools change the refs.
+        """
+        if self.session.file == "<stdin>" or self.session.file.startswith("/dev/"):
+            return ""
+        options = [word for file in tool_files for word in ("--tools", self._whole_path(file))]
+        return shlex.join(["ctxprof", "show", *options, self._whole_path(self.session.file)])
+
+    def _whole_path(self, path: str) -> str:
+        return self.file(str(Path(path).absolute()))
 
 
 class Anonymous(Disclosure):
@@ -143,6 +160,12 @@ class Anonymous(Disclosure):
         """A name may stand in it shortened, so a sentence is dropped if it holds even the start or the end of one."""
         holds_a_name = any(name[:12] in text or name[-12:] in text for name in self._hidden)
         return "" if holds_a_name else super().sentence(text)
+
+    def time(self, moment: float | None) -> str:
+        return ""
+
+    def _whole_path(self, path: str) -> str:
+        return self.file(path)
 
     def file(self, path: str) -> str:
         return self._files.setdefault(path, f"FILE-{len(self._files) + 1}")
