@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, folders, forks, hard, page, scan
+from benchmarks import commands, folders, forks, hard, page, recording, scan
 
-PARTS = ("commands", "page", "scan", "hard", "folders", "forks")
+PARTS = ("commands", "page", "scan", "hard", "folders", "forks", "recording")
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
@@ -37,6 +37,7 @@ def main() -> int:
                 "hard": hard.measure(scratch),
                 "folders": folders.measure(scratch),
                 "forks": forks.measure(scratch),
+                "recording": recording.measure(scratch, given.repeats),
             }[part]
             for result in results:
                 print(f"{'holds ' if result.holds else 'MISSED'}  {result.name}: {result.detail}", flush=True)

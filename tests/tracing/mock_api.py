@@ -161,10 +161,11 @@ class Handler(BaseHTTPRequestHandler):
         results = sum(map(sent.count, RESULT_MARKS))
         call = f"call_{results + 1}" if body.get("tools") and results < server.steps - 1 else None
         with server.lock:
-            size = 300 + len(sent) // 4 + server.stored.get(body.get("previous_response_id"), 0)
+            held = server.stored.get(body.get("previous_response_id"), 0)
+            size = 300 + len(sent) // 4 + held
             id = f"reply_{len(server.sizes)}"
             server.sizes.append(size)
-            server.stored[id] = size
+            server.stored[id] = held + len(json.dumps(body.get("input"))) // 4 + OUTPUT
         reply = APIS[name][0](size, call, server.answer(body), server.cut)
         if "contents" in body:
             return reply | {"responseId": id, "modelVersion": self.path.partition("models/")[2].partition(":")[0]}

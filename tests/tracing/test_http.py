@@ -181,6 +181,7 @@ def test_other_traffic_is_untouched_and_seeing_no_call_is_said(server, client, t
         ("https://x.test/model/a.b/converse", {"messages": []}, (None, None)),
         ("https://x.test/v1/completions", {"model": "m", "prompt": "Hi"}, (None, None)),
         ("https://x.test/api/channels/1/messages", {"content": "Hi"}, None),
+        ("https://x.test/chats/1/messages", {"content": "Hi", "model": "m"}, None),
         ("https://x.test/v1/messages", {"to": "+47", "messages": ["Hi"]}, None),
         ("https://x.test/surveys/1/responses", {"input": "Yes"}, None),
         ("https://x.test/model/a.embed/invoke", {"inputText": "Hi"}, None),
@@ -274,11 +275,22 @@ def test_a_step_adds_to_the_trace_only_what_is_new(server, tmp_path):
     assert max(run.path.stat().st_size for run in (growing, echoing)) < 2 * len(system) + 40 * 1_000
 
 
-def test_a_wrapped_call_is_not_recorded_twice(server, client, trace):
+def test_a_wrapped_call_is_recorded_once_and_hides_no_other(server, client, trace):
+    async def side_by_side(run):
+        async with anthropic.AsyncAnthropic(api_key=KEY, base_url=server.url) as other:
+            await asyncio.gather(run.model(other.messages.create)(**asking("a")), other.messages.create(**asking("b")))
+
+    def generator(**request):
+        yield from client.messages.create(stream=True, **request)
+
     with ctxprof.record(trace) as run:
         run.model(client.messages.create)(**asking("wrapped"))
-        client.messages.create(**asking("not wrapped"))
-    assert sizes(trace) == sorted(server.sizes)
+        with run.model(client.messages.stream)(**asking("a wrapped stream")) as stream:
+            client.messages.create(**asking("while the stream is open"))
+            stream.until_done()
+        list(run.model(generator)(**asking("a generator")))
+        asyncio.run(side_by_side(run))
+    assert (sizes(trace), gaps(trace)) == (sorted(server.sizes), [])
 
 
 @pytest.mark.parametrize("stream", [False, True])

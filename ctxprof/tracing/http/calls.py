@@ -22,7 +22,9 @@ _ENDPOINTS = (
     Endpoint("gemini", r":(?:generateContent|streamGenerateContent)$", ("contents",)),
     Endpoint("anthropic", r"/messages$", ("messages",), ("model",)),
     Endpoint("anthropic", r"(?::rawPredict|:streamRawPredict|/invoke)$", ("messages",), ("anthropic_version",)),
-    Endpoint("responses", r"/responses(?:/compact)?$", ("input", "prompt"), ("model", "prompt")),
+    Endpoint(
+        "responses", r"/responses(?:/compact)?$", ("input", "prompt", "previous_response_id"), ("model", "prompt")
+    ),
 )
 # Paths that are a model's whatever the body: the above, and those of APIs that cannot be recorded.
 _MODEL_PATH = re.compile(
@@ -56,10 +58,10 @@ def recognise(method: str, url: str, read_body: Callable[[], object]) -> ModelCa
         if path.endswith(":streamGenerateContent"):
             return ModelCall(endpoint.api, host, body, "events" if "alt=sse" in parts.query else "array")
         return ModelCall(endpoint.api, host, body, "events" if body.get("stream") else None)
-    # Other services have a /v1/messages too.
-    if "model" in body or (_MODEL_PATH.search(path) and not body):
-        return ModelCall(None, host, {})
-    return None
+    # Other services have a /v1/messages too, so a body that can be read decides.
+    certain = _MODEL_PATH.search(path) and not body
+    likely = "model" in body and (body.get("background") or not endpoint)
+    return ModelCall(None, host, {}) if certain or likely else None
 
 
 def _fits(endpoint: Endpoint, body: dict[str, Any]) -> bool:

@@ -48,9 +48,12 @@ def record(path: str | os.PathLike[str] | Recorder, **options: Any) -> Iterator[
 
 def report_shortfall(recorder: Recorder, offset: int) -> int:
     """Say so if a call was missed or none was seen. Returns how many were recorded."""
+    if recorder.is_incomplete:  # which it has said
+        return 0
     try:
         recorded, missed = count_calls(recorder.path, recorder.run_id, offset)
-    except OSError:  # the recorder has said that the file is gone
+    except OSError as error:
+        tell(f"{recorder.path}: {error.strerror}")
         return 0
     if missed:
         tell(f"{missed:,} of {recorded + missed:,} model calls could not be recorded. {_WHAT_IS_SEEN}")

@@ -5,7 +5,6 @@ import json
 import os
 import sys
 
-from ctxprof.errors import CtxprofError
 from ctxprof.tracing.http import clients, listeners
 from ctxprof.tracing.http.record import RecordingListener, report_shortfall
 from ctxprof.tracing.launch import LEADER_VARIABLE, RUN_VARIABLE
@@ -22,11 +21,7 @@ def begin() -> None:
     if RUN_VARIABLE not in os.environ:
         return
     run = json.loads(os.environ[RUN_VARIABLE])
-    try:
-        recorder = _Participant(run["path"], run_id=run["run_id"], mask=run["mask"])
-    except (CtxprofError, OSError) as error:
-        tell(f"this process is not recorded: {error}")
-        return
+    recorder = _Participant(run["path"], run_id=run["run_id"], mask=run["mask"])
     listeners.whole_process.append(RecordingListener(recorder))
     clients.install()
     if os.environ.setdefault(LEADER_VARIABLE, str(os.getpid())) == str(os.getpid()):

@@ -6,8 +6,6 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ctxprof.tracing.recording.values import plain
-
 # What shapes the prompt or its price. Nothing else is kept, so that keys and headers never are.
 _SETTINGS = frozenset(
     re.findall(
@@ -23,7 +21,7 @@ _HISTORY_NAMES = ("messages", "input", "contents", "history", "prompt")
 _QUESTION_NAMES = ("input", "prompt", "question", "query", "message", "user_message", "user_input", "task", "text")
 _NO_QUESTION = re.compile(r"(?i)key|token|secret|pass|auth|credential|url|model|(?:^|_)id$")
 _CREDENTIALS = ("authorization", "authorization_token", "headers", "authConfig")
-_SCHEMAS = ("input_schema", "parameters", "parametersJsonSchema", "parameters_json_schema")
+_PARAMETERS = ("properties", "$defs", "input_examples")  # one of these may well be called `headers`
 _LISTS = (list, tuple, deque)
 
 
@@ -58,14 +56,14 @@ def _is_message(value: object) -> bool:
     return isinstance(value, Mapping) and "role" in value
 
 
-def settings_of(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """What shapes the prompt besides the messages."""
+def settings_of(arguments: Mapping[str, Any], copy: Callable[[Any], Any] = lambda json: json) -> dict[str, Any]:
+    """What shapes the prompt besides the messages. `copy` makes JSON of a value."""
     given = {_ALIASES.get(name, name): one for name, one in arguments.items()}
     for bundle in (given.get("extra_body"), _gemini_config(given.get("config"))):
         given |= bundle if isinstance(bundle, Mapping) else {}
     if isinstance(given.get("text"), str):  # a question, and not the Responses API's output format
         del given["text"]
-    settings = {name: plain(one) for name, one in given.items() if name in _SETTINGS and one}
+    settings = {name: copy(one) for name, one in given.items() if name in _SETTINGS and one}
     return settings | {name: without_credentials(settings[name]) for name in ("tools", "mcp_servers") & settings.keys()}
 
 
@@ -81,4 +79,4 @@ def without_credentials(tools: Any) -> Any:
     if type(tools) is not dict:
         return tools
     kept = {name: one for name, one in tools.items() if name not in _CREDENTIALS}
-    return {name: one if name in _SCHEMAS else without_credentials(one) for name, one in kept.items()}
+    return {name: one if name in _PARAMETERS else without_credentials(one) for name, one in kept.items()}

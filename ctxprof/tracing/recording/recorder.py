@@ -21,7 +21,8 @@ from ctxprof.tracing.recording.wrapping import Function, Observation, wrap
 if TYPE_CHECKING:
     from typing import Self
 
-_wrapped_call: ContextVar[tuple[object, int] | None] = ContextVar("wrapped_call", default=None)  # recorder and step
+_NO_STEP = -1  # of a request that could not be recorded
+_wrapping: ContextVar[tuple["Recorder", ...]] = ContextVar("wrapping", default=())  # whose model function is running
 
 
 class Recorder:
@@ -62,14 +63,14 @@ class Recorder:
 
         def observe(arguments: dict[str, Any]) -> Observation:
             step = self._log_arguments(arguments)
-            _wrapped_call.set((self, step))
             watcher = Watcher(
                 returned=functools.partial(self.log_reply, step=step),
                 streamed=functools.partial(self._log_chunks, step),
                 responded=functools.partial(self.log_outcome, step),
                 failed=functools.partial(self.log_error, step=step),
+                running=self._running_model,
             )
-            return Observation(functools.partial(watch, watcher), watcher.failed)
+            return Observation(functools.partial(watch, watcher), watcher.failed, watcher.running)
 
         return wrap(call_model, observe)
 
@@ -143,14 +144,17 @@ class Recorder:
     @property
     def in_wrapped_call(self) -> bool:
         """Whether a model function is running here that `model` already records."""
-        recorder, step = _wrapped_call.get() or (None, 0)
-        return recorder is self and step in self._pending
+        return self in _wrapping.get()
+
+    @property
+    def is_incomplete(self) -> bool:
+        return self._file.is_incomplete
 
     def log_body(self, body: dict[str, Any], **origin: str) -> int:
         """Record a request as it is sent over HTTP. Returns the step."""
         with self._recording("calls"):
             return self._ask(settings_of(body) | origin, history_of(body) or [], {})
-        return 0
+        return _NO_STEP
 
     def log_outcome(self, step: int, outcome: bodies.Outcome) -> None:
         with self._recording("calls"):
@@ -191,14 +195,23 @@ class Recorder:
                 self._forget_lines()
                 self._file.write("gap", lacks=lacks, error=type(error).__name__)
 
+    @contextmanager
+    def _running_model(self) -> Iterator[None]:
+        token = _wrapping.set((*_wrapping.get(), self))
+        try:
+            yield
+        finally:
+            _wrapping.reset(token)
+
     def _log_arguments(self, arguments: dict[str, Any]) -> int:
         with self._recording("calls"):
             copier, history = Copier(), history_of(arguments)
             if history is None:
                 copier.lost.add("messages")
             messages = copier.copy(history or [])
-            return self._ask(settings_of(self._defaults) | settings_of(arguments), messages, _lost(copier))
-        return 0
+            settings = settings_of(self._defaults, copier.copy) | settings_of(arguments, copier.copy)
+            return self._ask(settings, messages, _lost(copier))
+        return _NO_STEP
 
     def _ask(self, settings: dict[str, Any], messages: list[Any], extra: dict[str, Any]) -> int:
         step = self._steps = self._steps + 1

@@ -15,6 +15,7 @@ from ctxprof.tracing.recording.values import to_json
 Recount = Callable[[dict[str, Any], list[Any]], dict[str, Any]]
 
 _INPUT_TOKENS = re.compile(r'(?i)"(?:input|prompt)_?tokens?(?:_?count)?":(\d+)')
+_CACHED_TOKENS = re.compile(r'"cache_read_input_tokens":(\d+)')  # Anthropic counts these apart
 _MOST_NOTES = 1_000  # a recorder never collects those for calls that it does not record
 
 
@@ -45,10 +46,11 @@ _open: WeakSet[Notes] = WeakSet()
 
 
 def leave_note(reply: object, recount: Recount) -> None:
-    if _open and (size := _input_tokens(reply)) is not None:
+    if _open and (size := _input_tokens(reply)):
         for notes in list(_open):
             notes.add(size, recount)
 
 
-def _input_tokens(reply: object) -> int | None:
-    return max(map(int, _INPUT_TOKENS.findall(to_json(reply))), default=None)
+def _input_tokens(reply: object) -> int:
+    text = to_json(reply)
+    return sum(max(map(int, pattern.findall(text)), default=0) for pattern in (_INPUT_TOKENS, _CACHED_TOKENS))

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import aclosing, closing
+from contextlib import AbstractContextManager, aclosing, closing
 from typing import Any, NamedTuple
 
 from ctxprof.tracing.recording import tee
@@ -10,15 +10,17 @@ from ctxprof.tracing.recording.bodies import Outcome
 
 _RESPONSE_ATTRIBUTES = ("http_response", "response", "_response")  # where the SDKs' streams and raw responses keep it
 _FINAL_MESSAGE = ("get_final_message", "get_final_completion", "get_final_response")
+_END = object()
 
 
 class Watcher(NamedTuple):
-    """One of these is called for each call."""
+    """One of the first four is told how each call ends."""
 
     returned: Callable[[Any], None]
     streamed: Callable[[list[Any]], None]
     responded: Callable[[Outcome], None]
     failed: Callable[[BaseException], None]
+    running: Callable[[], AbstractContextManager[object]]  # entered while the request may go out
 
 
 def watch(watcher: Watcher, result: Any) -> Any:
@@ -49,7 +51,10 @@ def _chunks(watcher: Watcher, generator: Any) -> Iterator[Any]:
     seen = []
     try:
         with closing(generator):
-            for chunk in generator:
+            while True:
+                with watcher.running():
+                    if (chunk := next(generator, _END)) is _END:
+                        break
                 seen.append(chunk)
                 yield chunk
     except BaseException as error:
@@ -62,7 +67,10 @@ async def _chunks_async(watcher: Watcher, generator: Any) -> AsyncIterator[Any]:
     seen = []
     try:
         async with aclosing(generator):
-            async for chunk in generator:
+            while True:
+                with watcher.running():
+                    if (chunk := await anext(generator, _END)) is _END:
+                        break
                 seen.append(chunk)
                 yield chunk
     except BaseException as error:
@@ -90,14 +98,16 @@ class _WatchedManager:
 
     def __enter__(self) -> Any:
         try:
-            return self._entered(self._manager.__enter__())
+            with self._watcher.running():
+                return self._entered(self._manager.__enter__())
         except BaseException as error:
             self._watcher.failed(error)
             raise
 
     async def __aenter__(self) -> Any:
         try:
-            return self._entered(await self._manager.__aenter__())
+            with self._watcher.running():
+                return self._entered(await self._manager.__aenter__())
         except BaseException as error:
             self._watcher.failed(error)
             raise

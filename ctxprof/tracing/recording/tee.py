@@ -1,6 +1,7 @@
 """Copies an httpx or httpx2 response's bytes as the program reads them, so that a stream stays live."""
 
 import functools
+import os
 import sys
 import weakref
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -22,6 +23,7 @@ class Tap:
         self._status, self._report, self._decode = status, report, decode
         self._chunks: list[bytes] = []
         self._error: str | None = None
+        self._pid = os.getpid()
         self._finish = weakref.finalize(owner, self._send)
 
     def add(self, chunk: bytes) -> None:
@@ -33,7 +35,8 @@ class Tap:
         self._finish()
 
     def _send(self) -> None:
-        self._report(Outcome(self._status, self._decode(b"".join(self._chunks)), self._error))
+        if os.getpid() == self._pid:  # a fork inherits the streams that are open
+            self._report(Outcome(self._status, self._decode(b"".join(self._chunks)), self._error))
         self._chunks.clear()
 
 
@@ -62,7 +65,7 @@ def watch_response(response: Any, report: Callable[[Outcome], None]) -> None:
 def _decompress(library: Any, encoding: str, data: bytes) -> bytes:
     response = library.Response(200, headers={"content-encoding": encoding}, stream=library.ByteStream(data))
     chunks: list[bytes] = []
-    with suppress(library.DecodingError):  # a stream that was cut gives what it has
+    with suppress(Exception):  # a stream that was cut gives what it has
         chunks += response.iter_bytes()
     return b"".join(chunks)
 

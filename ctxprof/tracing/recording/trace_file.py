@@ -23,9 +23,9 @@ class TraceFile:
     def __init__(self, path: Path, run_id: str, *, mask: bool) -> None:
         self.path, self._mask = path, mask
         self.owner: dict[str, str] = {"run": run_id}  # the fields that say whose each line is
-        self._incomplete = False  # lines were lost, and later ones must not refer to them
+        self.is_incomplete = False
+        self._lost_lately = False  # later lines must not refer to earlier ones
         self._owes_gap = False
-        self._warned = False
         self._create()
         with path.open("rb") as file:
             if not _SIGNATURE.startswith(file.read(len(_SIGNATURE))):
@@ -51,7 +51,7 @@ class TraceFile:
         """Whether any were lost since this was last asked."""
         with contextlib.suppress(OSError):
             self._restore()
-        lost, self._incomplete = self._incomplete, False
+        lost, self._lost_lately = self._lost_lately, False
         return lost
 
     def _line(self, kind: str, content: dict[str, Any]) -> str:
@@ -75,9 +75,9 @@ class TraceFile:
                 data = data[file.write(data) :]
 
     def _lose(self, reason: str) -> None:
-        self._incomplete = self._owes_gap = True
-        if not self._warned:
-            self._warned = True
+        self._lost_lately = self._owes_gap = True
+        if not self.is_incomplete:
+            self.is_incomplete = True
             tell(f"{self.path}: {reason}; the program goes on, and its trace is incomplete")
 
 

@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple, TypeVar, cast
 
 from ctxprof.tracing.recording.arguments import by_name
@@ -13,6 +14,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 class Observation(NamedTuple):
     succeeded: Callable[[Any], Any]  # gives back the result, or a stand-in that watches it
     failed: Callable[[BaseException], object]
+    running: Callable[[], AbstractContextManager[object]] = nullcontext  # entered while the function's own code runs
 
 
 def wrap(function: Function, observe: Callable[[dict[str, Any]], Observation]) -> Function:
@@ -20,12 +22,13 @@ def wrap(function: Function, observe: Callable[[dict[str, Any]], Observation]) -
     def call(*args: Any, **kwargs: Any) -> Any:
         observation = observe(by_name(function, args, kwargs))
         try:
-            result = function(*args, **kwargs)
+            with observation.running():
+                result = function(*args, **kwargs)
         except BaseException as error:
             observation.failed(error)
             raise
         # The SDKs' async methods are plain functions that return a coroutine, so the result decides.
-        return later(result, observation) if inspect.isawaitable(result) else observation.succeeded(result)
+        return _later(result, observation) if inspect.isawaitable(result) else observation.succeeded(result)
 
     @functools.wraps(function, updated=())
     async def call_async(*args: Any, **kwargs: Any) -> Any:
@@ -34,9 +37,10 @@ def wrap(function: Function, observe: Callable[[dict[str, Any]], Observation]) -
     return cast(Function, call_async if inspect.iscoroutinefunction(function) else call)
 
 
-async def later(awaitable: Any, observation: Observation) -> Any:
+async def _later(awaitable: Any, observation: Observation) -> Any:
     try:
-        result = await awaitable
+        with observation.running():
+            result = await awaitable
     except BaseException as error:
         observation.failed(error)
         raise

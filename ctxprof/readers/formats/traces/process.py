@@ -45,6 +45,9 @@ class Process:
         self._asked[attempt] = _Asked(fields.seconds(record.get("time")), at)
         return attempt
 
+    def awaits(self, record: Json) -> bool:
+        return fields.count(record.get("step")) in self._waiting
+
     def end(self, record: Json) -> Attempt:
         """The request that a line ends. If that was lost, one that sent nothing: its reply was still paid for."""
         return self._waiting.pop(fields.count(record.get("step")), None) or Attempt()

@@ -86,6 +86,8 @@ class _Run:
         return True
 
     def _reply(self, process: Process, record: Json, at: Place) -> None:
+        if not process.awaits(record) and not any(gap.kind == "records" for gap in self._gaps):
+            self._gaps.append(Gap("records", at))
         attempt = process.end(record)
         attempt.masked = _is_masked(record, "reply", "events")
         exchange = process.exchange(attempt, record, at)

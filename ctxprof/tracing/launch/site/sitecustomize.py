@@ -1,6 +1,6 @@
 """Python runs this as it starts, because `ctxprof record` put this folder on PYTHONPATH.
 
-That Python may be of any version and need not have ctxprof, so the package is loaded from where this file is.
+That Python need not have ctxprof, so the package is loaded from where this file is.
 """
 
 import importlib
@@ -30,8 +30,11 @@ def _step_aside() -> None:
         sys.modules.setdefault("sitecustomize", this)
 
 
-if sys.version_info >= (3, 10):
-    _record()
-else:
+if sys.version_info < (3, 10):
     sys.stderr.write("ctxprof: this process is not recorded; that needs Python 3.10 or later\n")
+else:
+    try:
+        _record()
+    except Exception as error:
+        sys.stderr.write("ctxprof: this process is not recorded: " + str(error) + "\n")
 _step_aside()  # Python itself ignores the ImportError where there is no other
