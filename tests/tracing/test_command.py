@@ -110,6 +110,12 @@ def test_another_environment_needs_no_ctxprof_and_keeps_its_sitecustomize(start,
     assert (output, code, turns(trace)) == (f"customised\n{ANSWER} None\n", 0, server.sizes)
 
 
+def test_a_test_suite_can_be_recorded(start, server, trace):
+    trace.with_name("test_mine.py").write_text(ASK + "def test_it(): assert ask()")
+    assert finish(start(sys.executable, "-m", "pytest", "-W", "error"))[2] == 0
+    assert turns(trace) == server.sizes
+
+
 def test_it_says_when_it_saw_no_call(start):
     output, errors, code = finish(start(sys.executable, "-c", "print('hello')"))
     assert (output, code) == ("hello\n", 0)

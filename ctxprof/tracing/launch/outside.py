@@ -29,8 +29,11 @@ def launch(output: str, command: Sequence[str], *, scenario: str | None, mask: b
         raise CtxprofError(f"python -{flag} keeps the recorder out; leave it off, or use `with ctxprof.record(path)`")
     path = Path(output)
     if not path.is_dir() and not output.endswith(("/", os.sep)):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.touch(mode=0o600)  # so that it is a file, whatever its suffix
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)  # so that it is a file, whatever its suffix
+        except OSError as error:
+            raise CtxprofError(f"{output}: cannot write: {error.strerror}") from error
     recorder = Recorder(path, scenario=scenario, mask=mask)
     if not is_python:
         tell(f"{Path(program).name} is recorded only where it runs Python, and each such process reports as it ends")

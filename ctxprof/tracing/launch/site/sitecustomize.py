@@ -15,8 +15,9 @@ def _record() -> None:
     package = os.path.normpath(os.path.join(_HERE, "..", "..", "..", "__init__.py"))
     spec = importlib.util.spec_from_file_location("ctxprof", package)
     assert spec and spec.loader
-    sys.modules["ctxprof"] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules["ctxprof"])
+    module = sys.modules["ctxprof"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.__doc__ = "PYTEST_DONT_REWRITE"  # or pytest would warn that its plugin is already imported
     importlib.import_module("ctxprof.tracing.launch.inside").begin()
 
 
