@@ -38,7 +38,7 @@ class Shared:
 class Conversation:
     def __init__(self, shared: Shared, origin: Origin | None) -> None:
         self.origin = origin  # None for a main conversation
-        self.last_time: float | None = None
+        self.last_stamp: object = None
         self._shared = shared
         self._builder = ThreadBuilder("main")
         self.history = History(self._builder)
@@ -58,7 +58,7 @@ class Conversation:
 
     def take(self, kind: str, record: Json, at: Place) -> None:
         uuid, parent = fields.text(record.get("uuid")), record.get("parentUuid", _IN_FILE_ORDER)
-        self.last_time = fields.seconds(record.get("timestamp")) or self.last_time
+        self.last_stamp = record.get("timestamp") or self.last_stamp
         if kind == "assistant":
             self._assistant(record, uuid, parent, at)
         elif uuid and uuid in self.history.entries:
@@ -106,16 +106,20 @@ class Conversation:
                 thread.turns[index].ended = time or thread.turns[index].ended
                 self.history.add(uuid, parent, "output", output, time, index)
             self._shared.delegations.note_calls(output, thread)
-        self._take_early([block.call.id for block in output if block.call])
+        if self._early:
+            self._take_early([block.call.id for block in output if block.call])
 
     def _begin_turn(self, id: str, record: Json, at: Place, output: list[Block]) -> None:
-        message, made = record["message"], {block.call.id for block in output if block.call}
-        self._take_early([call_id for call_id in self._early if call_id not in made])
+        message = record["message"]
+        if self._early:
+            made = {block.call.id for block in output if block.call}
+            self._take_early([call_id for call_id in self._early if call_id not in made])
         turn = anthropic.response_turn(message, at)
         turn.id = turn.id and id
         turn.ended, turn.output_final = fields.seconds(record.get("timestamp")), _is_final(message, record)
         turn.effort = fields.name(record.get("perTurnEffort") or record.get("effort"))
-        self._shared.account.note_model(record.get("requestedModel"))
+        if "requestedModel" in record:
+            self._shared.account.note_model(record["requestedModel"])
         self._before_request(record)
         uuid, parent = fields.text(record.get("uuid")), record.get("parentUuid", _IN_FILE_ORDER)
         index = self.history.respond(uuid, parent, turn, blocks.as_message(output))

@@ -24,9 +24,11 @@ class Responses:
 
     def identify(self, id: str, record: Json, message: Json, *, after_input: bool) -> str:
         """All lines of a response log the same input, so another size after new input is another response."""
+        before = self._latest.get(id)
+        if before and before.request and before.request == record.get("requestId") and id not in self.reused_ids:
+            return id
         usage = fields.mapping(message.get("usage"))
         size = sum([fields.count(usage.get(key)) for key in _INPUT_COUNTS])
-        before = self._latest.get(id)
         if not size:
             return before.response if before else id
         line = _Line(id, size, record.get("requestId"), bool(message.get("stop_reason")))
@@ -34,12 +36,10 @@ class Responses:
         if before and after_input and (id, size) not in self._by_size and not _completes(line, before):
             response = f"{id}:{fields.text(record.get('uuid')) or size}"
             self.reused_ids.add(id)
-        self._latest[id], self._by_size[id, size] = line._replace(response=response), response
+        self._latest[id], self._by_size[id, size] = _Line(response, *line[1:]), response
         return response
 
 
 def _completes(line: _Line, before: _Line) -> bool:
     """Whether the line is of the same request. Its final usage may differ from what was logged as the reply began."""
-    if line.request or before.request:
-        return line.request == before.request
-    return line.is_final and not before.is_final
+    return line.request == before.request and (bool(line.request) or (line.is_final and not before.is_final))

@@ -16,10 +16,11 @@ from ctxprof.readers.losses import lost, outlived, unpaired
 
 # Known, and never sent to the model.
 BOOKKEEPING = frozenset(
-    """agent-color agent-name agent-setting ai-title api-request-blob api-request-route atis-latch bridge-session
-    call-started control_request control_response cost-state custom-title file-history-delta file-history-snapshot
-    last-prompt mode permission-mode pr-link queue-operation rate_limit_event stream_event summary tag tool_progress
-    tool_use_summary tools-used worktree-state""".split()  # noqa: SIM905
+    """agent-color agent-name agent-setting ai-title api-request-blob api-request-resumed api-request-route atis-latch
+    attribution-snapshot bridge-session call-started continued-in control_request control_response cost-state
+    custom-title file-history-delta file-history-snapshot frame-link last-prompt memory-mode mode
+    permission-mode pr-link queue-operation rate_limit_event session-owner stream_event summary tag
+    tool_progress tool_use_summary tools-used worktree-state""".split()  # noqa: SIM905
 )
 _IN_A_CONVERSATION = frozenset(
     ("user", "assistant", "attachment", "system", "progress", "result", "content-replacement", "fork-context-ref")
@@ -55,7 +56,7 @@ class Transcript:
     def take(self, record: Json, at: Place) -> None:
         if not (kind := fields.name(record.get("type"))):
             raise MalformedRecordError
-        if not self._agent_file:
+        if not self._agent_file and kind not in ("user", "assistant", "attachment", "progress"):
             self._shared.account.note(kind, record)
         if kind in _IN_A_CONVERSATION:
             conversation = self._conversation_of(record)
@@ -172,4 +173,4 @@ class Transcript:
             if origin.call_id and origin.call_id not in calls:
                 session.diagnostics += lost("the call that started a subagent is not in the file", [thread.turns[0].at])
             elif thread.blocks and thread.blocks[0].turn is None:  # some versions log a warm-up without its prompt
-                session.diagnostics += outlived(thread, self._main.last_time)
+                session.diagnostics += outlived(thread, fields.seconds(self._main.last_stamp))

@@ -49,7 +49,7 @@ def _link(rollouts: list[Rollout], diagnostics: list[Diagnostic]) -> list[Thread
                 if run.status == "completed" and not any(map(_is_own_reply, thread.blocks)):
                     diagnostics += lost("a subagent's file ends before the subagent did", [rollout.at])
             elif thread.is_subagent and thread.turns:
-                diagnostics += outlived(thread, parent.last_time)
+                diagnostics += outlived(thread, fields.seconds(parent.last_stamp))
         earlier[rollout.header.id] = rollout
     return [rollout.builder.thread for rollout in rollouts]
 

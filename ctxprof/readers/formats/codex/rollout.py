@@ -29,7 +29,7 @@ class Rollout:
         self.builder = ThreadBuilder(self.header.id or "main", _kind(meta), name=_name(meta))
         self.launches = Launches()
         self.title = Prose()
-        self.last_time = written
+        self.last_stamp: object = written
         self._session = session
         self._skipped = session.skipped
         self._history = History(self.builder)
@@ -68,7 +68,7 @@ class Rollout:
 
     def take(self, record: Json, at: Place) -> None:
         payload, replay = fields.mapping(record.get("payload")), self._replay
-        self.last_time = fields.seconds(record.get("timestamp")) or self.last_time
+        self.last_stamp = record.get("timestamp") or self.last_stamp
         if replay.running:
             replay.follow(record, payload, at)
         self._take(record, payload, at, replay.running)
@@ -170,7 +170,8 @@ class Rollout:
         self._session.gaps += self._total.check(info, at, thread)
         limits = fields.mapping(event.get("rate_limits"))
         # Another limit id is the separate allowance of one model, which must not be compared with the plan's.
-        used = readings.allowances(limits, self._time(record)) if limits.get("limit_id") in (None, "codex") else ()
+        is_the_plans = limits.get("limit_id") in (None, "codex") and (limits.get("primary") or limits.get("secondary"))
+        used = readings.allowances(limits, self._time(record)) if is_the_plans else ()
         if used or limits.get("plan_type"):
             self._session.paid_by = "subscription"
         if used and thread.turns and not thread.turns[-1].allowances:
