@@ -6,7 +6,6 @@ from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Call, Diagnostic, Gap, Place, Session, Thread
 
 _STARTS_ANEW = (Kind.NOTIFICATION, Kind.INTERRUPTION, Kind.SUMMARY, Kind.AGENT_MESSAGE)
-_LATE_SECONDS = 5.0  # a subagent may get going before the call that starts it is written
 
 
 def lost(text: str, places: list[Place]) -> list[Diagnostic]:
@@ -34,11 +33,17 @@ def unpaired(thread: Thread, run_by_api: Container[Call] = ()) -> list[Diagnosti
     ]
 
 
+def answers(thread: Thread) -> set[int]:
+    """The turns that reply and call nothing. A subagent that completed has one."""
+    replies = {block.turn for block in thread.blocks if block.kind is Kind.REPLY and block.turn is not None}
+    return replies - {call.turn for call in thread.calls}
+
+
 def outlived(child: Thread, parents_end: float | None) -> list[Diagnostic]:
     """For a subagent that no call in the file started."""
     first = child.turns[0]
     began = first.started or first.ended
-    is_late = began and parents_end and began > parents_end + _LATE_SECONDS
+    is_late = began and parents_end and began > parents_end
     return lost("a subagent began after its parent's file ends, so that file is cut short", [first.at] * bool(is_late))
 
 

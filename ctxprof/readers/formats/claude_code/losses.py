@@ -5,9 +5,9 @@ from collections import Counter
 from ctxprof.model.session import Gap, Place, Session, Thread, Turn
 from ctxprof.readers.content import anthropic
 from ctxprof.readers.files.source import Json
-from ctxprof.readers.losses import lost
+from ctxprof.readers.losses import answers, lost
 
-_SAME_SIZE = 0.98  # a subagent's last request is logged with the result that ends it, give or take a reminder
+_LAST_CALLS = ("SubagentHandback", "StructuredOutput")
 
 
 class Links:
@@ -55,20 +55,22 @@ def unlogged_compactions(threads: list[Thread]) -> list[Gap]:
 
 def report_short_subagents(session: Session) -> None:
     """The parent is told how large a subagent's last request was. A stream leaves that request out by design."""
-    for thread in session.threads:
-        for call in thread.calls:
-            run = call.delegation
-            if not (run and run.thread and run.thread.turns and run.last_size and run.status == "completed"):
-                continue
-            last = run.thread.turns[-1]
-            ends_in_call = any(made.turn == len(run.thread.turns) - 1 for made in run.thread.calls)
-            if (
-                not ends_in_call
-                or not last.usage
-                or last.usage.prompt + last.usage.output >= _SAME_SIZE * run.last_size
-            ):
-                continue
-            if session.format == "claude-code-stream":
-                session.gaps.append(Gap("side_calls", last.at, tokens=run.last_size, thread=run.thread))
-            else:
-                session.diagnostics += lost("a subagent's file ends before the subagent did", [last.at])
+    for run in (call.delegation for thread in session.threads for call in thread.calls):
+        if not (run and run.thread and run.last_size and run.status == "completed"):
+            continue
+        if not _ends_before(run.thread, run.last_size):
+            continue
+        at = run.thread.turns[-1].at
+        if session.format == "claude-code-stream":
+            session.gaps.append(Gap("side_calls", at, tokens=run.last_size, thread=run.thread))
+        else:
+            session.diagnostics += lost("a subagent's file ends before the subagent did", [at])
+
+
+def _ends_before(child: Thread, last_size: int) -> bool:
+    last = child.turns[-1] if child.turns else None
+    if not last or not last.usage or len(child.turns) - 1 in answers(child):
+        return False
+    # One that hands its report back ends with a call, whose size may have been logged unfinished.
+    hands_back = bool(child.calls) and child.calls[-1].name in _LAST_CALLS
+    return not hands_back and last.usage.prompt + last.usage.output < last_size

@@ -154,6 +154,8 @@ class Transcript:
     def _errand_thread(self, errand: Errand, number: int) -> Thread:
         builder = ThreadBuilder(f"call-{number}", "side call", name=errand.purpose.replace("_", " "))
         builder.thread.parent = self._inherit(builder, errand.after)
+        if errand.after and errand.after not in self._links.seen:
+            self.session.diagnostics += lost("a logged call sent records that are not in the file", [errand.turn.at])
         builder.add(errand.prompt, errand.turn.started)
         builder.request(errand.turn, [])
         return builder.finish()

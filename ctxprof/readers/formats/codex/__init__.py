@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Diagnostic, Place, Session, Thread
+from ctxprof.model.session import Diagnostic, Place, Session, Thread
 from ctxprof.readers.content import fields
 from ctxprof.readers.files import related
 from ctxprof.readers.files.source import Json, Source
 from ctxprof.readers.formats.codex import files
 from ctxprof.readers.formats.codex.rollout import Rollout
-from ctxprof.readers.losses import lost, outlived
+from ctxprof.readers.losses import answers, lost, outlived
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
 
@@ -46,16 +45,12 @@ def _link(rollouts: list[Rollout], diagnostics: list[Diagnostic]) -> list[Thread
             thread.parent, runs = parent.builder.thread, parent.launches.runs
             if run := runs.get(rollout.header.id) or runs.get(rollout.agent_path or ""):
                 run.thread = run.thread or thread
-                if run.status == "completed" and not any(map(_is_own_reply, thread.blocks)):
+                if run.status == "completed" and not answers(thread):
                     diagnostics += lost("a subagent's file ends before the subagent did", [rollout.at])
             elif thread.is_subagent and thread.turns:
                 diagnostics += outlived(thread, fields.seconds(parent.last_stamp))
         earlier[rollout.header.id] = rollout
     return [rollout.builder.thread for rollout in rollouts]
-
-
-def _is_own_reply(block: Block) -> bool:
-    return block.kind is Kind.REPLY and block.turn is not None
 
 
 class _File:
