@@ -1,6 +1,5 @@
 """Decodes the records of one conversation."""
 
-import re
 from dataclasses import dataclass, field, replace
 
 from ctxprof.errors import MalformedRecordError
@@ -9,7 +8,7 @@ from ctxprof.model.session import Block, Compaction, Gap, Place, Session, Thread
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import anthropic, blocks, fields
 from ctxprof.readers.files.source import Json
-from ctxprof.readers.formats.claude_code import attachments, authors, losses, printout
+from ctxprof.readers.formats.claude_code import attachments, authors, losses, printout, records
 from ctxprof.readers.formats.claude_code.account import Account
 from ctxprof.readers.formats.claude_code.errands import Errands
 from ctxprof.readers.formats.claude_code.files import Origin
@@ -18,7 +17,6 @@ from ctxprof.readers.formats.claude_code.prefix import Prefix
 from ctxprof.readers.formats.claude_code.responses import Responses
 from ctxprof.readers.formats.claude_code.subagents import Delegations
 
-_PLAN_IN_THE_CALL = re.compile(r"1\..*|2\.0\.([0-4]?\d|50)")  # versions
 _IN_FILE_ORDER = ""  # the parent of a record that names none, as in the stream output
 
 
@@ -81,7 +79,7 @@ class Conversation:
             self.history.pass_over(uuid, parent)
 
     def _assistant(self, record: Json, uuid: str, parent: object, at: Place) -> None:
-        message, thread, responses = _message_of(record), self._builder.thread, self._shared.responses
+        message, thread, responses = records.message_of(record), self._builder.thread, self._shared.responses
         if message.get("model") == "<synthetic>":  # written by the client, with no request behind it
             self._note_error(record, message, at)
             return
@@ -94,9 +92,9 @@ class Conversation:
             return
         output = anthropic.message_blocks("assistant", message["content"], at, self._builder.calls, "message.content")
         if output and output[-1].name == "ExitPlanMode":
-            _leave_out_plan(output[-1], fields.text(record.get("version")))
+            records.leave_out_plan(output[-1], fields.text(record.get("version")))
         time = fields.seconds(record.get("timestamp"))
-        if index is None and (id in responses.billed or _is_from_parent_session(record)):
+        if index is None and (id in responses.billed or records.is_from_parent_session(record)):
             self._shared.account.is_fork |= not self.origin and id not in responses.billed
             self.history.add(uuid, parent, "output", output, time)
         else:
@@ -116,7 +114,7 @@ class Conversation:
             self._take_early([call_id for call_id in self._early if call_id not in made])
         turn = anthropic.response_turn(message, at)
         turn.id = turn.id and id
-        turn.ended, turn.output_final = fields.seconds(record.get("timestamp")), _is_final(message, record)
+        turn.ended, turn.output_final = fields.seconds(record.get("timestamp")), records.is_final(message, record)
         turn.effort = fields.name(record.get("perTurnEffort") or record.get("effort"))
         if "requestedModel" in record:
             self._shared.account.note_model(record["requestedModel"])
@@ -153,7 +151,7 @@ class Conversation:
         if not turn.usage or logged > turn.usage.output:
             anthropic.read_usage(turn, message)
         turn.stop_reason = fields.name(message.get("stop_reason")) or turn.stop_reason
-        turn.output_final = turn.output_final or _is_final(message, record)
+        turn.output_final = turn.output_final or records.is_final(message, record)
 
     def _before_request(self, record: Json) -> None:
         shared = self._shared
@@ -164,7 +162,7 @@ class Conversation:
 
     def _is_early(self, record: Json, at: Place) -> bool:
         """A quick tool's result may be written before the line of its call. It is kept until that comes."""
-        call_id, parent = _answered_id(_message_of(record)), fields.name(record.get("parentUuid"))
+        call_id, parent = records.answered_id(records.message_of(record)), fields.name(record.get("parentUuid"))
         if not call_id or not parent or call_id in self._builder.calls or self.knows(parent):
             return False
         self._early[call_id] = record, at
@@ -175,9 +173,9 @@ class Conversation:
             self._user(record, fields.text(record.get("uuid")), record["parentUuid"], at)
 
     def _user(self, record: Json, uuid: str, parent: object, at: Place) -> None:
-        message, time = _message_of(record), fields.seconds(record.get("timestamp"))
+        message, time = records.message_of(record), fields.seconds(record.get("timestamp"))
         self._after_input = True
-        if answered := self._builder.calls.get(_answered_id(message)):
+        if answered := self._builder.calls.get(records.answered_id(message)):
             if (first_copy := self._lines.get(answered)) is not None:
                 self.history.pass_over(uuid, first_copy)
                 return
@@ -246,7 +244,7 @@ class Conversation:
         if subtype == "compact_boundary":
             self._compact(fields.mapping(record.get("compactMetadata") or record.get("compact_metadata")), uuid, at)
         elif subtype == "microcompact_boundary":
-            cleared = _names(fields.mapping(record.get("microcompactMetadata")).get("compactedToolIds"))
+            cleared = records.names(fields.mapping(record.get("microcompactMetadata")).get("compactedToolIds"))
             calls = [self._builder.calls.get(id) for id in cleared]
             self._builder.drop(call.result for call in calls if call and call.result)
             self._builder.note("partial", at)
@@ -256,14 +254,14 @@ class Conversation:
                 self._note_text(block, uuid)
             self.history.add(uuid, parent, "injected", found, fields.seconds(record.get("timestamp")))
         elif subtype == "init" and type(record.get("tools")) is list:
-            self._builder.thread.tool_names = _names(record["tools"])
+            self._builder.thread.tool_names = records.names(record["tools"])
 
     def _compact(self, details: Json, uuid: str, at: Place) -> None:
-        segment = fields.mapping(_either(details, "preserved_segment"))
-        ends = fields.name(_either(segment, "head_uuid")), fields.name(_either(segment, "tail_uuid"))
-        listed = _names(fields.mapping(_either(details, "preserved_messages")).get("uuids"))
+        segment = fields.mapping(records.either(details, "preserved_segment"))
+        ends = fields.name(records.either(segment, "head_uuid")), fields.name(records.either(segment, "tail_uuid"))
+        listed = records.names(fields.mapping(records.either(details, "preserved_messages")).get("uuids"))
         self._preserved = listed or self.history.chain(*ends)
-        size = fields.count(_either(details, "pre_tokens"))
+        size = fields.count(records.either(details, "pre_tokens"))
         if call := self._shared.errands.claim_compaction(self.knows):
             self.history.summarise(call.after, call.prompt, call.turn)
         self.history.compact(uuid, at, size if details.get("trigger") == "auto" else 0)
@@ -274,7 +272,7 @@ class Conversation:
         if thread.stop_reason == "success" and record.get("is_error") is True:
             thread.stop_reason = "error"
         self._shared.session.gaps += losses.requests_beyond(record, thread.turns[self._summed_until :], at, thread)
-        self._summed_until = len(thread.turns)
+        self._summed_until, self._after_input = len(thread.turns), True
 
     def _replace_results(self, record: Json, at: Place) -> None:
         for change in fields.mappings(record.get("replacements")):
@@ -301,41 +299,3 @@ class Conversation:
         if self._printout:
             thread.prefix_parts = self._printout.parts(thread.window(0))
         return thread
-
-
-def _message_of(record: Json) -> Json:
-    message = fields.mapping(record.get("message"))
-    if "content" not in message:
-        raise MalformedRecordError
-    return message
-
-
-def _answered_id(message: Json) -> str:
-    content = message["content"]
-    return fields.text(fields.mapping(content[0]).get("tool_use_id")) if type(content) is list and content else ""
-
-
-def _names(value: object) -> list[str]:
-    return [one for one in value if type(one) is str] if type(value) is list else []
-
-
-def _either(details: Json, key: str) -> object:
-    """The stream spells keys in snake case, and the session file in camel case."""
-    first, _, second = key.partition("_")
-    return details.get(key) or details.get(first + second.title())
-
-
-def _is_from_parent_session(record: Json) -> bool:
-    return "forkedFrom" in record or record.get("requestSessionId") not in (None, record.get("sessionId"))
-
-
-def _is_final(message: Json, record: Json) -> bool:
-    """Many versions log a response before it ends, and the stream output always does."""
-    return bool(message.get("stop_reason")) and "parent_tool_use_id" not in record
-
-
-def _leave_out_plan(block: Block, version: str) -> None:
-    """Since plans are kept in files, the client copies the plan into the logged call. The model never sees that."""
-    if block.call and not _PLAN_IN_THE_CALL.fullmatch(version):
-        sent = {key: value for key, value in block.call.arguments.items() if key not in ("plan", "planFilePath")}
-        block.call.arguments, block.text = sent, blocks.arguments_text(sent)
