@@ -18,14 +18,31 @@ _STRONG_NAME = (
 )
 _ANY_NAME = rf"(?:{_STRONG_NAME}|token)"
 _QUOTE = r"\\?[\"']"  # JSON inside JSON has its quotes escaped
-_ASSIGNED = rf"(?:{_QUOTE})?(?:: \w{{1,10}})?[ \t]{{0,20}}(?::=|=>|[:=])[ \t]{{0,20}}"
-_QUOTED = rf"{_QUOTE}((?![$<{{])[^\n\"'\\]{{3,}})"
+_BREAK = r"(?:[\\`^]\r?\n|\\\\\\n)"  # a command line goes on: in a shell, PowerShell or cmd, or inside JSON
+_SPACE = rf"(?:[ \t]|{_BREAK}){{1,40}}"
+_SAME_COMMAND = rf"""\b(?>{_BREAK}|"[^"\n]{{0,200}}"|'[^'\n]{{0,200}}'|[^\n|;&]){{0,200}}?(?<=\s)"""
+_NAME_END = rf"(?:{_QUOTE})?\]?"  # of a key or an index
+_ASSIGNED = rf"{_NAME_END}(?:: \w{{1,10}})?[ \t]{{0,20}}(?::=|=>|\?=|[:=])(?:{_SPACE})?"
+# In single quotes "$" is literal, so there only what plainly names a variable is let through.
+_QUOTED = (
+    r"""(?:[rbu$]?(?:\"{3}|")((?![<{]|\$[A-Za-z_{(])(?:[^\n"\\]|\\[^\n]){3,})"""
+    r"""|[rbu$]?(?:'{3}|\\?')((?![<{]|\$[{(]|\$[A-Z_]{1,60}\b)[^\n']{3,})"""
+    r"""|\\"((?![$<{])[^\n"\\]{3,})|`((?!\$\{)[^\s`]{3,})(?=`))"""
+)
 _WORD = r"((?![$<{\[(=-])[^\s\"'\\]{3,})"
 _ARGUMENT = rf"(?:{_QUOTED}|{_WORD})"
-_SAME_COMMAND = r"\b[^\n|;&]{0,200}? "
+_VARIABLE = rf"(?:{_STRONG_NAME.upper()}|TOKEN|_PASS|_PWD|_KEY)"
+# An unquoted value that is no code: not a type, another name for the secret, a call or the start of a sentence.
+_LITERAL = (
+    r"((?![$<{\[(=*|>!&])(?i:(?![a-z_.]{0,40}(?:pass|secret|key|cred|token)[a-z_.]{0,20}(?![\w!@#-]))"
+    r"(?!(?:str|string|bytes|bool|boolean|any|text|none|null|nil|true|false|undefined|required|optional)\b))"
+    r"(?![\w.]{1,60}[(\[<])(?![A-Za-z_.]{1,60}(?:[,;)]| [^\s#]))[^\s\"'\\]{4,})"
+)
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=[\d\[][mJK]))"  # also after an escape or a colour code
 
-SECRET_FIELD = rf"(?i)(?:{_STRONG_NAME}|authorization|cookie)$"  # the name of a JSON field that holds one
+SECRET_FIELD = (
+    rf"(?i)(?:{_STRONG_NAME}|authorization|cookie|(?-i:{_VARIABLE}))$"  # the name of a JSON field that holds one
+)
 
 # These are credentials whatever the text around them.
 CERTAIN = (
@@ -38,24 +55,46 @@ CERTAIN = (
     Shape("aiza ya29. pypi-ag", rf"{_WORD_START}(?:AIza|ya29\.|pypi-Ag)[\w-]{{25,}}"),
     Shape("hf_ npm_ gsk_ xai- dop_v1_", rf"{_WORD_START}(?:hf_|npm_|gsk_|xai-|dop_v1_)[A-Za-z0-9]{{30,}}"),
     Shape("eyj sg.", rf"{_WORD_START}(?:eyJ[\w-]{{8,400}}|SG\.[\w-]{{16,64}})\.[\w.-]{{8,}}"),
-    Shape("://", r"(?:hooks\.slack\.com/services/|discord\.com/api/webhooks/|api\.telegram\.org/bot)([\w/:-]+)"),
-    Shape("@", r"://[^\s/:@]{0,100}:(?!\d{1,5}/)([^\s\"']{1,200})(?=@[\w\[])|https?://([\w-]{20,200})(?=@)"),
+    Shape(
+        "://",
+        r"(?:hooks\.slack\.com/[a-z]{1,20}/|api\.telegram\.org/bot|chat\.googleapis\.com/v1/spaces/)([^\s\"'\\]+)",
+    ),
+    Shape(  # any other webhook, by a long part with a digit in it
+        "hook",
+        r"://[\w./-]{0,100}?(?<![a-z])(?i:(?:web)?hooks?)(?:b2)?\b[\w.-]{0,60}/"
+        r"((?=[\w@/-]{0,100}?(?=[A-Za-z_-]{0,40}\d)[\w-]{16})[\w@:/-]+)",
+    ),
+    Shape("@", r"://[^\s/:]{0,100}:(?!\d{1,5}/)([^\s\"']{1,200})(?=@[\w\[])|https?://([\w-]{20,200})(?=@)"),
     Shape(
         "bearer authorization",
         rf"(?i:\bbearer +|\bauthorization(?:{_QUOTE})?[:=] ?(?:{_QUOTE})?(?:[a-z]{{3,10}} +)?)"
         r"((?=[a-z]{0,40}[^a-z\s.,-])[\w.~+/=-]{8,})",
     ),
-    Shape("cookie:", r"(?i:\b(?:set-)?cookie: ?)([^\s=]{1,100}=[^\n\"']+)"),
-    Shape(f"{_NAME_CLUES} pwd=", rf"(?:{_STRONG_NAME.upper()}|TOKEN|_PASS|_PWD|_KEY|;Pwd|;Password)={_ARGUMENT}"),
-    Shape(_NAME_CLUES, rf"(?i:{_STRONG_NAME}){_ASSIGNED}{_QUOTED}"),
-    Shape(_NAME_CLUES, rf"(?i:--[a-z-]{{0,20}}{_ANY_NAME}|aws_secret_access_key|_authToken)[ =]{_ARGUMENT}"),
+    Shape(
+        "cookie curl",
+        rf"(?:(?i:cookies?){_ASSIGNED}|--cookie(?:=|{_SPACE})|\bcurl{_SAME_COMMAND}-b(?:{_SPACE})?)(?:{_QUOTE})?"
+        r"""([\w.%-]{1,100}=(?:(?<==)"[^\s"]{1,200}"|[^\n"'])+)""",
+    ),
+    Shape("cookie", rf"(?i:cookies){_ASSIGNED}\{{((?= ?{_QUOTE})[^}}\n]+)"),
+    Shape(f"{_NAME_CLUES} pwd=", rf"(?:{_VARIABLE}\]?|;Pwd|;Password)={_ARGUMENT}"),
+    Shape(f"{_NAME_CLUES} pwd", rf"(?:(?i:{_STRONG_NAME})|{_VARIABLE}){_ASSIGNED}{_QUOTED}"),
+    Shape(_NAME_CLUES, rf"(?i:{_STRONG_NAME}){_ASSIGNED}{_LITERAL}"),
+    # The name and the value as two arguments, or as two fields.
+    Shape(_NAME_CLUES, rf"(?i:set|put)\w{{0,20}}\({_QUOTE}\w{{0,60}}{_VARIABLE}{_QUOTE}, ?{_QUOTED}"),
+    Shape(_NAME_CLUES, rf"\b(?:ENV|setenv|setx|set -g?x) \w{{0,60}}{_VARIABLE} {_ARGUMENT}"),
+    Shape("value", rf"{_VARIABLE}(?:{_QUOTE})?,?\s{{1,40}}(?:{_QUOTE})?value{_ASSIGNED}{_ARGUMENT}"),
+    Shape(_NAME_CLUES, rf"(?i:--[a-z-]{{0,20}}{_ANY_NAME}|aws_secret_access_key|_authToken)(?:=|{_SPACE}){_ARGUMENT}"),
     Shape(_NAME_CLUES, rf"<(?i:{_ANY_NAME})>([^<\n]{{3,200}})"),
     Shape("password identified", rf"\b(?:PASSWORD|IDENTIFIED BY) {_QUOTED}|\blogin \S{{1,100}} password {_WORD}"),
-    Shape("curl", rf"\bcurl{_SAME_COMMAND}(?:-u|--user) ?[\"']?[^\s:]{{1,100}}:([^\s\"']+)"),
+    Shape(
+        "curl",
+        rf"\bcurl{_SAME_COMMAND}(?:-[a-zA-Z]{{0,5}}[uU]|--(?:proxy-)?user=?)(?:{_SPACE})?"
+        r"""(?:'[^\s:]{1,100}:([^\n']+)|"[^\s:]{1,100}:([^\n"]+)|[^\s:]{1,100}:["']?([^\s"']+))""",
+    ),
     Shape(
         "mysql sshpass login redis-cli secret",
-        rf"\b(?:mysql\w{{0,8}}(?= ){_SAME_COMMAND}-p|sshpass -p ?|login{_SAME_COMMAND}-p |redis-cli{_SAME_COMMAND}-a "
-        rf"|secret set{_SAME_COMMAND}(?:--body|-b) ){_ARGUMENT}",
+        rf"\b(?:mysql\w{{0,8}}(?=\s){_SAME_COMMAND}-p|sshpass -p ?|login{_SAME_COMMAND}-p{_SPACE}"
+        rf"|redis-cli{_SAME_COMMAND}-a{_SPACE}|secret set{_SAME_COMMAND}(?:--body|-b){_SPACE}){_ARGUMENT}",
     ),
 )
 

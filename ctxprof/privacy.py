@@ -25,12 +25,14 @@ def mask(text: str) -> str:
 
 def mask_json(value: Any, key: str = "") -> Any:
     """A copy of a JSON value for a trace. Only sure credentials are masked, since a replay depends on the rest."""
+    if isinstance(value, str | int) and value is not True and value and re.search(credentials.SECRET_FIELD, key):
+        return MASK
     if isinstance(value, str):
-        if value and re.search(credentials.SECRET_FIELD, key):
-            return MASK
         return value if key in _SEALED_KEYS else _mask(value, credentials.CERTAIN)
     if isinstance(value, dict):
-        return {name: mask_json(one, name) for name, one in value.items()}
+        label = value.get("name") or value.get("key")  # of {"name": "DB_PASSWORD", "value": ...}
+        fields = {"value": label} if isinstance(label, str) else {}
+        return {name: mask_json(one, fields.get(name) or name) for name, one in value.items()}
     return [mask_json(one, key) for one in value] if isinstance(value, list) else value
 
 

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxprof.privacy import MASK, clean, excerpt, mask
+from ctxprof.privacy import MASK, clean, excerpt, mask, mask_json
 from tests.helpers import CASES, EXAMPLE, ROOT, run, save
 
 CORE = "Zq9Xw7Vk5"  # in every planted credential; these are put together here so that no scanner takes them for real
@@ -49,6 +49,50 @@ CREDENTIALS = [
     f"CREATE USER a WITH PASSWORD '{CORE}'",
     f"token: {CORE}",
 ]
+# Sure enough to be masked in a trace too.
+SURE = [
+    f"curl -sS \\\n  -u bob:{CORE} \\\n  https://example.com",
+    f"curl 'https://example.com?a=1&b=2' -H 'A: b; c' -su \\\r\n 'bob:my {CORE}'",
+    f"curl `\n --user=bob:{CORE}",
+    f"mysql \\\n -p{CORE}",
+    f"deploy --password \\\n {CORE}",
+    f"DB_PASSWORD='${CORE}' ./run",
+    f'password = "it\'s \\"{CORE}"',
+    f"secret = b'a\\{CORE}'",
+    f'password = """{CORE}"""',
+    f"const apiKey = `{CORE}`",
+    f'os.environ["API_KEY"] = "{CORE}"',
+    f"ENV['DEPLOY_TOKEN'] = '{CORE}'",
+    f'os.Setenv("STRIPE_KEY", "{CORE}")',
+    f"ENV DB_PASSWORD {CORE}",
+    f"- name: DB_PASSWORD\n  value: {CORE}",
+    f"curl -b 'a=1; sid={CORE}' x",
+    f"wget --cookie sid={CORE}",
+    f'{{"Cookie": "sid={CORE}"}}',
+    f'Set-Cookie: sid="{CORE}"; Secure',
+    f"get(url, cookies={{'sid': '{CORE}'}})",
+    f"https://a.webhook.office.com/webhookb2/{CORE * 2}@b/IncomingWebhook/{CORE}",
+    f"https://discordapp.com/api/webhooks/1/{CORE * 3}",
+    f"https://hooks.slack.com/triggers/T1/{CORE}",
+    f"https://chat.example.com/hooks/{CORE * 3}",
+    f"https://jo@example.com:{CORE}@example.com/x.git",
+    f"password: {CORE}",
+    f"my Password: {CORE} and my name",
+    f"client_secret = {CORE}",
+]
+CREDENTIALS += SURE
+
+
+@pytest.mark.parametrize("credential", SURE)
+def test_a_sure_credential_is_masked_in_a_trace(credential):
+    assert CORE not in str(mask_json({"text": [credential]}))
+
+
+def test_a_trace_masks_secret_fields_and_keeps_code():
+    secrets = [{"password": 123456}, {"value": CORE, "key": "DB_PASSWORD"}, "password: swordfish"]
+    assert mask_json(secrets) == [{"password": MASK}, {"value": MASK, "key": "DB_PASSWORD"}, f"password: {MASK}"]
+    code = ["password: str", "f(password=password)", "secret = load()", "password: must be long", {"page_token": "x1"}]
+    assert mask_json(code) == code
 
 
 @pytest.mark.parametrize("credential", CREDENTIALS)
@@ -70,6 +114,8 @@ def test_a_credential_is_masked(credential):
         "cat mysql.log; find . -path foo",
         "http://localhost:3000/@vite/client",
         "git@example.com:team/repo.git",
+        "https://example.com/docs/hooks/reference-for-plugin-authors",
+        "PASSWORD=\"$DB_PASSWORD\" TOKEN='${{ secrets.A }}'",
         "std::error::Error and tests/test_a.py::TestA::test_b",
     ],
 )
@@ -88,7 +134,23 @@ def test_cutting_never_exposes_a_part_of_one(width, padding, credential):
 
 
 @pytest.mark.parametrize(
-    "unit", ["token", "sk-", "://a:", "eyJ", "curl ", "bearer ", "-----BEGIN ", "key= ", "login ", "a:@", "password"]
+    "unit",
+    [
+        "token",
+        "sk-",
+        "://a:",
+        "eyJ",
+        "curl ",
+        "bearer ",
+        "-----BEGIN ",
+        "key= ",
+        "login ",
+        "a:@",
+        "password",
+        "://hook/",
+        "curl 'a' ",
+        "cookie=",
+    ],
 )
 def test_long_runs_do_not_make_the_patterns_backtrack(unit):
     assert mask(unit * 30_000).startswith(unit[:2])
