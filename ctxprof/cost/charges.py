@@ -26,8 +26,10 @@ KINDS = ("cache_read", "cache_write", "fresh_input", "output", "server")
 _NOTHING = (0.0,) * len(KINDS)
 
 
-def charges(thread: Thread, options: Options) -> Iterator[Charge]:
-    caches = any(turn.usage.cache_read for turn in thread.turns if turn.usage)
+def charges(thread: Thread, options: Options, *, coding_agent: bool = False) -> Iterator[Charge]:
+    """A coding agent is taken to use the cache, unless its usage shows otherwise."""
+    reads = [turn.usage.cache_read for turn in thread.turns if turn.usage]
+    caches = any(reads) if reads else coding_agent
     long_share = 0.0
     before = 0
     for turn in thread.turns:

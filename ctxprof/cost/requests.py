@@ -22,7 +22,8 @@ class Requests:
         self.session, self.options, threads = session, options, session.threads
         self.turns = [turn for thread in threads for turn in thread.turns]
         self.blocks = [block for thread in threads for block in thread.blocks]
-        self.charges = [charge for thread in threads for charge in charges(thread, options)]
+        known = session.agent is not None
+        self.charges = [charge for thread in threads for charge in charges(thread, options, coding_agent=known)]
 
         lengths = np.array([len(thread.turns) for thread in threads], np.int64)
         firsts = np.cumsum(lengths) - lengths

@@ -211,3 +211,9 @@ def test_a_tier_at_the_end_of_a_models_name_is_a_setting():
     fast = listed("claude-opus-4-8", usage, price_context={"speed": "fast"})
     assert bill_of("anthropic/claude-opus-4.8-fast", usage).total == approx(fast)
     assert bill_of("claude-opus-4-8-flex", usage).total is None
+
+
+def test_a_coding_agent_that_logs_no_usage_is_taken_to_use_the_cache():
+    thread = Thread("main", turns=[Turn(None, "gpt-4o", AT, input_tokens=size) for size in (9_000, 10_000)])
+    reads = [[one.read for one in charges(thread, Options(), coding_agent=known)] for known in (True, False)]
+    assert reads == [[0, 9_000], [0, 0]]
