@@ -16,15 +16,16 @@ def measure(scratch: Path) -> Iterator[Result]:
             folder.mkdir()
             for number in range(count):
                 write(folder, number)
-        for command in (["scan", "--no-cache"], ["check", "--max-peak", "1m"]):
-            few, many = (watch([*CTXPROF, *command, "--jobs", "1", folder], env) for folder in folders.values())
+        for command in (["scan", "--no-cache", "--jobs", "1"], ["check", "--max-peak", "900k"]):
+            few, many = (watch([*CTXPROF, *command, folder], env) for folder in folders.values())
             ratio = many.seconds / few.seconds
             detail = f"{many.seconds:.1f} s, {many.megabytes:.0f} MB; {ratio:.1f}x the time of 50"
             yield Result(f"{command[0]} of 500 {name}", detail, many.exit_code == 0 and ratio <= MOST_GROWTH)
 
 
 def _records(id: str, envelope: inputs.Json) -> Iterator[inputs.Json]:
-    for record in inputs.reads([inputs.log_lines(12, turn) for turn in range(5)], "gpt-5.4"):
+    *until_the_answer, _ = inputs.reads([inputs.log_lines(12, turn) for turn in range(5)], "gpt-5.4")
+    for record in until_the_answer:
         if "id" in record["message"]:
             record["message"]["id"] += id
         yield record | envelope

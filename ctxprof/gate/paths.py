@@ -23,6 +23,7 @@ from ctxprof.privacy import excerpt
 from ctxprof.profiles import Profile
 from ctxprof.readers.discovery.lookup import locate
 from ctxprof.readers.discovery.walk import find_transcripts
+from ctxprof.readers.files.database import is_database
 from ctxprof.units import plural
 
 
@@ -71,7 +72,7 @@ def check_paths(
             used.add(given.folder)
     outcome = Outcome([one.judgement for one in judged], notes)
     outcome.files = [file for one in judged for file in one.files or [one.judgement.name]]
-    for folder in filter(_is_folder, paths):
+    for folder in filter(_holds_many, paths):
         if folder not in used:
             outcome.judgements.append(Judgement(folder, problems=[Problem("no transcript found", Place(folder))]))
     if save_baseline:
@@ -79,6 +80,10 @@ def check_paths(
     elif before:
         _judge_growth(outcome, judged, before, limits.max_growth)
     return outcome
+
+
+def _holds_many(path: str) -> bool:
+    return _is_folder(path) or is_database(path)
 
 
 def _is_folder(path: str) -> bool:
@@ -91,6 +96,8 @@ def _inputs(paths: Sequence[str]) -> list[_Input]:
         if _is_folder(path):
             found = sorted(find_transcripts([path]))
             inputs += [_Input(str(file), file.relative_to(path).as_posix(), path) for file in found]
+        elif is_database(path):
+            inputs += [_Input(str(one), one.name, path) for one in find_transcripts([path])]
         else:
             file = locate(path)
             inputs.append(_Input(file, Path(file).name))

@@ -66,3 +66,7 @@ def test_input_past_a_limit_is_refused(tmp_path, monkeypatch, limit, value):
 def test_a_broken_archive_is_one_clear_error(tmp_path):
     with pytest.raises(CtxprofError, match="cannot read"):
         read(tmp_path, gzip.compress(b"\n".join(LINES))[:-20])
+
+
+def test_a_last_line_that_is_finished_but_invalid_is_a_loss(tmp_path):
+    assert read(tmp_path, LINES[0] + b"\n" + LINES[1][:-1] + b",}\n") == ([0], [("damaged", 2, True)])

@@ -242,3 +242,10 @@ def test_coworks_tasks_are_scanned_without_their_copies(home):
     path = claude(task / ".claude/projects/-task/s.jsonl", "s")
     claude(task / "audit.jsonl", "s")
     assert find_transcripts(default_folders()) == find_transcripts([task]) == [path]
+
+
+def test_openclaws_archived_sessions_are_scanned(home):
+    folder = home / ".openclaw/agents/main/sessions"
+    archived = save(folder / "p1.jsonl.reset.2026-09-21T14-13-20.000Z", [pi_header(), pi_reply("a", None, "", 8)])
+    save(folder / "p1.trajectory.jsonl", [{}])
+    assert find_transcripts(default_folders()) == [archived]

@@ -155,3 +155,12 @@ def test_another_programs_database_and_a_broken_one_are_refused(tmp_path):
         read_path(tmp_path / "other.db")
     (tmp_path / "opencode.db").write_bytes((tmp_path / "other.db").read_bytes()[:60] + b"\xff" * 5000)
     assert run("check", tmp_path, "--max-peak", "1k").exit_code == 2
+
+
+def test_the_gate_judges_each_session_and_an_empty_database_does_not_pass(store):
+    assert run("check", store.path, "--max-peak", "2k").exit_code == 2
+    store.new("ses_A", 1000)
+    store.new("ses_unused")
+    assert run("check", store.path, "--max-peak", "2k").exit_code == 0
+    store.new("ses_B", 4000)
+    assert run("check", store.path, "--max-peak", "2k").exit_code == 1

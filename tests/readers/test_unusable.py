@@ -10,7 +10,7 @@ from tests.helpers import run, save
         ({"type": "init", "session_id": "abc", "model": "gemini-2.5-pro"}, "`ctxprof abc`"),
         ({"session_id": "abc", "response": "Done.", "stats": {}}, "`ctxprof abc`"),
         ({"type": "result", "subtype": "success", "num_turns": 2, "session_id": "abc"}, "stream-json --verbose"),
-        ({"type": "step_start", "sessionID": "abc", "part": {}}, "`opencode export abc`"),
+        ({"type": "step_start", "sessionID": "abc", "part": {}}, "`ctxprof abc`"),
         ({"session_id": "abc", "ts": 1, "text": "hello"}, "prompt history"),
         ({"display": "hello", "pastedContents": {}, "sessionId": "abc"}, "prompt history"),
         ({"sessionId": "abc", "messageId": 0, "type": "user", "message": "hello"}, "prompt log"),

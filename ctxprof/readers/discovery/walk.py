@@ -79,5 +79,7 @@ def _is_sidecar(path: Path, neighbours: set[str]) -> bool:
         return True
     if name == "audit.jsonl" and ".claude" in neighbours:  # Cowork's copy of the session
         return True
+    if name.endswith(".trajectory.jsonl") and path.parent.match("agents/*/sessions"):  # OpenClaw's
+        return True
     is_workflow_state = name.startswith("wf_") and path.parent.name == "workflows"
     return name in _SIDECARS or name.endswith(".meta.json") or is_workflow_state

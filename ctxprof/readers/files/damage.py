@@ -108,7 +108,8 @@ def _decode(text: str, start: int) -> tuple[Any, int]:
     return orjson.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace")), end
 
 
-def excuse_torn_end(diagnostics: list[Diagnostic], last_line: Place) -> None:
+def excuse_torn_end(diagnostics: list[Diagnostic], last_line: Place, line: bytes) -> None:
     """A file that is still being written ends mid-record: that loses nothing which was finished."""
-    if diagnostics and diagnostics[-1].at == last_line and diagnostics[-1].kind == "damaged":
+    is_finished = line.endswith(b"\n") and line.rstrip().endswith(b"}")
+    if not is_finished and diagnostics and diagnostics[-1].at == last_line and diagnostics[-1].kind == "damaged":
         diagnostics[-1] = Diagnostic("torn", "the last line is unfinished; skipped", last_line)

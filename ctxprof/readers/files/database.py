@@ -5,10 +5,12 @@ The agent may be writing to it. Nothing is created or changed beside it, which S
 
 import os
 import re
+import sys
+import time
 from collections.abc import Callable, Collection
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import IO, TYPE_CHECKING, TypeVar
 
 from ctxprof.errors import CtxprofError
 
@@ -20,6 +22,8 @@ T = TypeVar("T")
 _MAGIC = b"SQLite format 3\0"
 _ADDRESS = re.compile(r"(.+)#([\w-]+)", re.DOTALL)
 _ATTEMPTS = 3
+_LOCK_ATTEMPTS = 100
+_READERS_BYTES = (510, 0x40000002)  # the length and start of the range that SQLite's readers lock
 
 
 def is_database(path: str | Path) -> bool:
@@ -72,16 +76,35 @@ def query(path: str | Path, tables: Collection[str], ask: "Callable[[Connection]
 def _ask_once(path: str | Path, tables: Collection[str], ask: "Callable[[Connection], T]") -> tuple[T, bool]:
     """The answer, and whether SQLite's locks kept it consistent."""
     main, log = files(path)
-    if not log.exists():  # no agent has it open
-        return _ask(main, "immutable=1", tables, ask), False
-    if Path(f"{main}-shm").exists():
-        return _ask(main, "readonly_shm=1", tables, ask), True
+    with main.open("rb") as file:
+        _keep_the_log(file)
+        if not log.exists() or not log.stat().st_size:  # all is in the main file
+            return _ask(main, "immutable=1", tables, ask), False
+        if Path(f"{main}-shm").exists():
+            return _ask(main, "readonly_shm=1", tables, ask), True
     import shutil
     import tempfile
 
     with tempfile.TemporaryDirectory() as folder:  # SQLite must make an index of the log beside it
         copy, _ = (Path(shutil.copyfile(file, Path(folder) / file.name)) for file in (main, log))
         return _ask(copy, "", tables, ask), False
+
+
+def _keep_the_log(file: IO[bytes]) -> None:
+    """Take a reader's lock early. An agent that quit now would delete its log, and SQLite would make a new one."""
+    if sys.platform == "win32":
+        return
+    import fcntl
+
+    for _ in range(_LOCK_ATTEMPTS):
+        try:
+            fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB, *_READERS_BYTES)
+        except BlockingIOError:
+            time.sleep(0.01)
+        except OSError:  # the file system has no locks
+            return
+        else:
+            return
 
 
 def _ask(path: Path, option: str, tables: Collection[str], ask: "Callable[[Connection], T]") -> T:

@@ -32,11 +32,9 @@ _CONVERSATION = re.compile(
 )
 _JSON_LINE = re.compile(r'(?:[^{"\']{0,80}\s)?\[?\{\s*"|[\[{]\s*$')  # perhaps after a time or a label
 _LONGEST_PREAMBLE = 10_000  # lines
-_DATABASE = re.compile(
-    "|".join(
-        translate(store.files) for agent in AGENTS.values() for store in agent.stores if store.layout == "database"
-    )
-)
+_ARCHIVED = ("*.jsonl.reset.*", "*.jsonl.deleted.*")
+_DATABASES = [store.files for agent in AGENTS.values() for store in agent.stores if store.layout == "database"]
+_AGENTS_OWN = re.compile("|".join(map(translate, (*_ARCHIVED, *_DATABASES))))
 _OPENING_LINES = 50
 _OPENING_CHARACTERS = 400
 _LONGEST_PIECE = 1 << 20
@@ -92,11 +90,11 @@ def survey(folder: Path) -> tuple[list[Path], list[Path], list[Path]]:
     broken: list[Path] = []
     for entry in entries:
         name = plain_name(entry.name)
-        is_json = name.lower().endswith(_SUFFIXES)
+        is_json = name.lower().endswith(_SUFFIXES) or bool(_AGENTS_OWN.fullmatch(name))
         try:
             if entry.is_dir():
                 folders.append(folder / entry.name)
-            elif entry.is_file() and (is_json or _DATABASE.fullmatch(name) or _has_json(folder / entry.name)):
+            elif entry.is_file() and (is_json or _has_json(folder / entry.name)):
                 files.setdefault(name, folder / entry.name)
             elif is_json:
                 entry.stat()  # raises for a link that leads nowhere
@@ -109,7 +107,7 @@ def survey(folder: Path) -> tuple[list[Path], list[Path], list[Path]]:
 def may_be_transcript(name: str) -> bool:
     """By its name alone."""
     stem, dot, suffix = plain_name(name).lower().rpartition(".")
-    return (dot + suffix if stem else "") in _SUFFIXES + _VAGUE_SUFFIXES or bool(_DATABASE.fullmatch(name))
+    return (dot + suffix if stem else "") in _SUFFIXES + _VAGUE_SUFFIXES or bool(_AGENTS_OWN.fullmatch(name))
 
 
 def _has_json(path: Path) -> bool:

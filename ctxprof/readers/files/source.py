@@ -109,7 +109,7 @@ class Source:
         if damage.opens_document([line for _, line in opening]):
             yield from self._parse_document(chain(opening, lines))
             return
-        name, number = self.name, 0
+        name, number, line = self.name, 0, b""
         for number, line in chain(opening, lines):
             try:
                 value = orjson.loads(line)
@@ -124,7 +124,7 @@ class Source:
                 yield Place(name, number), value
             else:
                 yield from _records_of(value, Place(name, number))
-        damage.excuse_torn_end(self.diagnostics, Place(name, number))
+        damage.excuse_torn_end(self.diagnostics, Place(name, number), line)
 
     def _skip_preamble(self, lines: Iterator[tuple[int, bytes]]) -> list[tuple[int, bytes]]:
         """Returns the first line after it, if there is one."""

@@ -28,7 +28,7 @@ _KINDS = (
         "step_start",
         ("part",),
         "sessionID",
-        "`opencode run --format json` output has no prompts; save `opencode export {id}` and profile that",
+        f"`opencode run --format json` output has no prompts; {_BY_ID}",
     ),
     (None, ("ts", "text"), "session_id", f"Codex's prompt history has no replies; {_BY_ID}"),
     (None, ("display", "pastedContents"), "sessionId", f"Claude Code's prompt history has no replies; {_BY_ID}"),

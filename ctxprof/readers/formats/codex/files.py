@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ctxprof.agents.codex import FOLDERS
 from ctxprof.readers.content import fields
 from ctxprof.readers.files import peek
 
-FOLDERS = ("sessions", "archived_sessions")
 _NAME = re.compile(r"rollout-(\d{4}-\d\d-\d\d)?")
 _DATE_LENGTH = len("YYYY-MM-DD")
 _DATED_LEVELS = 3

@@ -47,6 +47,8 @@ class Chat:
                 self._reply(data, time, at)
             case "tool.execution_complete":
                 self._result(data, time, at)
+            case "session.truncation":  # it does not say which messages left
+                builder.note("partial", at)
             case "session.compaction_start":
                 self._compaction_began = builder.history()
             case "session.compaction_complete":
