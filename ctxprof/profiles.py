@@ -105,9 +105,9 @@ class Profile:
 
     @_lazy
     def advice(self) -> Advice:
-        from ctxprof.advice import advise
+        from ctxprof.advice import Case, advise
 
-        return advise(self.requests, self.waste, self.bill, self.cache_misses)
+        return advise(Case(self.requests, self.waste, self.bill, self.cache_misses, self.timing))
 
     @_lazy
     def audit(self) -> "Audit":

@@ -3,10 +3,11 @@
 from hypothesis import strategies as st
 
 from ctxprof.actions.prompts import prompts_of
-from ctxprof.advice import advise
+from ctxprof.advice import Case, advise
 from ctxprof.cost import Requests, block_costs, find_cache_misses, price_session
 from ctxprof.model.options import Options, Price
 from ctxprof.model.session import Action, Block, Call, Compaction, Place, Session, Thread, Turn, Usage
+from ctxprof.timing import split_time
 
 AT = Place("synthetic")
 START = 1_780_000_000.0
@@ -83,7 +84,8 @@ def costs_for(session, options, **span):
 
 def advice_for(session, waste=(), options=FIXED):
     bill = bill_for(session, options)
-    return advise(Requests(session, options), list(waste), bill, find_cache_misses(session, options))
+    misses = find_cache_misses(session, options)
+    return advise(Case(Requests(session, options), list(waste), bill, misses, split_time(session)))
 
 
 @st.composite

@@ -1,5 +1,6 @@
-"""What a rule is given, and what it hands back."""
+"""What a rule is given."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -7,11 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ctxprof.advice.change import Change, Cuts
+from ctxprof.advice.fixes import Fixes
+from ctxprof.advice.needs import Needs
 from ctxprof.advice.replay import replay
-from ctxprof.agents import agent_named
 from ctxprof.cost.requests import Requests
 from ctxprof.model.cost import Bill, CacheMiss
-from ctxprof.model.session import Block
+from ctxprof.model.session import Block, Call, Thread
+from ctxprof.model.timing import Timing
 from ctxprof.model.waste import WasteItem
 
 
@@ -22,21 +25,47 @@ class Saving(NamedTuple):
 
 
 class Case:
-    """One session and what the other stages found in it."""
+    """One session and what the other stages found in it. Turns and places are those of `Requests`."""
 
-    def __init__(self, requests: Requests, waste: list[WasteItem], bill: Bill, cache_misses: list[CacheMiss]) -> None:
-        self.session = requests.session
+    def __init__(
+        self,
+        requests: Requests,
+        waste: list[WasteItem],
+        bill: Bill,
+        cache_misses: list[CacheMiss],
+        timing: Timing | None,
+    ) -> None:
+        self.requests = requests
         self.waste = waste
         self.bill = bill
         self.cache_misses = cache_misses
-        self.options = requests.options
-        self.agent = agent_named(self.session.agent).remedies
-        self.requests = requests
-        self.input_tokens = int(self.requests.window.sum())
+        self.timing = timing
+        self.session, self.options = requests.session, requests.options
+        self.fixes = Fixes(self.session)
+        self.agent = self.fixes.agent
+        self.needs = Needs(requests)
+        self.input_tokens = int(requests.window.sum())
+        self._firsts = list(requests.first_turn.values())
 
     @cached_property
     def place(self) -> dict[Block, int]:
         return {block: place for place, block in enumerate(self.requests.blocks)}
+
+    @cached_property
+    def results(self) -> list[tuple[Block, Call]]:
+        """The tool results that were sent, with their calls."""
+        blocks = self.requests.blocks
+        return [(one, one.call) for one in blocks if one.segment == "tool_result" and one.call and one.carried]
+
+    @cached_property
+    def calls(self) -> list[list[Call]]:
+        """By the turn that made them."""
+        calls: list[list[Call]] = [[] for _ in self.requests.turns]
+        for thread, first in self.requests.first_turn.items():
+            for call in thread.calls:
+                if call.turn is not None and call.turn < len(thread.turns):
+                    calls[first + call.turn].append(call)
+        return calls
 
     @cached_property
     def prompted(self) -> set[int]:
@@ -48,6 +77,20 @@ class Case:
             for prompt in thread.prompts[1:]
         }
 
+    @cached_property
+    def openings(self) -> set[int]:
+        """The turns that do not simply go on from the one before, and the end of the last thread."""
+        openings = {len(self.requests.turns)}
+        for thread, first in self.requests.first_turn.items():
+            openings |= {first, *(first + prompt.start for prompt in thread.prompts)}
+            openings |= {first + mark.turn for mark in thread.compactions if mark.kind != "thinking"}
+        return openings
+
+    def thread_of(self, turn: int) -> tuple[Thread, int]:
+        """With its first turn."""
+        index = bisect_right(self._firsts, turn) - 1
+        return self.session.threads[index], self._firsts[index]
+
     def turn(self, miss: CacheMiss) -> int:
         return self.requests.first_turn[miss.thread] + miss.turn
 
@@ -57,10 +100,14 @@ class Case:
         ranked = sorted(misses, key=lambda miss: -miss.tokens)
         return {(turn := self.turn(miss)): min(read[turn] + miss.tokens, window[turn]) for miss in ranked}
 
-    def shrink(self, blocks: Sequence[Block], by: Sequence[int]) -> Change:
-        """The blocks are smaller from the moment that they arrive."""
-        place = np.array([self.place[block] for block in blocks], np.int64)
-        return Change(Cuts(place, self.requests.start[place], self.requests.end[place], np.array(by, np.float64)))
+    def shrink(self, by: dict[Block, int]) -> Change:
+        """The blocks are smaller by so many tokens from the moment that they arrive."""
+        place = np.array([self.place[block] for block in by], np.int64)
+        tokens = np.array(list(by.values()), np.float64)
+        return Change(Cuts(place, self.requests.start[place], self.requests.end[place], tokens))
+
+    def halve(self, blocks: Sequence[Block]) -> Change:
+        return self.shrink({block: block.tokens // 2 for block in blocks})
 
     def remove(self, items: Iterable[WasteItem]) -> Change:
         rows = np.array([(self.place[item.block], *span) for item in items for span in item.spans], np.int64)
@@ -75,15 +122,3 @@ class Case:
         if total and (not tokens or abs(total - outcome.cost) > 1e-9 * total):
             return Saving(tokens, total - outcome.cost, 1 - outcome.cost / total)
         return Saving(tokens, None, tokens / max(self.input_tokens, 1))  # it touches no turn that has a price
-
-
-class Proposal(NamedTuple):
-    headline: str
-    action: str
-    assumption: str
-    change: Change
-    if_dearer: tuple[str, str] | None = None  # the title and the action, should a loss be worth a warning
-    least_share: float = 0.02  # of the bill, below which it is not worth the trouble
-    supposed: bool = False  # its cut is a "what if", where the others' are measured
-    names: str = ""
-    lead: Block | None = None  # the thing named, if that need not be the biggest cut

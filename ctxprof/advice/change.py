@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ctxprof.cost.prices import Tariff
 from ctxprof.cost.spans import Floats, Ints
 from ctxprof.model.waste import Span
 
@@ -22,18 +23,22 @@ class Cuts(NamedTuple):
 NO_CUTS = Cuts(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
 
 
-class Summary(NamedTuple):
-    """One more request, before `turn`, in which the model writes so many tokens about the history."""
+class Extra(NamedTuple):
+    """More requests, just before `turn`: one that sends the window again, or those of a subagent."""
 
     turn: int
-    tokens: int
+    output: int
+    elsewhere: tuple[float, float] | None = None  # the tokens that a subagent reads from its cache, and the new ones
 
 
 @dataclass(slots=True)
 class Change:
     cuts: Cuts = NO_CUTS  # those of one block do not overlap in time
     waste: bool = False  # its tokens are ones that no other change of this kind claims
-    summary: Summary | None = None
+    extras: list[Extra] = field(default_factory=list)
+    skipped: list[int] = field(default_factory=list)  # turns with no request of their own; never a thread's last
+    unwritten: dict[int, int] = field(default_factory=dict)  # output tokens that a turn would not write
+    tariffs: dict[int, Tariff] = field(default_factory=dict)  # turns that would run on another model
     kept: list[Span] = field(default_factory=list)  # cached tokens that would stay in the window instead of leaving
     reads: dict[int, float] = field(default_factory=dict)  # turns that would read another amount from the cache
     long_share: dict[int, float] = field(default_factory=dict)  # turns that would write with another lifetime
@@ -44,11 +49,13 @@ def combine(changes: Sequence[Change], turns: int) -> Change:
     """All at once. Where two cut the same block in the same turn, they are taken to mean the same tokens."""
     combined = Change(_deepest(changes, turns + 1))
     for change in changes:
-        combined.summary = combined.summary or change.summary
+        combined.extras += change.extras
+        combined.skipped += change.skipped
         combined.reads |= change.reads
         combined.long_share |= change.long_share
         combined.cached += change.cached
         combined.kept += change.kept
+    combined.extras = list(dict.fromkeys(combined.extras))
     return combined
 
 

@@ -1,13 +1,14 @@
 """Prices a session again with a change applied. The agent is taken to do the same work with less in its window."""
 
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from ctxprof.advice.change import Change, Cuts, Summary
+from ctxprof.advice.change import Change, Cuts, Extra
 from ctxprof.cost.prices import rates_at
-from ctxprof.cost.requests import Requests, input_cost
-from ctxprof.cost.spans import SpanTree, per_turn
+from ctxprof.cost.requests import Requests, input_cost, part_rates
+from ctxprof.cost.spans import Floats, SpanTree, per_turn
 
 
 class Outcome(NamedTuple):
@@ -36,15 +37,33 @@ def replay(requests: Requests, change: Change) -> Outcome:
         windows.size, windows.read, windows.cached = windows.size + kept, windows.read + kept, windows.cached + kept
     long_share = requests.long_share.copy()
     long_share[list(change.long_share)] = list(change.long_share.values())
-    summarised, summary_cost = _summarise(requests, windows, change.summary) if change.summary else (0.0, 0.0)
+    extra_tokens, extra_cost = _extras(requests, windows, change.extras, long_share)
+    made = _skip(windows, change.skipped)
 
     rates = requests.rates.copy()
     may_change_tier = ((windows.size <= rates[:, 0]) & (rates[:, 0] > 0)) | (windows.size > requests.window)
-    for turn in np.flatnonzero(may_change_tier & requests.priced):
-        rates[turn] = rates_at(requests.charges[turn].tariff, int(windows.size[turn]))[:6]
+    tariffs = {
+        turn: requests.charges[turn].tariff for turn in np.flatnonzero(may_change_tier & requests.priced).tolist()
+    }
+    for turn, tariff in (tariffs | change.tariffs).items():
+        rates[turn] = rates_at(tariff, int(windows.size[turn]))[:6]
     inputs = input_cost(rates, long_share, windows.size, windows.read, windows.cached - windows.read)
-    cost = (inputs * requests.passes + requests.fixed).sum() + summary_cost
-    return Outcome(round(windows.size.sum() + summarised), float(cost))
+    cost = (inputs * requests.passes) @ made + requests.fixed.sum() + extra_cost
+    cost -= sum(tokens * rates[turn, 5] for turn, tokens in change.unwritten.items())
+    cost -= sum(requests.turns[one].output_tokens * (requests.rates[one, 5] - rates[one, 5]) for one in change.tariffs)
+    return Outcome(round(float(windows.size @ made) + extra_tokens), float(cost))
+
+
+def most_saved(requests: Requests, change: Change) -> float:
+    """A quick ceiling on the dollars saved by a change that only cuts text and skips requests; else infinity."""
+    if change.reads or change.long_share or change.tariffs or change.unwritten or requests.rates[:, 0].any():
+        return inf
+    cuts = change.cuts
+    removed = per_turn(cuts.start, cuts.end, cuts.tokens, len(requests.turns))
+    removed[change.skipped] = requests.window[change.skipped]
+    read, write, fresh = part_rates(requests.rates, requests.long_share)
+    unread = np.minimum(removed, requests.window - requests.read)
+    return float((unread * np.maximum(write, fresh) + (removed - unread) * read) @ requests.passes)
 
 
 def _cut(requests: Requests, windows: _Windows, cuts: Cuts, *, moved: bool) -> None:
@@ -69,9 +88,30 @@ def _cut(requests: Requests, windows: _Windows, cuts: Cuts, *, moved: bool) -> N
         np.minimum.at(windows.read, turn, requests.layout.before(place, turn) - removed.before(place, turn))
 
 
-def _summarise(requests: Requests, windows: _Windows, summary: Summary) -> tuple[float, float]:
-    """The size and the cost of a request that follows the turn before at once, while its cache is warm."""
-    before = summary.turn - 1
-    _, read_rate, _, _, fresh_rate, output_rate = requests.rates[before]
-    size, cached = windows.size[before], windows.cached[before]
-    return size, cached * read_rate + (size - cached) * fresh_rate + summary.tokens * output_rate
+def _skip(windows: _Windows, skipped: list[int]) -> Floats:
+    """1 for each request that is still made. What a skipped one would have written, the next one writes."""
+    made = np.ones(len(windows.size))
+    for turn in sorted(set(skipped)):
+        made[turn] = 0
+        windows.read[turn + 1] = min(windows.read[turn + 1], windows.read[turn])
+    return made
+
+
+def _extras(requests: Requests, windows: _Windows, extras: list[Extra], long_share: Floats) -> tuple[float, float]:
+    """The size and the cost of requests that follow the turn before at once, while its cache is warm."""
+    if not extras:
+        return 0, 0
+    read_rate, write_rate, fresh_rate = part_rates(requests.rates, long_share)
+    tokens = cost = 0.0
+    for turn, output, elsewhere in extras:
+        before = turn - 1
+        size = windows.size[before]
+        # A cache that needs no writes shows only in what is read from it.
+        cached = (
+            size if requests.read[before : turn + 1].any() and not requests.written[before] else windows.cached[before]
+        )
+        read, new = elsewhere or (cached, size - cached)
+        new_rate = write_rate if elsewhere and requests.written[before] else fresh_rate
+        tokens += read + new
+        cost += read * read_rate[before] + new * new_rate[before] + output * requests.rates[before, 5]
+    return tokens, cost

@@ -1,10 +1,10 @@
 """Short names and figures for titles. Transcript text is masked before it is cut."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from ctxprof.model.session import Block
+from ctxprof.model.session import Block, Call
 from ctxprof.privacy import excerpt
 
 Key = TypeVar("Key")
@@ -31,6 +31,15 @@ def names(items: Sequence[str], width: int = 36) -> str:
     return ", ".join(shown) + (f" +{len(items) - len(shown)} more" if len(items) > len(shown) else "")
 
 
+def file_name(path: str) -> str:
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
+def family(call: Call) -> str:
+    """The program and its subcommand, or else the tool."""
+    return " ".join(call.action.family) or call.name
+
+
 def source(block: Block, width: int) -> str:
     """Where a block came from: the tool or the kind of text, and the file or the command."""
     action = block.call.action if block.call else None
@@ -38,13 +47,29 @@ def source(block: Block, width: int) -> str:
     if action and action.command and target:
         return excerpt(target, width)
     if not action or block.target in action.paths:
-        target = target.replace("\\", "/").rstrip("/").rpartition("/")[2]
+        target = file_name(target)
     return excerpt(f"{tool_name(block.label)} {target}", width)
 
 
-def heaviest(weighed: Iterable[tuple[Key, int]]) -> list[Key]:
+def heaviest(weighed: Iterable[tuple[Key, float]]) -> list[Key]:
     """The distinct keys, by their summed weight."""
-    totals: Counter[Key] = Counter()
+    totals: defaultdict[Key, float] = defaultdict(float)
     for key, weight in weighed:
         totals[key] += weight
-    return [key for key, _ in totals.most_common()]
+    return sorted(totals, key=lambda key: -totals[key])
+
+
+def grouped(blocks: Iterable[Block], by: Callable[[Block], Key]) -> dict[Key, list[Block]]:
+    """The most carried group first."""
+    groups: defaultdict[Key, list[Block]] = defaultdict(list)
+    for block in blocks:
+        groups[by(block)].append(block)
+    return dict(sorted(groups.items(), key=lambda item: -carried(item[1])))
+
+
+def carried(blocks: Iterable[Block]) -> int:
+    return sum(block.carried for block in blocks)
+
+
+def capital(words: str) -> str:
+    return words[:1].upper() + words[1:]

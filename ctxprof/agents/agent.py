@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from ctxprof.agents.remedies import Remedies
 from ctxprof.agents.store import Store
 from ctxprof.model.session import ActionKind
 
@@ -19,28 +20,6 @@ Role = (
         "read_plan",
     ]
 )
-
-
-class Remedies(NamedTuple):
-    """The commands and settings that advice names. Blanks in braces are filled by its rules."""
-
-    instructions: str = "the system prompt"  # where standing orders go
-    compact: str | None = None  # the commands of an interactive agent
-    start_afresh: str | None = None
-    compact_at: str = "Summarise the history in your agent loop once the window passes {thousands}k tokens"
-    lowest_compact_at: int = 0
-    cap_shell: str | None = None
-    cap_read: str | None = None
-    cap_mcp: str | None = None
-    delegate: str | None = None
-    prune: str | None = None
-    drop_server: str = "Leave {names} out of the tool list for this kind of task"
-    drop_tools: str = "Send only the tools that the task needs, or load the others on demand with tool search"
-    trim_prefix: str = "Move rarely needed instructions and examples out of the system prompt, behind a tool"
-    own_prefix: int = 0  # tokens of its system prompt and built-in tools, which the user cannot cut
-    lifetime: str | None = 'Set "ttl": "{ttl}" in cache_control'
-    subagent_lifetime: str | None = lifetime
-    start_caching: str = 'Add "cache_control": {"type": "ephemeral"} to the last message of each request'
 
 
 class Agent(NamedTuple):

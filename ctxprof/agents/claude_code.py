@@ -4,7 +4,8 @@ import re
 import unicodedata
 from pathlib import Path
 
-from ctxprof.agents.agent import Agent, Remedies
+from ctxprof.agents.agent import Agent
+from ctxprof.agents.remedies import ENVIRONMENT, Remedies, Setting, in_characters
 from ctxprof.agents.store import Store, homes
 
 _LONGEST_NAME = 200  # a longer one is cut here and gets a hash
@@ -34,6 +35,9 @@ def _project_folder(directory: str) -> str:
 _STORE = Store(_folders, "{project}/*", id_in_name=r"^(?!agent-)(.+)", project_folder=_project_folder)
 
 
+_SETTINGS = "~/.claude/settings.json"
+_COMPACTION_BUFFER = 33_000
+
 AGENT = Agent(
     name="claude-code",
     title="Claude Code",
@@ -60,25 +64,34 @@ AGENT = Agent(
         r"claude-3|claude-\w+-4(?![-.][7-9]\b)": (200_000, 1_000_000),  # these get the large one only when asked
         "claude": (1_000_000, 200_000),
     },
-    compaction_buffer=33_000,
+    compaction_buffer=_COMPACTION_BUFFER,
     longest_shell_seconds=600,
     subagents_reset_folder=True,
     remedies=Remedies(
         instructions="CLAUDE.md",
         compact="/compact",
         start_afresh="/clear",
-        compact_at="Run /autocompact {thousands}k to compact sooner",
-        lowest_compact_at=100_000,
-        cap_shell="BASH_MAX_OUTPUT_LENGTH={characters}",
-        cap_read="CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS={tokens}",
-        cap_mcp="MAX_MCP_OUTPUT_TOKENS={tokens}",
-        delegate="hand wide exploration to a subagent",
-        drop_server="Disable {names} with /mcp, or set ENABLE_TOOL_SEARCH=true to load tools on demand",
-        drop_tools="Set ENABLE_TOOL_SEARCH=true to load MCP tools on demand, or list unused ones in permissions.deny",
+        settings={
+            "compact_at": Setting(
+                ENVIRONMENT, "CLAUDE_CODE_AUTO_COMPACT_WINDOW={}", lambda size: size + _COMPACTION_BUFFER, "2.1.104"
+            ),
+            "cap_shell": Setting(ENVIRONMENT, "BASH_MAX_OUTPUT_LENGTH={}", in_characters, preview=1_200),
+            "cap_mcp": Setting(ENVIRONMENT, "MAX_MCP_OUTPUT_TOKENS={}", preview=600),
+            "lifetime": Setting(_SETTINGS, '"promptCacheTtl": "{}"', since="2.1.243"),
+            "subagent_lifetime": Setting(_SETTINGS, '"subagentPromptCacheTtl": "{}"', since="2.1.243"),
+            "effort": Setting(_SETTINGS, '"effortLevel": "{}"', since="2.1.76"),
+            "drop_servers": Setting(_SETTINGS, '"permissions": {"deny": [{}]}', lambda name: f'"mcp__{name}"'),
+            "drop_skills": Setting(
+                _SETTINGS, '"skillOverrides": {{}}', lambda name: f'"{name}": "user-invocable-only"', "2.1.129"
+            ),
+        },
+        delegates=True,
+        long_wait="one blocking call and a long timeout",
+        drop_tools=f"List them in permissions.deny in {_SETTINGS}",
+        tool_search="set ENABLE_TOOL_SEARCH=true to load tools on demand",
         trim_prefix="See its parts with /context; turn off unused servers (/mcp) and plugins (/plugin); trim CLAUDE.md",
         own_prefix=25_000,
-        lifetime='Set "promptCacheTtl": "{ttl}" in settings.json',
-        subagent_lifetime='Set "subagentPromptCacheTtl": "{ttl}" in settings.json',
         start_caching="Unset DISABLE_PROMPT_CACHING, and check that your gateway passes cache_control on",
+        hour_means_a_plan=True,
     ),
 )

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ctxprof.agents.agent import Agent, Remedies
+from ctxprof.agents.agent import Agent
+from ctxprof.agents.remedies import Remedies, Setting
 from ctxprof.agents.store import Store, homes
 
 FOLDERS = ("sessions", "archived_sessions")
@@ -11,6 +12,8 @@ FOLDERS = ("sessions", "archived_sessions")
 def _folders() -> list[Path]:
     return [home / name for home in homes("CODEX_HOME", ".codex") for name in FOLDERS]
 
+
+_CONFIG = "~/.codex/config.toml"
 
 AGENT = Agent(
     name="codex",
@@ -36,15 +39,15 @@ AGENT = Agent(
         instructions="AGENTS.md",
         compact="/compact",
         start_afresh="/new",
-        compact_at="Set model_auto_compact_token_limit = {thousands}000 in config.toml",
-        cap_shell="tool_output_token_limit = {tokens} in config.toml",
-        cap_read="tool_output_token_limit = {tokens} in config.toml",
-        cap_mcp="tool_output_token_limit = {tokens} in config.toml",
-        drop_server="Set enabled = false for {names} under mcp_servers in config.toml",
-        drop_tools="List them in the server's disabled_tools, under mcp_servers in config.toml",
+        settings={
+            "compact_at": Setting(_CONFIG, "model_auto_compact_token_limit = {}"),
+            "cap_shell": Setting(_CONFIG, "tool_output_token_limit = {}", since="0.59.0", characters_a_token=4),
+            "effort": Setting(_CONFIG, 'model_reasoning_effort = "{}"'),
+            "drop_servers": Setting(_CONFIG, "enabled = false under {}", lambda name: f"[mcp_servers.{name}]"),
+        },
+        long_wait="one poll with yield_time_ms 240000",
+        drop_tools="Upgrade Codex, which now loads MCP tools on demand",
         trim_prefix="Trim AGENTS.md and your skills, and set enabled = false for unused mcp_servers in config.toml",
         own_prefix=22_000,
-        lifetime=None,
-        subagent_lifetime=None,
     ),
 )

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ctxprof.agents.agent import Agent, Remedies
+from ctxprof.agents.agent import Agent
+from ctxprof.agents.remedies import Remedies, Setting
 from ctxprof.agents.store import Store, homes
 
 
@@ -38,13 +39,10 @@ AGENT = Agent(
         instructions="AGENTS.md",
         compact="/compact",
         start_afresh="/clear",
-        compact_at="Run /compact once the window passes {thousands}k tokens",
-        delegate="hand wide exploration to a subagent",
-        drop_server="Disable {names} with /mcp, or with --disable-mcp-server",
+        settings={"drop_servers": Setting("the command line", "--disable-mcp-server for {}")},
+        delegates=True,
         drop_tools="Leave them out of the server's tools in mcp-config.json",
         trim_prefix="See its parts with /context; turn off unused servers (/mcp); trim AGENTS.md",
         own_prefix=22_000,
-        lifetime=None,
-        subagent_lifetime=None,
     ),
 )

@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from ctxprof.agents.agent import Agent, Remedies
+from ctxprof.agents.agent import Agent
+from ctxprof.agents.remedies import Remedies, Setting, in_characters, quoted
 from ctxprof.agents.store import Store, homes
 
 
@@ -18,6 +19,8 @@ def _project_folder(directory: str) -> str:
 
     return sha256(os.fsencode(directory)).hexdigest()
 
+
+_SETTINGS = "~/.gemini/settings.json"
 
 AGENT = Agent(
     name="gemini-cli",
@@ -52,13 +55,12 @@ AGENT = Agent(
         instructions="GEMINI.md",
         compact="/compress",
         start_afresh="/clear",
-        compact_at="Lower model.compressionThreshold in settings.json, to compress near {thousands}k tokens",
-        cap_shell="tools.truncateToolOutputThreshold to {characters} in settings.json",
-        drop_server="Add {names} to mcp.excluded in settings.json",
+        settings={
+            "cap_shell": Setting(_SETTINGS, '"tools": {"truncateToolOutputThreshold": {}}', in_characters),
+            "drop_servers": Setting(_SETTINGS, '"mcp": {"excluded": [{}]}', quoted),
+        },
         drop_tools="List them in the server's excludeTools, under mcpServers in settings.json",
         trim_prefix="Trim GEMINI.md, and add unused servers to mcp.excluded in settings.json",
         own_prefix=12_000,
-        lifetime=None,
-        subagent_lifetime=None,
     ),
 )

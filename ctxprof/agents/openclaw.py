@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ctxprof.agents.agent import Agent, Remedies
+from ctxprof.agents.agent import Agent
+from ctxprof.agents.remedies import Remedies
 from ctxprof.agents.store import Store, homes
 
 
@@ -23,10 +24,8 @@ AGENT = Agent(
         instructions="AGENTS.md",
         compact="/compact",
         start_afresh="/new",
-        compact_at="Run /compact once the window passes {thousands}k tokens",
         trim_prefix="See its parts with /context list; trim the workspace's files and the skills that you do not use",
         own_prefix=12_000,
-        lifetime=None,
-        subagent_lifetime=None,
+        settings={},
     ),
 )

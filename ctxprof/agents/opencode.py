@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ctxprof.agents.agent import Agent, Remedies
+from ctxprof.agents.agent import Agent
+from ctxprof.agents.remedies import Remedies, Setting, quoted
 from ctxprof.agents.store import Store, homes
 
 _NAMES = "opencode*.db"  # each release channel has its own
@@ -38,13 +39,10 @@ AGENT = Agent(
         instructions="AGENTS.md",
         compact="/compact",
         start_afresh="/new",
-        compact_at="Run /compact once the window passes {thousands}k tokens",
-        delegate="hand wide exploration to a subagent",
+        settings={"drop_servers": Setting("opencode.json", '"enabled": false for {} under "mcp"', quoted)},
+        delegates=True,
         prune="Set compaction.prune to true in opencode.json to clear old tool output",
-        drop_server='Set "enabled": false for {names} under mcp in opencode.json',
         trim_prefix='Trim AGENTS.md, and set "enabled": false for unused servers under mcp in opencode.json',
         own_prefix=12_000,
-        lifetime=None,
-        subagent_lifetime=None,
     ),
 )

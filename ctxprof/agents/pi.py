@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from ctxprof.agents.agent import Agent, Remedies
+from ctxprof.agents.agent import Agent
+from ctxprof.agents.remedies import ENVIRONMENT, Remedies, Setting
 from ctxprof.agents.store import Store, homes
 
 
@@ -32,10 +33,11 @@ AGENT = Agent(
         instructions="AGENTS.md",
         compact="/compact",
         start_afresh="/new",
-        compact_at="Raise compaction.reserveTokens in settings.json, to compact near {thousands}k tokens",
+        settings={
+            "lifetime": Setting(ENVIRONMENT, "PI_CACHE_RETENTION={}", {"5m": "short", "1h": "long"}.get),
+            "effort": Setting("~/.pi/agent/settings.json", '"defaultThinkingLevel": "{}"'),
+        },
         trim_prefix="Trim AGENTS.md, and remove the skills and extensions that you do not use",
         own_prefix=7_000,
-        lifetime="Set PI_CACHE_RETENTION={retention}",
-        subagent_lifetime="Set PI_CACHE_RETENTION={retention}",
     ),
 )

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from ctxprof.agents.agent import Agent, Remedies
+from ctxprof.agents.agent import Agent
+from ctxprof.agents.remedies import Remedies, Setting, in_characters, quoted
 from ctxprof.agents.store import Store, homes
 
 
@@ -14,6 +15,8 @@ def _folders() -> list[Path]:
 def _project_folder(directory: str) -> str:
     return re.sub("[^A-Za-z0-9]", "-", directory)
 
+
+_SETTINGS = "~/.qwen/settings.json"
 
 AGENT = Agent(
     name="qwen-code",
@@ -40,14 +43,15 @@ AGENT = Agent(
         instructions="QWEN.md",
         compact="/compress",
         start_afresh="/clear",
-        compact_at="Run /compress once the window passes {thousands}k tokens",
-        cap_shell="tools.truncateToolOutputThreshold to {characters} in settings.json",
-        delegate="hand wide exploration to a subagent",
-        drop_server="Add {names} to mcp.excluded in settings.json",
-        drop_tools="List them in the server's excludeTools, under mcpServers in settings.json",
+        settings={
+            "cap_shell": Setting(
+                _SETTINGS, '"tools": {"truncateToolOutputThreshold": {}}', in_characters, preview=1_000
+            ),
+            "drop_servers": Setting(_SETTINGS, '"mcp": {"excluded": [{}]}', quoted),
+        },
+        delegates=True,
+        drop_tools="Upgrade Qwen Code, which now loads MCP tools on demand",
         trim_prefix="Trim QWEN.md, and add unused servers to mcp.excluded in settings.json",
         own_prefix=20_000,
-        lifetime=None,
-        subagent_lifetime=None,
     ),
 )

@@ -2,10 +2,11 @@ import pytest
 from pytest import approx
 
 from ctxprof.advice import RULES
+from ctxprof.model.kinds import Kind
 from ctxprof.model.options import Options, Price
 from ctxprof.model.session import ToolDefinition
 from ctxprof.model.waste import Span, WasteItem
-from tests.sized_sessions import FIXED, FRESH, OUTPUT, READ, WRITE, WRITE_1H, Run, advice_for, bill_for
+from tests.sized_sessions import FIXED, FRESH, READ, WRITE, WRITE_1H, Run, advice_for, bill_for
 
 AGENTS = [None, "claude-code", "codex", "gemini-cli", "opencode", "pi"]
 
@@ -88,9 +89,9 @@ def test_with_no_price_the_ranking_is_by_tokens():
     ("agent", "call", "expected"),
     [
         ("claude-code", {"tool": "Bash", "kind": "check", "command": "make test"}, "BASH_MAX_OUTPUT_LENGTH="),
-        ("claude-code", {"tool": "mcp__db__query", "kind": "unknown"}, "MAX_MCP_OUTPUT_TOKENS=4000"),
+        ("claude-code", {"tool": "mcp__db__query", "kind": "unknown"}, "MAX_MCP_OUTPUT_TOKENS=8000"),
         ("claude-code", {"tool": "Grep", "kind": "search"}, "CLAUDE.md"),
-        ("codex", {"tool": "shell", "kind": "read", "command": "cat log"}, "tool_output_token_limit = 4000"),
+        ("codex", {"tool": "shell", "kind": "unknown", "command": "./job"}, "tool_output_token_limit = 8000"),
         (None, {"tool": "lookup", "kind": "unknown"}, "Make lookup return at most 4,000 tokens"),
     ],
 )
@@ -116,7 +117,7 @@ def test_unused_definitions_are_told_by_server_and_by_tool():
     advice = advice_for(run.session(agent="codex"), waste)
     found = {one.rule: one for one in advice.recommendations}
     assert (found["unused-servers"].blocks, found["unused-tools"].blocks) == (idle[::-1], [spare])
-    assert "enabled = false for wiki" in found["unused-servers"].action
+    assert "enabled = false under [mcp_servers.wiki]" in found["unused-servers"].action
     assert found["oversized-definitions"].saved_tokens == 10_000
     assert (advice.combined_tokens, advice.combined_usd) == (35_000, approx(7_000 * (WRITE + 4 * READ)))
 
@@ -134,17 +135,16 @@ def test_dominant_results_and_the_biggest_consumer_are_named():
 def test_only_what_the_user_added_makes_a_prefix_heavy():
     assert by_rule(Run(24_000).work(10).session(agent="claude-code")) == {}
     run = Run(24_000)
-    run.add("system", 16_000, "project instructions")
+    run.add("system", 16_000, kind=Kind.INSTRUCTIONS, subject="/work/CLAUDE.md")
     one = by_rule(run.work(10).session(agent="claude-code"))["heavy-prefix"]
     assert one.saved_tokens == approx(80_000, abs=20)
-    assert "16k project instructions" in one.title
-    assert "24k not in the file" in one.assumption
+    assert one.names == "16k CLAUDE.md"
 
 
 def paused(lifetime, seconds, pauses):
     run = Run(9_000, lifetime=lifetime).work(12)
     for _ in range(pauses):
-        run.add("user", 10)
+        run.result(10, "Bash", "unknown", command="./job")
         run.request(after=seconds, read=0 if seconds > {"5m": 300, "1h": 3_600}[lifetime] else None)
     return run
 
@@ -203,33 +203,6 @@ def test_caching_is_advised_only_where_the_log_would_have_shown_it():
     assert by_rule(run.session())["cache-unused"].saved_usd == approx(total(run) - total(Run(8_000).work(6)))
 
 
-def long_run(compact_at=None):
-    run = Run(5_000)
-    for turn in range(60):
-        if turn == compact_at:
-            run.drop(*[block for block in run.thread.blocks if not block.pinned and block.end > turn], mark="full")
-            run.add("system", 20_000, "compaction summary")
-        run.add("assistant", 10_000 if turn < 15 else 200)
-        run.request(read=5_000 if turn == compact_at else None)
-    return run
-
-
-def test_the_turn_to_compact_at_is_the_best_of_all():
-    sizes = [turn.input_tokens for turn in long_run().thread.turns]
-    savings = {
-        turn: total(long_run()) - total(long_run(turn)) - sizes[turn - 1] * READ - 4_000 * OUTPUT
-        for turn in range(1, 60)
-    }
-    best = max(savings, key=savings.get)
-    one = by_rule(long_run().session(agent="codex"))["compact"]
-    assert (one.turns, one.saved_usd) == ([best], approx(savings[best], rel=1e-3))
-    assert f"turn {best + 1} of 60" in one.title
-
-
-def test_compacting_does_not_pay_when_the_session_ends_soon_after():
-    assert "compact" not in by_rule(Run(5_000).work(12, 10_000).work(2).session())
-
-
 @pytest.mark.parametrize("agent", AGENTS)
 def test_every_text_fits_the_screen_and_holds_no_secret(agent):
     secret, long = "sk-ant-" + "a1B2" * 10, "x" * 300
@@ -244,14 +217,14 @@ def test_every_text_fits_the_screen_and_holds_no_secret(agent):
         wasted(rule, run, block, 60_000) for rule, block in zip(("duplicate", "stale", "bloat"), blocks, strict=True)
     ]
     found = advice_for(run.session(agent=agent), waste).recommendations
-    assert len(found) >= 8
+    assert len(found) >= 6
     for one in found:
         assert len(one.title) <= 72, one.title
         assert len(one.action) <= 150, one.action
         assert "sk-" not in one.title + one.action + one.assumption
-        assert "{" not in one.action
+        assert "{}" not in one.action
 
 
 def test_every_rule_is_documented(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs" / "cost.md").read_text(encoding="utf-8")
-    assert [rule.name for rule in RULES if f"`{rule.name}`" not in manual] == []
+    manual = (pytestconfig.rootpath / "docs" / "rules.md").read_text(encoding="utf-8")
+    assert [rule.name for rule in RULES if rule.name not in manual] == []

@@ -1,20 +1,43 @@
-"""Every kind of recommendation. A rule is a function that proposes a change, with its documentation above it."""
+"""Every kind of recommendation. A rule is a function that proposes changes, with its documentation above it."""
 
-from ctxprof.advice.rules import caching, compaction, definitions, prefix, rebuilds, repeats, results
+from ctxprof.advice.rules import (
+    caching,
+    compaction,
+    exploration,
+    prefix,
+    rebuilds,
+    repeats,
+    results,
+    round_trips,
+    slowness,
+    trade_offs,
+    unused,
+)
 
 RULES = (
     repeats.repeated_content,
     repeats.stale_outputs,
     results.oversized_results,
+    results.noisy_calls,
     results.tool_results_dominate,
     results.biggest_consumer,
-    definitions.unused_servers,
-    definitions.unused_tools,
-    definitions.oversized_definitions,
+    round_trips.separate_calls,
+    round_trips.task_list_requests,
+    round_trips.tight_polling,
+    round_trips.repeated_failures,
+    exploration.explore_in_subagent,
+    unused.unused_servers,
+    unused.unused_tools,
+    unused.unused_skills,
+    prefix.oversized_definitions,
     prefix.heavy_prefix,
     rebuilds.cache_broken,
     rebuilds.cache_expired,
     caching.cache_lifetime,
     caching.cache_unused,
     compaction.compact,
+    trade_offs.lower_effort,
+    trade_offs.cheaper_model,
+    slowness.slow_commands,
+    slowness.slow_approvals,
 )

@@ -1,88 +1,112 @@
-"""The turn at which a summary in place of the history would have saved most."""
+"""A summary in place of the history: by hand where the work changes, or by the agent at a smaller size."""
 
-import numpy as np
+from collections.abc import Iterator
+from itertools import pairwise
 
-from ctxprof.advice.case import Case, Proposal
-from ctxprof.advice.change import Change, Cuts, Summary
-from ctxprof.advice.rules.prefix import is_prefix
+from ctxprof.advice.case import Case
+from ctxprof.advice.compactor import LEAST_HISTORY, LEFT, Compactor
+from ctxprof.advice.proposal import Proposal, Proposals
 from ctxprof.advice.wording import size
-from ctxprof.cost.requests import Requests, part_rates
-from ctxprof.cost.spans import Floats, Ints, per_turn, running
 from ctxprof.model.rule import rule
+from ctxprof.model.session import Call, Prompt
+from ctxprof.units import plural
 
-_SUMMARY = 4_000  # tokens that the model writes
-_KEPT = 20_000  # the summary, and what the agent then reads again
-_LEAST_HISTORY = 2 * _KEPT
-_BREAK_PREFERENCE = 0.7  # a turn that the user began is named if it saves this much of what the best one does
+_SIZES = (400_000, 300_000, 200_000, 160_000, 130_000, 100_000)  # below these, summaries lose too much too often
+_LEAST_PROMPT = 14  # tokens; a shorter one, such as "go on", leans on what came before
+_BEFORE, _AFTER = 60, 20  # turns on each side of a prompt whose files are compared
+_FEWEST_FILES = 3  # after it, to tell by
+_SAME_WORK = 1 / 3  # of the files after a prompt, those from before it
+_HANDS_OVER = (("git", "commit"), ("git", "push"), ("gh", "pr create"))
+_ASSUMED = (
+    f"The history becomes {size(LEFT)} tokens, and the files that are edited later are read again. "
+    "The summary's request and the new cache are paid for. What a summary forgets is not modelled."
+)
 
 
 @rule(
     "advice",
     "Compact at a break in the work, start afresh for a new task, or lower the size at which the agent compacts.",
 )
-def compact(case: Case) -> Proposal | None:
-    """A long history was carried through many later requests."""
-    requests = case.requests
-    if requests.window.max(initial=0) < _LEAST_HISTORY:
-        return None
-    places = np.flatnonzero([not is_prefix(block) for block in requests.blocks] & (requests.end > requests.start + 1))
-    # What arrives for a turn is still news to it, and stays.
-    history = per_turn(requests.start[places] + 1, requests.end[places], requests.tokens[places], len(requests.turns))
-    gain = np.where(history >= _LEAST_HISTORY, _gains(requests, places, history, priced=bool(case.bill.total)), 0)
-    turn = int(gain.argmax())
-    if gain[turn] <= 0:
-        return None
-    at_break = max(sorted(case.prompted), key=lambda one: gain[one], default=turn)
-    if gain[at_break] >= _BREAK_PREFERENCE * gain[turn]:
-        turn = at_break
+def compact(case: Case) -> Proposals:
+    """A long history was carried through many later requests.
 
-    places = places[(requests.start[places] < turn) & (turn < requests.end[places])]
-    dropped = np.floor(requests.tokens[places] * (1 - _KEPT / history[turn]))
-    cuts = Cuts(places, np.full(len(places), turn), requests.end[places], dropped)
-    first = int(requests.shift[places[0]])
-    thread = next(one for one, at in requests.first_turn.items() if at == first and one.turns)
-    window = int(requests.window[turn - 1])
-    whose = "a subagent " if thread.is_subagent else ""
+    A turn is named only where the work changed: the last task was finished, the prompt states a new one, and the
+    agent went on to other files or had just committed.
+    """
+    if case.requests.window.max(initial=0) < LEAST_HISTORY:
+        return
+    compactor = Compactor(case)
+    if breaks := compactor.best_of(list(_changes_of_work(case))):
+        yield _at_breaks(case, compactor, breaks)
+    for limit in _SIZES:
+        if moments := compactor.over(limit):
+            yield _at_size(case, compactor, limit, moments)
+
+
+def _at_breaks(case: Case, compactor: Compactor, breaks: list[int]) -> Proposal:
+    first = case.thread_of(breaks[0])[1]
+    more = f" and {len(breaks) - 1} more" if breaks[1:] else ""
+    agent = case.agent
     return Proposal(
-        f"Compact {whose}at turn {turn - first + 1} of {len(thread.turns)}, at {size(window)} tokens",
-        _action(case, window, at_break=turn in case.prompted, in_subagent=thread.is_subagent),
-        f"A {size(_SUMMARY)} summary and {size(_KEPT - _SUMMARY)} read again replace {size(history[turn])} of history;"
-        " the summary's request and the new cache are paid for.",
-        Change(cuts, summary=Summary(turn, _SUMMARY)),
+        f"The work changed at turn {breaks[0] - first + 1}{more}, with {size(case.requests.window[breaks[0] - 1])} "
+        "tokens of history",
+        "Summarise the history, or start a new one, when the user turns to another task."
+        if case.fixes.in_own_code
+        else f"Before such a prompt run {agent.compact}, or {agent.start_afresh} if it needs none of the history.",
+        _ASSUMED,
+        compactor.compacted(sorted(breaks)),
+        turns=breaks,
         least_share=0.08,
         supposed=True,
     )
 
 
-def _gains(requests: Requests, places: Ints, history: Floats, *, priced: bool) -> Floats:
-    """Roughly what compacting before each turn would save. Only the best is replayed in full."""
-    turns = len(requests.turns)
-    sent = np.roll(requests.window, 1)
-    if priced:
-        read, write, fresh = part_rates(requests.rates, requests.long_share)
-        new = np.where(requests.written > 0, write, fresh)
-        old = np.where(2 * requests.read >= requests.window, read, new) * requests.passes
-        warm = np.roll(requests.read + requests.written, 1)
-        once = warm * read + (sent - warm) * fresh + _SUMMARY * requests.rates[:, 5] + _KEPT * np.maximum(new - old, 0)
+def _at_size(case: Case, compactor: Compactor, limit: int, moments: list[int]) -> Proposal:
+    if setting := case.fixes.setting("compact_at"):
+        action = setting.action(limit)
+    elif case.fixes.in_own_code:
+        action = f"Summarise the history in your agent loop once the window passes {size(limit)} tokens"
     else:
-        old, once = np.ones(turns), sent
-    so_far = running(old)
-    start, end = requests.start[places] + 1, requests.end[places]
-    still_to_pay = per_turn(start, end, requests.tokens[places] * so_far[end], turns) - history * so_far[:-1]
-    gains: Floats = still_to_pay * (1 - _KEPT / np.maximum(history, _KEPT)) - once
-    return gains
+        action = f"Run {case.agent.compact} at the first pause after the window passes {size(limit)} tokens"
+        if "compact_at" in case.agent.settings:
+            action += f". {case.fixes.to_set('compact_at')}"
+    over = int((case.requests.window > limit).sum())
+    return Proposal(
+        f"{plural(over, 'request')} sent over {size(limit)} tokens; compact at that size",
+        f"{action}.",
+        f"It compacts {'once' if len(moments) == 1 else f'{len(moments)} times'}. {_ASSUMED}",
+        compactor.compacted(moments),
+        turns=moments,
+        least_share=0.08,
+        supposed=True,
+        setting="compact_at" if "compact_at" in case.agent.settings else None,
+        values={limit: 1},
+    )
 
 
-def _action(case: Case, window: int, *, at_break: bool, in_subagent: bool) -> str:
-    agent = case.agent
-    if in_subagent:
-        return "Give each subagent a narrower task, so that it finishes before its history grows this long."
-    if at_break and agent.compact:
-        return (
-            f"You sent a new prompt there. At such a break run {agent.compact}, "
-            f"or {agent.start_afresh} if the next task needs none of the history."
-        )
-    if window < agent.lowest_compact_at * 0.8:
-        return f"Split a task this long into steps, and run {agent.compact} between them."
-    thousands = max(round(window, -4), agent.lowest_compact_at) // 1_000
-    return f"{agent.compact_at.format(thousands=thousands)}, or split the task into steps."
+def _changes_of_work(case: Case) -> Iterator[int]:
+    for thread, first in case.requests.first_turn.items():
+        for before, prompt in pairwise(thread.prompts):
+            if thread.parent is None and _is_new_work(case, first, before, prompt, len(thread.turns)):
+                yield first + prompt.start
+
+
+def _is_new_work(case: Case, first: int, before: Prompt, prompt: Prompt, turns: int) -> bool:
+    turn = first + prompt.start
+    # What follows talk, or an interruption, carries it on.
+    done = [one.activity for one in case.requests.turns[first + before.start : turn]]
+    if not prompt.block or prompt.block.tokens < _LEAST_PROMPT or done[-1] != "answer":
+        return False
+    if "edit" not in done and "run" not in done:
+        return False
+    last = [call for calls in case.calls[max(turn - _BEFORE, first) : turn] for call in calls]
+    files = _files([call for calls in case.calls[turn : min(turn + _AFTER, first + turns)] for call in calls])
+    shared = len(files & _files(last)) / len(files) if len(files) >= _FEWEST_FILES else 1
+    handed_over = any(
+        call.action.family in _HANDS_OVER for calls in case.calls[max(turn - 4, first) : turn] for call in calls
+    )
+    return shared <= (2 * _SAME_WORK if handed_over else _SAME_WORK)
+
+
+def _files(calls: list[Call]) -> set[str]:
+    return {path for call in calls if call.action.kind in ("read", "edit", "write") for path in call.action.paths}

@@ -1,67 +1,109 @@
 """What every request sends before the conversation."""
 
-from collections import Counter
-
-from ctxprof.advice.case import Case, Proposal
-from ctxprof.advice.wording import size
+from ctxprof.advice.case import Case
+from ctxprof.advice.needs import is_prefix
+from ctxprof.advice.proposal import Proposal, Proposals
+from ctxprof.advice.rules.unused import never_called
+from ctxprof.advice.wording import file_name, grouped, size, tool_name
 from ctxprof.model.kinds import Kind
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Block
 from ctxprof.privacy import excerpt
+from ctxprof.units import plural
 
-_LEAST_ADDED = 10_000  # tokens on top of the agent's own
+_LEAST_NAMED, _LEAST_HIDDEN = 4_000, 10_000  # tokens; the agent's own part of a hidden prefix is only roughly known
 _MOST_HIDDEN = 80_000  # more than this is likelier to be the history of a resumed session
 _UNKNOWN = "not in the file"
+_ACTIONS = {
+    Kind.INSTRUCTIONS: "Cut it to what every task needs, and move the rest to files or skills that are read on demand.",
+    Kind.SKILL_LIST: "Remove the skills and plugins that this project does not use, and shorten their descriptions.",
+    Kind.HOOK: "Have the hook print less, and only when something has changed: all that it prints stays in the window.",
+}
 
 
-def is_prefix(block: Block) -> bool:
-    """Project instructions and skill lists ride in the first message, and come back after a compaction."""
-    return block.pinned or (block.start == 0 and block.segment == "system" and block.kind is not Kind.SUMMARY)
+@rule("advice", "Shorten descriptions, enums and repeated $defs; `ctxprof tools` shows what makes each definition big.")
+def oversized_definitions(case: Case) -> Proposals:
+    """Tool definitions were larger than --schema-cap, or together larger than --tool-def-budget."""
+    items = [item for item in case.waste if item.rule == "schema"]
+    cap, budget = case.options.schema_cap, case.options.tool_def_budget
+    unused = {block for blocks in never_called(case) for block in blocks} if items else set()
+    # What is over budget only because of tools that were never called is left to the rules on those.
+    if not any(item.block.tokens > cap or item.block not in unused for item in items):
+        return
+    large = grouped(
+        (item.block for item in items if item.block.tokens > cap), lambda one: one.definition and one.definition.name
+    )
+    name, lead = next(iter(large.items()), ("", []))
+    yield Proposal(
+        f"{plural(len(large), 'tool definition')} over {size(cap)} tokens"
+        if large
+        else f"Tool definitions are over their budget of {size(budget)} tokens",
+        "Run `ctxprof tools` on the tool list to see why; shorten descriptions and enums, and drop unused $defs.",
+        f"Each is cut to {cap:,} tokens and all to {budget:,}, from the first request.",
+        case.remove(items),
+        names=tool_name(name or "", 18),
+        lead=lead,
+    )
 
 
 @rule(
     "advice",
-    "Trim project instructions, and turn off the MCP servers, plugins and skills that the project does not need.",
+    "Trim project instructions, and turn off the MCP servers, plugins, hooks and skills that you do not need.",
 )
-def heavy_prefix(case: Case) -> Proposal | None:
-    """Instructions, skill lists and tools added at least 10,000 tokens to the agent's own in every request."""
-    agent = case.agent
-    prefix = [block for block in case.session.threads[0].blocks if block.start < block.end and is_prefix(block)]
-    first = [block for block in prefix if block.start == 0]
-    # Definitions that the file holds have rules of their own, unless they are the agent's.
-    fixed = sum(block.tokens for block in first if block.pinned and (not block.definition or block.definition.built_in))
-    added = sum(block.tokens for block in first if not block.pinned) + max(fixed - agent.own_prefix, 0)
-    if added < _LEAST_ADDED:
-        return None
-
-    parts = _parts(first)
-    known = [f"{size(tokens)} {name}" for name, tokens in parts.most_common() if name != _UNKNOWN and tokens >= 1_000]
-    if parts[_UNKNOWN] > _MOST_HIDDEN:
-        action = "If it is the history of an earlier session, compact or start afresh; if not, turn off unused tools."
-    elif not agent.compact and parts.most_common(1)[0][0] == _UNKNOWN:
-        action = "Most of it is not in the file. Pass --tools FILE to see the tools' share, then send fewer of them."
-    else:
-        action = f"{agent.trim_prefix}."
-    lead = next((name for name, tokens in parts.most_common() if name != _UNKNOWN and 3 * tokens >= added), None)
-    lead = lead or parts.most_common(1)[0][0]
-    blocks = [block for block in prefix if not block.definition]
-    share = min(added / max(sum(block.tokens for block in first if not block.definition), 1), 1) / 2
-    own = f" beyond the agent's own {size(agent.own_prefix)} or so" if agent.own_prefix else ""
-    listed = ", ".join([*known[:3], *([f"{size(parts[_UNKNOWN])} {_UNKNOWN}"] if parts[_UNKNOWN] >= 1_000 else [])])
-    return Proposal(
-        f"Each request opens with {size(parts.total())} tokens",
-        action,
-        f"Half of the {size(added)} tokens{own} are never sent. Parts: {listed}.",
-        case.shrink(blocks, [int(block.tokens * share) for block in blocks]),
+def heavy_prefix(case: Case) -> Proposals:
+    """Your own instruction files, skill lists, hooks and tools added thousands of tokens to every request."""
+    turns = len(case.session.threads[0].turns)
+    added = _added(case)
+    blocks = [block for block in case.session.threads[0].blocks if block in added]
+    sizes = {
+        name: sum(added[block] * (block.end - block.start) for block in group) / turns
+        for name, group in grouped(blocks, _part).items()
+    }
+    total = sum(sizes.values())
+    if total < _LEAST_NAMED:
+        return
+    parts = sorted(sizes, key=lambda name: -sizes[name])
+    lead = [block for block in blocks if _part(block) == parts[0]]
+    own = f" The agent's own {size(case.agent.own_prefix)} or so are not counted." if case.agent.own_prefix else ""
+    yield Proposal(
+        f"Your set-up adds {size(total)} tokens to a request",
+        _action(case, lead[0]),
+        f"Half of them are never sent.{own}",
+        case.shrink({block: tokens // 2 for block, tokens in added.items()}),
+        names=", ".join(f"{size(sizes[name])} {name}" for name in parts[:3] if sizes[name] >= 500),
+        lead=lead,
         least_share=0.04,
         supposed=True,
-        names=f"{size(parts[lead])} {lead}",
     )
 
 
-def _parts(blocks: list[Block]) -> Counter[str]:
-    parts: Counter[str] = Counter()
-    for block in blocks:
-        name = {"unlogged": _UNKNOWN, "tool_definitions": "tool definitions"}.get(block.segment)
-        parts[name or excerpt(block.label, 22)] += block.tokens
-    return parts
+def _added(case: Case) -> dict[Block, int]:
+    """Of each block of the prefix, the tokens that are the user's. Definitions in the file have rules of their own."""
+    added = {}
+    for thread in case.session.threads:
+        prefix = [one for one in thread.blocks if one.carried and (is_prefix(one) or one.kind in _ACTIONS)]
+        fixed = [one for one in prefix if one.pinned and one.kind not in _ACTIONS and one.start == 0]
+        own = sum(one.tokens for one in fixed if not one.definition or one.definition.built_in)
+        excess = own - case.agent.own_prefix
+        for block in prefix:
+            if block.kind in _ACTIONS or block.name == "MCP instructions":
+                added[block] = block.tokens
+            elif excess >= _LEAST_HIDDEN and block.pinned and not block.definition and case.fixes.is_users(block):
+                added[block] = block.tokens * excess // own
+    return added
+
+
+def _part(block: Block) -> str:
+    if block.segment == "unlogged":
+        return excerpt(block.subject, 22) or _UNKNOWN
+    if block.kind is Kind.HOOK:
+        return excerpt(f"hook {block.subject}", 26)
+    return excerpt(file_name(block.subject) if block.kind is Kind.INSTRUCTIONS and block.subject else block.label, 22)
+
+
+def _action(case: Case, lead: Block) -> str:
+    if lead.segment == "unlogged" and lead.tokens > _MOST_HIDDEN:
+        return "If it is the history of an earlier session, compact or start afresh; if not, turn off unused tools."
+    if lead.segment == "unlogged" and case.fixes.in_own_code:
+        return "Most of it is not in the file. Pass --tools FILE to see the tools' share, then send fewer of them."
+    return _ACTIONS.get(lead.kind) or f"{case.agent.trim_prefix}."

@@ -1,16 +1,19 @@
 """Cache rebuilds that could have been avoided. These changes send the same tokens, and pay less for them."""
 
 from bisect import bisect_right
+from dataclasses import replace
 
-from ctxprof.advice.case import Case, Proposal
-from ctxprof.advice.change import Change
+from ctxprof.advice.case import Case
+from ctxprof.advice.change import Change, Extra
+from ctxprof.advice.compactor import LEAST_HISTORY, LEFT, SUMMARY
+from ctxprof.advice.proposal import Proposal, Proposals
 from ctxprof.advice.rules.caching import cache_lifetime
 from ctxprof.advice.wording import heaviest, size
-from ctxprof.cost.cache import FIVE_MINUTES
+from ctxprof.cost.rebuild_causes import ONE_HOUR
 from ctxprof.model.cost import CacheMiss
 from ctxprof.model.rule import rule
 from ctxprof.model.waste import Span
-from ctxprof.units import plural
+from ctxprof.units import duration, plural
 
 # By cause: what happened, what to do in a coding agent, and what to do in one's own.
 _BREAKS = {
@@ -29,10 +32,36 @@ _BREAKS = {
         "Change settings and upgrade the agent between sessions, not in the middle of one that you resume.",
         "Keep the system prompt fixed: put the time, ids and other changing text in the latest message.",
     ),
+    "effort_changed": (
+        "Changing the effort",
+        "Set the effort before the first prompt or right after {compact}, and keep it out of skills run mid-task.",
+        "Keep the effort and the thinking settings the same for a whole conversation.",
+    ),
+    "settings_changed": (
+        "Changing a setting",
+        "Choose the speed or the tier before the first prompt, and leave it alone until the task is done.",
+        "Keep the tier, the output format, tool_choice and the cache key the same for a whole conversation.",
+    ),
     "history_changed": (
         "Editing earlier messages",
         "Look for a hook, plugin or proxy that rewrites earlier messages, and finish a task before you resume it.",
         "Only append to the message list; if you must edit it, do so rarely and in batches.",
+    ),
+}
+_AFTER_PAUSES = {
+    "wait": "A command or an approval kept it waiting. Run slow commands in the background, and allow routine ones.",
+    "short": "Send the next prompt before you step away. If the task is done, run {compact} first, or {afresh} after.",
+    "long": "Run {compact} before a long break, or {afresh} after it if the task is new.",
+    "own": "When a conversation goes idle, summarise it while the cache is warm, and resume from the summary.",
+}
+# Where the cause is only likely, it is the agent's own doing, and no hook or setting is to blame.
+_UPGRADE = "Upgrade the agent, since releases often mend this. If it goes on, {compact} sooner so that each costs less."
+_BY_THE_AGENT = {
+    "history_changed": ("The agent's edits of its history", _UPGRADE),
+    "system_changed": ("The agent's changes to its prefix", _UPGRADE),
+    "tools_changed": (
+        "Loading tools in mid-session",
+        "Have it load the tools that a task needs at the start of the task.",
     ),
 }
 
@@ -41,54 +70,67 @@ _BREAKS = {
     "advice",
     "Settle the model, the tools and the system prompt before the first request, and only append to the history.",
 )
-def cache_broken(case: Case) -> Proposal | None:
-    """A change of model, tools, system prompt or earlier messages made requests pay again for a cached prefix."""
-    misses = [miss for miss in case.cache_misses if miss.cause in _BREAKS]
-    if not misses:
-        return None
-    causes = heaviest((miss.cause, miss.tokens) for miss in misses)
+def cache_broken(case: Case) -> Proposals:
+    """A change of model, effort, tools, system prompt or earlier messages made requests pay again for their prefix."""
+    causes = heaviest((miss.cause, miss.tokens) for miss in case.cache_misses if miss.cause in _BREAKS)
+    if not causes:
+        return
+    misses = [miss for miss in case.cache_misses if miss.cause == causes[0]]
     what, in_agent, in_code = _BREAKS[causes[0]]
+    is_likely = 2 * sum(miss.tokens for miss in misses if miss.likely) > sum(miss.tokens for miss in misses)
+    if is_likely and causes[0] in _BY_THE_AGENT:
+        what, in_agent = _BY_THE_AGENT[causes[0]]
     times = "once" if len(misses) == 1 else f"{len(misses)} times"
-    return Proposal(
-        f"{what}{' and more' if causes[1:] else ''} rebuilt the cache {times}",
-        in_agent.format(compact=case.agent.compact) if case.agent.compact else in_code,
+    yield Proposal(
+        f"{what} {'likely ' if is_likely else ''}rebuilt the cache {times}",
+        in_code if case.fixes.in_own_code else in_agent.format(compact=case.agent.compact),
         "These requests read what the one before them had cached; what an edit took out stays, and is read too.",
         Change(reads=case.kept_warm(misses), kept=_edited_out(case, misses)),
     )
 
 
 @rule("advice", "Compact before a long pause, or start afresh after it, so that there is little to write again.")
-def cache_expired(case: Case) -> Proposal | None:
+def cache_expired(case: Case) -> Proposals:
     """After a pause, a request paid again for the whole history."""
-    misses = [miss for miss in case.cache_misses if _follows_a_pause(miss)]
-    other = cache_lifetime.find(case) if misses else None
-    if other and case.saving(other.change).share >= other.least_share:  # a setting is easier than a habit
-        misses = [miss for miss in misses if not other.change.reads.get(case.turn(miss))]
+    misses = [miss for miss in case.cache_misses if miss.cause == "expired"]
     if not misses:
-        return None
-    agent = case.agent
-    worst = max(misses, key=lambda miss: miss.tokens)
-    if case.turn(worst) not in case.prompted:
-        action = "A tool or an approval kept it waiting. Run slow commands in the background, and allow routine ones."
-    elif agent.compact:
-        action = (
-            f"Finish the task before a long break. Otherwise run {agent.compact} before you leave, "
-            f"or {agent.start_afresh} when you return."
-        )
-    else:
-        action = "When a conversation goes idle, summarise it while the cache is warm, and resume from the summary."
-    return Proposal(
-        f"{size(sum(miss.tokens for miss in misses))} tokens were paid for again after {plural(len(misses), 'pause')}",
-        action,
-        "The work goes on before the cache expires. Compacting first saves part of this.",
-        Change(reads=case.kept_warm(misses)),
+        return
+    for other in cache_lifetime.find(case):  # a setting is easier than a habit
+        if other.if_dearer and case.saving(other.change).share >= other.least_share:
+            misses = [miss for miss in misses if case.turn(miss) not in other.change.reads]
+    kinds = {case.turn(miss): _kind_of_pause(case, miss) for miss in misses}
+    # Nobody can be asked to work through the night, so there only a smaller history helps.
+    long = [miss for miss in misses if kinds[case.turn(miss)] == "long" and _spared(case, miss)]
+    avoided = [miss for miss in misses if kinds[case.turn(miss)] != "long"]
+    spared = avoided + [replace(miss, tokens=_spared(case, miss)) for miss in long]
+    if not spared:
+        return
+    misses = avoided + long
+    kind = heaviest((kinds[case.turn(miss)], miss.tokens) for miss in spared)[0]
+    action = _AFTER_PAUSES["own" if case.fixes.in_own_code and kind != "wait" else kind]
+    longest = duration(max(miss.idle_seconds or 0 for miss in misses))
+    yield Proposal(
+        f"{size(sum(miss.tokens for miss in misses))} tokens were paid for again after {plural(len(misses), 'pause')}"
+        f" of {'up to ' if misses[1:] else ''}{longest}",
+        action.format(compact=case.agent.compact, afresh=case.agent.start_afresh),
+        "After a wait or a short break, the work goes on before the cache expires. Before a break of over an hour, "
+        "a summary is paid for, and only what it leaves is written again.",
+        Change(reads=case.kept_warm(spared), extras=[Extra(case.turn(miss), SUMMARY) for miss in long]),
     )
 
 
-def _follows_a_pause(miss: CacheMiss) -> bool:
-    usage = miss.thread.turns[miss.turn].usage
-    lifetime_unknown = miss.cause == "unknown" and usage is not None and usage.cache_write_1h is None
-    return miss.cause == "expired" or (lifetime_unknown and (miss.idle_seconds or 0) > FIVE_MINUTES)
+def _kind_of_pause(case: Case, miss: CacheMiss) -> str:
+    if case.turn(miss) not in case.prompted:
+        return "wait"
+    return "long" if (miss.idle_seconds or 0) > ONE_HOUR else "short"
+
+
+def _spared(case: Case, miss: CacheMiss) -> int:
+    """The tokens that a compaction would have kept out of this rebuild, if they are worth its price."""
+    turn = case.turn(miss)
+    left = miss.thread.turns[0].input_tokens + LEFT + case.needs.read_again[turn]
+    spared = int(min(miss.tokens, case.requests.window[turn - 1] - left))
+    return spared if spared >= LEAST_HISTORY else 0
 
 
 def _edited_out(case: Case, misses: list[CacheMiss]) -> list[Span]:

@@ -1,6 +1,8 @@
 """Text that the model already had."""
 
-from ctxprof.advice.case import Case, Proposal
+from ctxprof.advice.case import Case
+from ctxprof.advice.fixes import NO_REPEATS
+from ctxprof.advice.proposal import Proposal, Proposals
 from ctxprof.advice.wording import heaviest, size, source
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Block
@@ -14,62 +16,47 @@ _DEARER = "Leave them until you compact: each removal rewrites the cache behind 
     "advice",
     "Have the agent use what it has already read, and have tools answer an unchanged re-read with a short note.",
 )
-def repeated_content(case: Case) -> Proposal | None:
+def repeated_content(case: Case) -> Proposals:
     """Text came into the window again while an earlier copy was still there."""
-    items = [item for item in case.waste if item.rule == "duplicate"]
+    items = [item for item in case.waste if item.rule == "duplicate" and case.fixes.is_users(item.block)]
     if not items:
-        return None
-    worst, lead = _worst(items, 26)
-    if worst.segment == "user":
-        action = "Refer back to text that you already pasted instead of pasting it again."
-    elif worst.segment != "tool_result":
-        action = "Find the hook, skill or template that injects this text, and have it send the text once."
-    elif case.agent.compact:
-        action = (
-            f"Add to {case.agent.instructions}: do not re-read or re-run what is already in context; "
-            "after an edit, read only the changed lines."
-        )
-    else:
-        action = "Have the tool answer a repeated call with a short note, such as 'unchanged since the last call'."
-    return Proposal(
+        return
+    lead, named = _worst(items)
+    yield Proposal(
         f"{size(sum(item.tokens for item in items))} tokens came again",
-        action,
+        case.fixes.for_repeat(lead[0]),
         "The later copies are never added.",
         case.remove(items),
-        names=lead,
-        lead=worst,
+        names=named,
+        lead=lead,
+        instruction=NO_REPEATS if lead[0].segment == "tool_result" and not case.fixes.in_own_code else "",
     )
 
 
 @rule(
     "advice", "Clear superseded results, at best when the cache is cold anyway: a removal rewrites the cache behind it."
 )
-def stale_outputs(case: Case) -> Proposal | None:
+def stale_outputs(case: Case) -> Proposals:
     """Old reads and command outputs stayed in the window after newer ones replaced them."""
     items = [item for item in case.waste if item.rule == "stale"]
-    if not items:
-        return None
-    agent = case.agent
-    if agent.prune:
-        action = f"{agent.prune}."
-    elif agent.compact:
-        action = f"Only {agent.compact} clears them: run it after a round of fixes, and keep repeated checks quiet."
-    else:
-        action = "When a newer result for a target arrives, replace the older one in your messages with a short note."
+    # Where nothing but a compaction removes them, the rule on compaction prices that.
+    if not items or not (case.fixes.in_own_code or case.agent.prune):
+        return
     outputs = plural(len(items), "stale output")
-    return Proposal(
+    lead, named = _worst(items)
+    yield Proposal(
         f"{outputs} stayed",
-        action,
+        case.fixes.for_stale(),
         "Each is removed as the newer result arrives, and the cache behind it is written again.",
         case.remove(items),
+        names=named,
+        lead=lead,
         if_dearer=(f"Removing {outputs} would cost more than it saves", _DEARER),
-        names=_worst(items, 26)[1],
-        lead=_worst(items, 26)[0],
     )
 
 
-def _worst(items: list[WasteItem], width: int) -> tuple[Block, str]:
-    """A block of the source that wastes most, and a phrase that names it."""
+def _worst(items: list[WasteItem]) -> tuple[list[Block], str]:
+    """The blocks of the source that wastes most, and its name."""
     sources = heaviest(((item.block.label, item.block.target), item.carried) for item in items)
-    block = next(item.block for item in items if (item.block.label, item.block.target) == sources[0])
-    return block, source(block, width) + (" and more" if sources[1:] else "")
+    blocks = [item.block for item in items if (item.block.label, item.block.target) == sources[0]]
+    return blocks, source(blocks[0], 26) + (" and more" if sources[1:] else "")

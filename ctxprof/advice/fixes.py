@@ -1,0 +1,114 @@
+"""What to do about a block or a segment, in the terms of the session's agent. Advice and the gate both ask here."""
+
+from functools import cached_property
+
+from ctxprof.advice.models import binds_thinking
+from ctxprof.advice.needs import reads_data
+from ctxprof.advice.quieting import how_to_quiet
+from ctxprof.advice.wording import capital, tool_name
+from ctxprof.agents import agent_named
+from ctxprof.agents.remedies import Setting, SettingName
+from ctxprof.model.kinds import Kind
+from ctxprof.model.session import Block, Segment, Session
+
+SEGMENT_FIXES: dict[Segment, str] = {
+    "system": "Shorten the system prompt and injected text.",
+    "tool_definitions": "Drop unneeded tools, or shorten their descriptions.",
+    "user": "Put long material in a file and name the part that matters, instead of pasting all of it.",
+    "assistant": "Ask for shorter replies.",
+    "thinking": "Lower the reasoning effort, if the work allows it.",
+    "tool_call": "Ask for small edits in place of whole files, and for scripts that generate long content.",
+    "tool_result": "Read ranges and filter output.",
+    "unlogged": "Trim the system prompt and tools, which are not logged.",
+}
+NO_REPEATS = "do not re-read or re-run what is already in context; after an edit, read only the changed lines"
+_USERS_OWN = (Kind.INSTRUCTIONS, Kind.SKILL, Kind.SKILL_LIST, Kind.HOOK)
+_HABITS = {
+    "read": "search first and read only the lines needed",
+    "search": "narrow searches by path and list file names first",
+    "list": "list one folder at a time, without build and dependency folders",
+    "check": "run tests and builds quietly, showing only failures",
+    "fetch": "fetch only the part of a page that is needed",
+    "delegate": "ask subagents for short reports",
+    "poll": "wait longer between polls and print only new output",
+}
+_SHELL_HABITS = ("read", "search", "check")  # the others' wording does not fit every command of their kind
+
+
+def habit(result: Block) -> str:
+    """A standing order that would make such a result shorter."""
+    if result.images:
+        return "take fewer and smaller screenshots"
+    if not result.call:
+        return "ask tools for less at a time"
+    action = (result.call.action.follows or result.call).action
+    if quiet := how_to_quiet(result.call):
+        return quiet
+    if action.kind == "read" and reads_data(action):
+        return "search or summarise logs and data files with a command, and never print them whole"
+    if action.command and action.kind not in _SHELL_HABITS:
+        return "send long command output to a file, and search that"
+    return _HABITS.get(action.kind, "ask tools for less at a time")
+
+
+class Fixes:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._title = agent_named(session.agent).title
+        self.agent = agent_named(session.agent).remedies
+        self.in_own_code = not self.agent.compact  # the user wrote the agent, and can change anything in it
+
+    def setting(self, name: SettingName) -> Setting | None:
+        """If this version of the agent has it."""
+        setting = self.agent.settings.get(name)
+        return setting if setting and setting.is_in(self._session.version) else None
+
+    def to_set(self, name: SettingName, *values: object) -> str:
+        """For a setting that the agent has today."""
+        if setting := self.setting(name):
+            return setting.action(*values)
+        return f"Upgrade to {self._title} {self.agent.settings[name].since} or later, which has a setting for this"
+
+    def to_instruct(self, order: str) -> str:
+        return f"Add to {self.agent.instructions}: {order}."
+
+    def is_users(self, block: Block) -> bool:
+        """What a coding agent injects by itself is not its user's to change."""
+        return block.segment != "system" or self.in_own_code or block.kind in _USERS_OWN
+
+    def to_shorten(self, block: Block) -> str:
+        if block.segment == "tool_result":
+            if self.in_own_code and not (block.call and block.call.action.command):
+                return f"Make {tool_name(block.label)} return only what the task needs, with a way to ask for more."
+            return self.to_instruct(habit(block))
+        if block.segment == "system" and block.kind in _USERS_OWN:
+            return "Shorten the skill, hook or file behind this text, and move its detail to files read on demand."
+        if not self.is_users(block) or (block.definition and block.definition.built_in):
+            return "This is the agent's own text, which you cannot shorten."
+        return f"{self.agent.trim_prefix}." if block.kind is Kind.HIDDEN_PREFIX else SEGMENT_FIXES[block.segment]
+
+    def for_repeat(self, block: Block) -> str:
+        if not self.is_users(block):
+            return self.to_shorten(block)
+        if block.segment == "user":
+            return "Refer back to text that you already pasted instead of pasting it again."
+        if block.segment != "tool_result":
+            return "Find the hook, skill or template that injects this text, and have it send the text once."
+        if self.in_own_code:
+            return "Have the tool answer a repeated call with a short note, such as 'unchanged since the last call'."
+        return self.to_instruct(NO_REPEATS)
+
+    def for_stale(self) -> str:
+        if not self.in_own_code:
+            prune = not self._binds_thinking and self.agent.prune
+            return f"{capital(prune or f'only {self.agent.compact} clears them: run it after a round of fixes')}."
+        if self._binds_thinking:
+            return (
+                "Have the API clear old results (context_management). "
+                "If you edit them yourself, this model refuses the thinking blocks that follow."
+            )
+        return "When a newer result for a target arrives, replace the older one in your messages with a short note."
+
+    @cached_property
+    def _binds_thinking(self) -> bool:
+        return any(map(binds_thinking, {turn.model for thread in self._session.threads for turn in thread.turns}))

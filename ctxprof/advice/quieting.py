@@ -1,0 +1,77 @@
+"""How to make a program print less, and how much of what it printed nobody needed."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ctxprof.advice.wording import family, file_name
+from ctxprof.model.session import Block, Call
+
+_VERDICT = 150  # tokens that a quiet command still prints
+_LISTED_FILE = re.compile(r"^\s*(?:- )?([\w./\\~@+-]{1,300}\.[A-Za-z]\w{0,7})(?:[:-]\d|:|$)")
+
+
+class _Flag(NamedTuple):
+    families: str  # separated by commas
+    how: str
+    has: str  # a pattern for command lines that do so already
+
+
+# Programs whose output is of no use when they succeed.
+_QUIET = (
+    _Flag("pytest", "with -q --tb=short and never -v", r"\s-\w*q\b(?!.*\s-v)"),
+    _Flag("go test", "without -v", r"^(?!.*\s-v\b)"),
+    _Flag("cargo test,cargo build,cargo check,cargo clippy,mvn,mvnw,gradle,gradlew", "with -q", r"\s(-q|--quiet)\b"),
+    _Flag("pip install,uv sync,uv pip install,git commit,git push,git pull,git fetch,git clone", "with -q", r"\s-q\b"),
+    _Flag("docker build,docker pull,docker compose build", "with -q", r"\s(-q|--quiet)\b"),
+    _Flag("npm install,npm ci,npm i,pnpm install,yarn install", "with --silent", r"--silent"),
+    _Flag("apt-get install,apt install,apt-get update", "with -qq", r"\s-\w*qq"),
+    _Flag("jest", "with --silent and never --verbose", r"--silent"),
+    _Flag("vitest,vitest run,playwright test,mocha", "with --reporter=dot", r"--reporter[= ]dot"),
+    _Flag("dotnet build,dotnet test", "with -v q", r"\s-v q"),
+    _Flag("make", "with -s", r"\s-s\b"),
+)
+# Programs whose output is wanted, though seldom all of it.
+_NARROW = (
+    _Flag("git log", "with --oneline -n 20", r"--oneline"),
+    _Flag("git diff,git show", "with --stat first, then one path at a time", r"--stat"),
+    _Flag("git status", "with --short", r"\s(-s|--short)"),
+    _Flag("gh api", "with --jq for the fields that are needed", r"\s(--jq|-q)\b"),
+    _Flag("gh pr view,gh issue view,gh pr list,gh issue list", "with --json FIELDS and --jq", r"--jq"),
+    _Flag("gh run view", "with --log-failed, through tail", r"\| *tail"),
+    _Flag("curl", "with -s, through jq or head", r"\| *(jq|head)"),
+    _Flag("docker logs,kubectl logs,docker compose logs", "with --tail 50", r"--tail"),
+    _Flag("rg,grep,git grep", "with -l first, then on the files that matter", r"\s-\w*l\b"),
+    _Flag("find", "with -maxdepth and -name, on one folder", r"-maxdepth"),
+)
+_FLAGS = {name: flag for flag in (*_QUIET, *_NARROW) for name in flag.families.split(",")}
+_TO_A_FILE = "with its output in a file, and print the end of that only if it fails"
+
+
+def how_to_quiet(call: Call) -> str | None:
+    """An order in our own words, for a command whose program is known or that is a check."""
+    name, action = family(call), (call.action.follows or call).action
+    flag = _FLAGS.get(name) or _FLAGS.get(name.partition(" ")[0])
+    if not action.command:
+        return None
+    known = flag and (name if name in _FLAGS else name.partition(" ")[0])
+    if flag and not re.search(flag.has, action.command[:2_000]):
+        return f"run {known} {flag.how}"
+    return f"run {known or 'each test or build'} {_TO_A_FILE}" if action.checks or flag in _QUIET else None
+
+
+def unneeded_tokens(result: Block, call: Call, opened: Collection[str]) -> int:
+    """Of a check or a chore that succeeded, all but the verdict. Of a search, the hits in files that nobody opened."""
+    starter = call.action.follows or call
+    action = starter.action
+    if call.failure or starter.failure or result.images:
+        return 0
+    if action.kind in ("search", "list") and not action.checks:
+        lines = result.text.splitlines()
+        idle = sum(len(one) for one in lines if (hit := _LISTED_FILE.match(one)) and file_name(hit[1]) not in opened)
+        return max(result.tokens * idle // max(len(result.text), 1) - result.tokens // 5, 0)  # their names still come
+    # Whoever filters the output wants what is left of it.
+    is_filtered = any(step[0] in ("grep", "rg", "sed", "awk", "jq", "cat") for step in action.steps if step)
+    if action.command and not is_filtered and (action.checks or _FLAGS.get(family(call)) in _QUIET):
+        return max(result.tokens - _VERDICT, 0)
+    return 0
