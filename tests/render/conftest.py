@@ -3,25 +3,35 @@ import shutil
 
 import pytest
 
+PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
+
 
 @pytest.fixture(scope="module")
-def browser():
-    """Playwright keeps an event loop running while it is open, which would break the async tests of other modules."""
+def playwright():
+    """It keeps an event loop running while it is open, which would break the async tests of other modules."""
     from playwright.sync_api import sync_playwright
 
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module", params=PROGRAMS)
+def browser(request, playwright):
+    path = next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)
     if path is None:
         stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("the browser tests need `chromium` on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        stop(f"the browser tests need `{request.param}` on PATH")
+    channel = "moz-firefox" if request.param == "firefox" else None  # the stock program, by WebDriver BiDi
+    launched = getattr(playwright, request.param).launch(executable_path=path, channel=channel)
+    yield launched
+    launched.close()
 
 
 @pytest.fixture
 def open_page(browser, tmp_path):
     """Opens a page's HTML. The test fails if the page then makes a request, logs anything or opens a dialog."""
     context = browser.new_context(viewport={"width": 1280, "height": 900})
-    context.set_default_timeout(20_000)
+    context.set_default_timeout(10_000)
     file = tmp_path / "report.html"
     faults = []
 

@@ -100,16 +100,17 @@ def test_rounded_costs_add_up_to_the_bill(costs):
     assert all(cost >= 0 and abs(cost - costs[block] * 1e6) < 1.01 for block, cost in enumerate(rounded))
 
 
-def test_markdown_gives_the_headline_and_four_answers():
+def test_markdown_gives_the_headline_and_one_line_for_the_clear_questions():
     text = export("same-read-six-times.jsonl", ".md")[1].decode()
     for words in ("**324k**", "API list price", "redundant", "over budget", "unlogged", "| config.py |"):
         assert words in text
-    assert text.count("no evidence") == 4
+    assert "**No evidence**: wrong tool, wrong parameters, too few calls, mishandled response" in text
 
 
 def test_a_question_whose_rules_did_not_run_is_not_called_clear():
     text = export("same-read-six-times.jsonl", ".md", select=("thin-prompt",))[1].decode()
-    assert (text.count("no evidence"), text.count("not checked")) == (0, 4)
+    assert "**No evidence**" not in text
+    assert "**Not checked**: wrong tool, wrong parameters, too few calls, mishandled response" in text
 
 
 def test_markdown_keeps_markup_as_text(tmp_path):

@@ -1,4 +1,4 @@
-"""One session's page, in Chromium."""
+"""One session's page, in a browser."""
 
 import json
 import re
@@ -35,7 +35,7 @@ def test_the_charts_and_the_headline_draw(open_page):
     headline = page.locator("#headline")
     for words in ("API list price", "Peak window", "redundant", "over budget", "unlogged", "Top recommendation"):
         expect(headline).to_contain_text(words)
-    expect(page.locator("#audit .answer").first).to_have_text("no evidence")
+    expect(page.locator("#audit .summary", has_text="No evidence")).to_have_count(1)
     assert page.locator(".modebar-btn").count() == 0
 
     click_frame(page, "unlogged")
@@ -54,7 +54,7 @@ def test_a_click_and_the_arrow_keys_choose_a_turn(open_page):
     expect(frame(page, "turn 1")).to_contain_text(units.tokens(sizes[0]))
     page.go_back()  # a run of arrow keys is one step
     expect(frame(page, "turn 5")).to_be_visible()
-    page.get_by_role("button", name="In prompt order").click()
+    page.get_by_role("button", name="As sent").click()
     expect(frame(page, "prefix")).to_be_visible()
 
 
@@ -77,7 +77,8 @@ def test_zoom_back_and_a_pasted_link(open_page):
 
 
 def test_a_link_that_names_nothing_still_shows_the_session(open_page):
-    fragment = "#view=turn&thread=length&turn=9999&zoom=f0_9_x&frame=__proto__&by=nonsense"
+    fragment = "#view=turn&thread=length&turn=9999&zoom=f0_9_x&frame=__proto__&by=constructor"
+    fragment += "&weight=x&pick=length&prompt=0&turns=9-t&quote=99"
     assert labels(open_page(page_of(SIX_READS), fragment))[0].startswith("turn 13 ")
 
 
@@ -126,9 +127,10 @@ def test_the_table_sorts_and_a_row_goes_to_its_frame(open_page):
     table.get_by_role("button", name="Waste").click()
     expect(table.locator("tbody tr").first).to_contain_text("config.py")
     table.locator("tbody tr").first.click()
-    expect(page.locator("#details h3")).to_have_text("tool result › Read › config.py")
-    expect(page.locator(".selection")).to_be_in_viewport()
-    assert view(page)["view"] == "turn"
+    expect(page.locator("#details h3")).to_contain_text("config.py")
+    expect(frame(page, "Read")).to_be_in_viewport()
+    page.keyboard.press("Escape")
+    expect(frame(page, "whole session")).to_be_visible()
 
 
 def test_findings_and_claims_go_to_their_turn_and_frame(open_page):
@@ -139,8 +141,8 @@ def test_findings_and_claims_go_to_their_turn_and_frame(open_page):
     for item, badge in ((finding, finding.severity), (claim, "contradicted")):
         page.locator(f"#audit .entry:has(.{badge}) h4 a").first.click()
         assert (view(page)["turn"], view(page)["frame"]) == (str(item.turn + 1), item.block.ref)
-        expect(page.locator("#reply [aria-pressed=true]")).to_be_in_viewport()
-        expect(page.locator(f"#details .{badge}").first).to_be_visible()
+        expect(page.locator("#reply [aria-pressed=true]")).to_be_visible()
+        expect(page.locator(f"#details .{badge}").first).to_be_in_viewport()
     expect(page.locator("#notes")).to_contain_text(profile.audit.findings[0].text)
 
 
@@ -149,13 +151,17 @@ def test_a_recommendation_goes_to_its_frame(open_page):
     page = open_page(report_page(profile))
     page.locator("#advice h4 a").first.click()
     expect(page.locator(".selection")).to_be_in_viewport()
-    assert view(page)["frame"] == profile.advice.recommendations[0].blocks[0].ref
+    blocks = profile.advice.recommendations[0].blocks
+    assert view(page)["frame"] == blocks[0].ref
+    expect(page.locator("#pick")).to_contain_text(f"Behind it: {units.plural(len(blocks), 'block')}")
+    expect(page.locator("#pick li").first).to_contain_text(blocks[0].target)
 
 
 def test_a_subagent_is_a_frame_with_a_timeline_of_its_own(open_page):
     profile = ctxprof.profile(CASES / "delegation.jsonl")
     turns = profile.session.threads[1].turns
     page = open_page(report_page(profile))
+    page.get_by_role("button", name="By prompt").click()
     expect(frame(page, "t2")).to_contain_text(units.tokens(sum(turn.input_tokens for turn in turns)))
     page.get_by_role("button", name="Cost", exact=True).first.click()
     expect(frame(page, "whole session")).to_contain_text(units.usd(profile.totals.cost_usd))
@@ -166,7 +172,7 @@ def test_a_subagent_is_a_frame_with_a_timeline_of_its_own(open_page):
 
 
 @pytest.mark.parametrize(
-    ("name", "mark"), [("idle-cache-miss.jsonl", "cause: expired"), ("reread-after-compaction.jsonl", "Compaction")]
+    ("name", "mark"), [("idle-cache-miss.jsonl", "expired"), ("reread-after-compaction.jsonl", "Compaction")]
 )
 def test_the_timeline_marks_events_and_the_limit(open_page, name, mark):
     profile = ctxprof.profile(CASES / name, ctxprof.Options(window=40_000))
@@ -179,7 +185,7 @@ def test_the_timeline_marks_events_and_the_limit(open_page, name, mark):
 
 
 def test_an_unknown_price_is_not_zero(open_page):
-    page = open_page(page_of("unknown-model.jsonl"), "#by=cost")
+    page = open_page(page_of("unknown-model.jsonl"), "#weight=cost")
     expect(page.locator("#measures").get_by_text("Cost")).to_be_disabled()
     assert "$0" not in page.locator("main").inner_text()
 
@@ -198,6 +204,7 @@ def test_a_cost_with_unpriced_turns_is_a_lower_bound(open_page, tmp_path):
 def test_thin_frames_fold_and_every_zoom_unfolds_more(open_page, tmp_path):
     page = open_page(page_of(write_long(tmp_path, 3000)), "#view=turn&turn=3000")
     click_frame(page, "tool result")
+    click_frame(page, "package_0/")
     folded = 3000
     while folds := [label for label in labels(page)[1:] if " smaller" in label]:
         assert page.locator("#flame .slice").count() <= 220

@@ -1,4 +1,4 @@
-"""The merged and differential pages, in Chromium."""
+"""The merged and differential pages, in a browser."""
 
 from playwright.sync_api import expect
 

@@ -10,7 +10,7 @@ from ctxprof.render.report.request import Report
 
 def report_page(report: Report, origin: str = "") -> str:
     """The page of one session. `origin` marks which input it was made from."""
-    return bundle(session_data(report.profile, report.disclosure), origin)
+    return bundle(session_data(report), origin)
 
 
 def merged_page(overview: Overview, samples: Samples) -> str:

@@ -13,16 +13,13 @@ import orjson
 _HERE = Path(__file__).parent
 # The scripts are ES modules, so that editors and linters can follow them. Inlined, they share one scope.
 _MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
-# Only the data is needed as the scripts load; main.js starts the page.
-_FIRST, _LAST = "data.js", "main.js"
+_SCRIPTS = ("units.js", "data/*.js", "view/*.js", "draw/*.js", "main.js")
 
 
 def bundle(data: dict[str, Any], origin: str = "") -> str:
     from plotly.offline import get_plotlyjs
 
-    plotly = get_plotlyjs()
-    paths = sorted((_HERE / "scripts").glob("*.js"), key=lambda path: (path.name != _FIRST, path.name == _LAST, path))
-    scripts = _MODULE_SYNTAX.sub("", _joined(paths))
+    plotly, scripts = get_plotlyjs(), joined_scripts(*_SCRIPTS)
     return Template(_joined([_HERE / "page.html"])).substitute(
         origin=origin,
         title=html.escape(data["title"]),
@@ -32,6 +29,11 @@ def bundle(data: dict[str, Any], origin: str = "") -> str:
         plotly=plotly,
         scripts=scripts,
     )
+
+
+def joined_scripts(*patterns: str) -> str:
+    paths = [path for pattern in patterns for path in sorted((_HERE / "scripts").glob(pattern))]
+    return _MODULE_SYNTAX.sub("", _joined(paths))
 
 
 def _joined(paths: list[Path]) -> str:

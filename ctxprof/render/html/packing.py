@@ -1,15 +1,17 @@
-"""The parts of the page's data that every kind of page has. scripts/data.js unpacks them."""
+"""The parts of the page's data that every kind of page has. scripts/data/ unpacks them."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import chain, pairwise
+from string import ascii_letters, digits
 
-from ctxprof.model.session import Segment
+from ctxprof.model.samples import Frame, Stack
 from ctxprof.privacy import excerpt
 from ctxprof.render.document import Json
 from ctxprof.render.layout import Number, Overview, Table
 
-ROOT = 0
 _TEXT_WIDTH = 600
+_DIGITS = digits + ascii_letters + "-_"  # the first 32 end a number; after the others, more follows
 
 
 class Strings(dict[str, int]):
@@ -19,43 +21,51 @@ class Strings(dict[str, int]):
         self[text] = len(self)
         return self[text]
 
+    def columns(self, **columns: Iterable[int | str]) -> Json:
+        """A table of whole numbers and texts. The name of a column of texts gets a "$" in front."""
+        packed = {}
+        for name, values in columns.items():
+            cells = list(values)
+            numbers = [self[cell] if isinstance(cell, str) else cell for cell in cells]
+            packed[f"${name}" if cells and isinstance(cells[0], str) else name] = packed_numbers(numbers)
+        return packed
+
+
+def packed_numbers(numbers: Iterable[int]) -> str:
+    """Each less the one before, in base 32. Turns, lines and frames change little, so most take one character."""
+    return "".join([_in_digits(number - before) for before, number in pairwise(chain([0], numbers))])
+
+
+@lru_cache(maxsize=4_096)
+def _in_digits(change: int) -> str:
+    rest, text = 2 * abs(change) + (change < 0), ""
+    while rest >= 32:
+        rest, digit = divmod(rest, 32)
+        text += _DIGITS[32 + digit]
+    return text + _DIGITS[rest]
+
 
 class FrameTree:
-    """The flamegraph's frames without their sizes. A parent comes before its children."""
+    """The frames of one stack, without their sizes. They are numbered from the root, a parent before its children."""
 
-    def __init__(self, root_name: str, strings: Strings) -> None:
-        self._strings = strings
-        self._parents = [-1]
-        self._names = [strings[root_name]]
-        self._segments: dict[int, Segment] = {}
-        self._children: dict[tuple[int, Hashable], int] = {}
+    def __init__(self, name_of: Callable[[Frame], str]) -> None:
+        self._name_of = name_of  # masking and cutting may give two frames one name
+        self._numbers: dict[tuple[int, Frame], int] = {}
 
-    def child(self, parent: int, key: Hashable, name: str) -> int:
-        """`key` tells frames apart; masking and cutting may give two of them one name."""
-        frame = self._children.setdefault((parent, key), len(self._parents))
-        if frame == len(self._parents):
-            self._parents.append(parent)
-            self._names.append(self._strings[name])
-        return frame
+    def place(self, stack: Stack) -> int:
+        """The number of the stack's last frame."""
+        number = 0
+        for frame in stack:
+            number = self._numbers.setdefault((number, frame), len(self._numbers) + 1)
+        return number
 
-    def segment(self, parent: int, segment: Segment) -> int:
-        frame = self.child(parent, segment, segment.replace("_", " "))
-        self._segments[frame] = segment
-        return frame
-
-    def packed(self) -> Json:
-        segments = {str(frame): segment for frame, segment in self._segments.items()}
-        return {"parent": self._parents, "name": deltas(self._names), "segments": segments}
-
-
-def deltas(numbers: Iterable[int]) -> list[int]:
-    """Each number less the one before. Turns, lines and sizes change little from row to row, so this is far shorter."""
-    return [number - before for before, number in pairwise(chain([0], numbers))]
-
-
-def frame_id(frame: int) -> str:
-    """Its name in the page's URL. A block goes by its ref."""
-    return f"f{frame}"
+    def packed(self, strings: Strings) -> Json:
+        """All but the root."""
+        return strings.columns(
+            parent=(parent for parent, _ in self._numbers),
+            kind=(frame.kind for _, frame in self._numbers),
+            name=(self._name_of(frame) for _, frame in self._numbers),
+        )
 
 
 def packed_overview(overview: Overview) -> Json:

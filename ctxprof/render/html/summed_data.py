@@ -3,10 +3,10 @@
 from collections import defaultdict
 from heapq import nlargest
 
-from ctxprof.model.samples import Sample, Samples, Stack
+from ctxprof.model.samples import Frame, Sample, Samples, Stack
 from ctxprof.render.disclosure import masked_name
 from ctxprof.render.document import Json
-from ctxprof.render.html.packing import ROOT, FrameTree, Strings, frame_id, packed_overview, packed_table
+from ctxprof.render.html.packing import FrameTree, Strings, packed_overview, packed_table
 from ctxprof.render.layout import Overview
 from ctxprof.sampling.stacks import without_lone_levels
 
@@ -24,29 +24,28 @@ def summed_data(overview: Overview, before: Samples, after: Samples) -> Json:
     shown = without_lone_levels([*moved, *kept])
 
     strings = Strings()
-    tree = FrameTree("all", strings)
+    tree = FrameTree(lambda frame: masked_name(frame.name))
     groups: defaultdict[tuple[Stack, bool], list[Stack]] = defaultdict(list)
     for stack in sorted(moved):
         groups[(shown[stack], False) if stack in kept else (shown[stack][:2], True)].append(stack)
     leaves = []
     for (path, is_rest), stacks in groups.items():
-        frame = _place(tree, path)
         rows = [
             [*_values(old.get(stack, _NOTHING)), *_values(new.get(stack, _NOTHING)), *moved[stack]] for stack in stacks
         ]
-        leaf = tree.child(frame, None, f"{len(stacks):,} others, summed") if is_rest else frame
+        leaf = tree.place((*path, Frame("word", f"{len(stacks):,} others, summed")) if is_rest else path)
         leaves.append([leaf, *(round(sum(column), 2) for column in zip(*rows, strict=True))])
 
     tables = []
     for table in overview.tables:
-        links = [{"frame": frame_id(_place(tree, shown[stack]))} for stack in table.stacks]
+        links = [{"frame": f"s{tree.place(shown[stack])}"} for stack in table.stacks]
         tables.append(packed_table(table, links or [None] * len(table.rows)))
     return {
         **packed_overview(overview),
         "priced": all(side.total().usd is not None for side in (before, after) if side),
         "tables": tables,
         "leaves": leaves,
-        "frames": tree.packed(),
+        "stacks": {"segment": tree.packed(strings)},
         "strings": list(strings),
     }
 
@@ -54,10 +53,3 @@ def summed_data(overview: Overview, before: Samples, after: Samples) -> Json:
 def _values(sample: Sample) -> list[float]:
     """Carried tokens, waste and microdollars."""
     return [sample.carried, sample.waste, (sample.usd or 0) * 1e6]
-
-
-def _place(tree: FrameTree, stack: Stack) -> int:
-    frame = tree.segment(ROOT, stack[0].name)
-    for one in stack[1:]:
-        frame = tree.child(frame, one, masked_name(one.name))
-    return frame

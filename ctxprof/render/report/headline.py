@@ -1,4 +1,4 @@
-"""The title, the four figures, and what the reader must know before trusting them."""
+"""The title, the figures, and what the reader must know before trusting them."""
 
 from pathlib import PurePath
 
@@ -13,14 +13,36 @@ _MODELS_NAMED = 3
 
 def headline(profile: Profile, disclosure: Disclosure) -> Overview:
     totals = profile.totals
-    duration = [units.duration(profile.timing.total)] if profile.timing else []
     waste = Figure("Waste ratio", wording.waste_ratio(totals, profile.missing), wording.waste_split(totals))
     return Overview(
         title=title(disclosure),
-        subtitle=" · ".join(wording.description(profile, disclosure) + duration),
-        figures=[_cost(profile), _input(profile), Figure("Peak window", *wording.peak(profile)), waste],
+        subtitle=" · ".join(wording.description(profile, disclosure)),
+        figures=[
+            _cost(profile),
+            *_time(profile),
+            _input(profile),
+            Figure("Peak window", *wording.peak(profile)),
+            waste,
+        ],
         notes=_notes(profile, disclosure),
     )
+
+
+def saving_beside_waste(profile: Profile) -> str:
+    """What all the advice is worth, and why that is not the waste ratio."""
+    advice, totals = profile.advice, profile.totals
+    count = len(advice.recommendations)
+    if not count:
+        return ""
+    if advice.combined_usd and totals.priced_usd:
+        amount, share, whole = units.usd(advice.combined_usd), advice.combined_usd / totals.priced_usd, "the cost"
+    else:
+        amount, share, whole = units.tokens(advice.combined_tokens), totals.share(advice.combined_tokens), "input"
+    changes = "This change saves" if count == 1 else f"All {count} changes save"
+    saving = f"{changes} about {amount}, {units.percent(share)} of {whole}."
+    if share > totals.waste_ratio:
+        return f"{saving} The waste ratio is lower: it counts only repeated, stale or oversized input."
+    return f"{saving} The waste ratio is higher: it counts tokens, and not all of them are worth removing."
 
 
 def title(disclosure: Disclosure) -> str:
@@ -44,6 +66,15 @@ def _cost(profile: Profile) -> Figure:
     if any(gap.paid for gap in profile.gaps):
         note += f"; {units.usd(bill.unrequested)} of it has no request in the file"
     return Figure("Cost", wording.session_cost(profile), note)
+
+
+def _time(profile: Profile) -> list[Figure]:
+    if not (timing := profile.timing):
+        return []
+    working = sum(one.seconds for one in profile.samples)
+    waiting = timing.total - working
+    note = f"at work; {units.duration(waiting)} waiting" if waiting >= 1 else "at work"
+    return [Figure("Time", units.duration(working), note)]
 
 
 def _input(profile: Profile) -> Figure:

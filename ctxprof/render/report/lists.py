@@ -1,5 +1,6 @@
 """What to cut and what to distrust, as lists of entries."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -10,7 +11,7 @@ from ctxprof.model.audit import QUESTION_TITLES, QUESTIONS, VERDICTS, Claim, Evi
 from ctxprof.model.session import Block, Thread
 from ctxprof.profiles import Profile
 from ctxprof.render.disclosure import Disclosure
-from ctxprof.render.report.links import Link, to_block
+from ctxprof.render.report.links import Link, Pick, to_block
 
 _MOST_ENTRIES = 50  # of one group
 _MOST_EVIDENCE = 3
@@ -55,16 +56,18 @@ class Lists:
         return groups
 
     def audit(self) -> list[Group]:
-        """The four questions, and then the other findings, the hints and the claims that there are."""
+        """The questions that have findings, a line for those that have none, and then the hints and the claims."""
         audit = self._profile.audit
-        groups = []
+        groups: list[Group] = []
+        clear: defaultdict[str, list[str]] = defaultdict(list)
         for question in (*QUESTIONS, None):
-            found = [one for one in audit.findings if one.question == question and one.severity != "low"]
-            if question or found:
-                title = QUESTION_TITLES[question] if question else "Other findings"
-                nothing = audit.answer_if_clear(question)
-                answer = units.plural(len(found), "finding") if found else nothing
+            title = QUESTION_TITLES[question] if question else "Other findings"
+            if found := [one for one in audit.findings if one.question == question and one.severity != "low"]:
+                answer = self._profile.missing.hedge("findings") + units.plural(len(found), "finding")
                 groups.append(_group(title, answer, found, self._finding))
+            elif question:
+                clear[audit.answer_if_clear(question)].append(title.lower())
+        groups += [Group(answer.capitalize(), ", ".join(titles), []) for answer, titles in clear.items()]
         if hints := [one for one in audit.findings if one.severity == "low"]:
             groups.append(_group("Hints", f"{len(hints):,} of low severity", hints, self._finding, minor=True))
         for verdict in VERDICTS:
@@ -74,17 +77,24 @@ class Lists:
         return groups
 
     def _recommendation(self, one: Recommendation) -> Entry:
-        link = Link(one.thread, one.turns[0]) if one.thread and one.turns else None
-        if one.blocks:
-            link = self._to_block(one.blocks[0], one.thread, link.turn if link else 0)
+        title = self._disclosure.quote(one.title, one.headline)
         return Entry(
             one.severity,
-            self._disclosure.quote(one.title, one.headline),
+            title,
             self._disclosure.sentence(one.action),
-            link,
+            self._to_cause(one, title),
             figure=_saving(one.saved_tokens, one.saved_usd),
             small_print=one.assumption and f"Assumed: {self._disclosure.sentence(one.assumption)}",
         )
+
+    def _to_cause(self, one: Recommendation, title: str) -> Link | None:
+        """To the blocks that the change would cut, or else to the turns that it would make cheaper."""
+        if one.blocks:
+            link = self._to_block(one.blocks[0], one.thread, one.turns[0] if one.turns else 0)
+            return link._replace(pick=Pick(title, one.blocks), weight="usd" if one.saved_usd else "carried")
+        if one.thread and one.turns:
+            return Link(one.thread, one.turns[0], pick=Pick(title, turns=[(one.thread, turn) for turn in one.turns]))
+        return None
 
     def _finding(self, one: Finding) -> Entry:
         return Entry(
@@ -106,10 +116,13 @@ class Lists:
         )
 
     def _evidence(self, evidence: list[Evidence], thread: Thread, turn: int) -> list[tuple[str, Link]]:
-        return [
-            (self._disclosure.prose(one.quote) or f"block {one.block.ref}", self._to_block(one.block, thread, turn))
-            for one in evidence[:_MOST_EVIDENCE]
-        ]
+        found = []
+        for one in evidence[:_MOST_EVIDENCE]:
+            quote = self._disclosure.prose(one.quote)
+            name = f"{self._disclosure.name(one.block.label)} {self._disclosure.target(one.block)}".strip()
+            link = self._to_block(one.block, thread, turn)._replace(quote=quote)
+            found.append((quote or f"{name} ({one.block.ref})".strip(), link))
+        return found
 
     def _to_block(self, block: Block, thread: Thread | None, turn: int) -> Link:
         """`turn` counts in `thread`, which need not be the block's own."""

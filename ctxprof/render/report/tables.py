@@ -1,18 +1,22 @@
 """The tables of one session's report."""
 
-from collections.abc import Sized
+from collections.abc import Sequence, Sized
 from heapq import nlargest
 from itertools import chain
 from pathlib import PurePath
 from typing import NamedTuple
 
 from ctxprof import units
+from ctxprof.model.audit import SubagentRun
 from ctxprof.model.samples import Sample, Samples
 from ctxprof.profiles import Profile
-from ctxprof.render import cells, wording
+from ctxprof.render import cells
 from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.layout import Number, Table
-from ctxprof.render.report.links import Link, to_block
+from ctxprof.render.profile import spending
+from ctxprof.render.report import prompts
+from ctxprof.render.report.events import rebuild_cause
+from ctxprof.render.report.links import Link, to_block, to_parts
 
 _UNKNOWN = Number("unknown", None)
 Row = list[str | Number]
@@ -20,7 +24,7 @@ Row = list[str | Number]
 
 class LinkedTable(NamedTuple):
     table: Table
-    links: list[Link | None]  # one for each row
+    links: Sequence[Link | None]  # one for each row
 
 
 def segments(profile: Profile) -> Table:
@@ -44,24 +48,13 @@ def tables(profile: Profile, disclosure: Disclosure, most_rows: int) -> list[Lin
 
 
 def _prompts(profile: Profile, disclosure: Disclosure, most_rows: int) -> LinkedTable:
-    dearest = nlargest(most_rows, profile.prompts, key=lambda one: (one.totals.priced_usd, one.totals.input_tokens))
-    rows: list[Row] = [
-        [
-            f"prompt {one.number} {disclosure.opening(one.prompt.block, 80)}".strip(),
-            units.turns(one.prompt.start, one.prompt.end),
-            wording.activities(one),
-            cells.count(one.totals.requests),
-            cells.tokens(one.totals.input_tokens),
-            Number(units.duration(one.brought.seconds), one.brought.seconds) if profile.timing else _UNKNOWN,
-            cells.usd(one.totals.cost_usd),
-            cells.usd(one.later_usd),
-        ]
-        for one in dearest
-    ]
-    columns = ["Prompt", "Turns", "What was done", "Requests", "Input", "Time", "Cost", "Later"]
-    note = "Cost is that of its requests. Later is what carrying its results cost the prompts after it."
-    table = Table("Prompts", columns, rows, note + _left_out(dearest, profile.prompts))
-    return LinkedTable(table, [Link(one.thread, one.prompt.start) for one in dearest])
+    dearest = prompts.dearest(profile, most_rows)
+    columns = prompts.prompt_columns(dearest, profile, disclosure)
+    note = "A prompt costs twice: while it is answered, and later, when other prompts carry what it brought in."
+    if len(dearest) < len(profile.prompts):
+        note += f" These are the dearest {len(dearest):,} of {len(profile.prompts):,}."
+    table = Table("Prompts", list(columns), list(zip(*columns.values(), strict=True)), note)
+    return LinkedTable(table, [prompts.to_prompt(one) for one in dearest])
 
 
 def _consumers(profile: Profile, disclosure: Disclosure, most_rows: int) -> LinkedTable:
@@ -82,7 +75,8 @@ def _consumers(profile: Profile, disclosure: Disclosure, most_rows: int) -> Link
     note = "Carried is a block's size times the turns that sent it. Waste is the part of that which a rule claims."
     if len(leading) < len(profile.consumers):
         note += f" These are the leading {len(leading):,} of {len(profile.consumers):,}."
-    return LinkedTable(Table("Top consumers", columns, rows, note), [_to_consumer(one) for one in leading])
+    links = [to_parts(cells.text(row[0]), one) for row, one in zip(rows, leading, strict=True)]
+    return LinkedTable(Table("Top consumers", columns, rows, note), links)
 
 
 def _what_and_segment(consumer: Sample, disclosure: Disclosure) -> tuple[str, str]:
@@ -103,19 +97,12 @@ def _leading(consumers: Samples, most_rows: int) -> Samples:
     return Samples(consumers[index] for index in sorted(list(by_rank)[:most_rows]))
 
 
-def _to_consumer(consumer: Sample) -> Link:
-    """To the turn in which the last of its blocks joined its biggest one."""
-    top, thread = consumer.block, consumer.thread
-    arrivals = (one.block.start for one in consumer.parts if one.thread is thread and one.block.start < top.end)
-    return to_block(thread, top, max(arrivals, default=0))._replace(whole_target=True)
-
-
 def _cache_rebuilds(profile: Profile, disclosure: Disclosure, most_rows: int) -> LinkedTable:
     misses = nlargest(most_rows, profile.cache_misses, key=lambda miss: miss.tokens)
     rows: list[Row] = [
         [
             disclosure.turn(miss.thread, miss.turn),
-            miss.detail if miss.cause.endswith("_changed") else f"{miss.cause}: {miss.detail}",
+            rebuild_cause(miss),
             cells.tokens(miss.tokens),
             cells.usd(miss.cost_usd),
         ]
@@ -130,24 +117,29 @@ def _subagents(profile: Profile, disclosure: Disclosure, most_rows: int) -> Link
     runs = profile.audit.subagents[:most_rows]
     rows: list[Row] = []
     links: list[Link | None] = []
+    by_thread = {one.thread: one for one in profile.samples.group(lambda one: (one.thread,))} if runs else {}
     for number, run in enumerate(runs, 1):
         turns = run.child.turns if run.child else []
         rows.append(
             [
-                disclosure.prose(run.description) or f"run {number}",
+                _run_name(run, number, disclosure),
                 disclosure.name(run.outcome),
                 cells.count(len(turns)) if turns else _UNKNOWN,
                 _UNKNOWN if run.seconds is None else Number(units.duration(run.seconds), run.seconds),
                 cells.usd(profile.bill.of_thread(run.child) if run.child else None),
             ]
         )
-        if run.child and turns:
-            links.append(Link(run.child, len(turns) - 1))
+        if run.child in by_thread and turns:
+            links.append(to_parts(disclosure.thread(run.child), by_thread[run.child], spending.weight_of(profile)))
         else:
             links.append(to_block(run.thread, run.call.block) if run.call.block else None)
     note = "Turns and cost are known where the subagent's own transcript was found."
     note += _left_out(runs, profile.audit.subagents)
     return LinkedTable(Table("Subagent runs", ["Task", "Outcome", "Turns", "Time", "Cost"], rows, note), links)
+
+
+def _run_name(run: SubagentRun, number: int, disclosure: Disclosure) -> str:
+    return disclosure.thread(run.child) if run.child else disclosure.prose(run.description) or f"run {number}"
 
 
 def _diagnostics(profile: Profile, disclosure: Disclosure, most_rows: int) -> LinkedTable:

@@ -1,83 +1,71 @@
-// Starts the page, and redraws what a change of view touches.
+// Starts the page. data/ holds what is known, view/ works out what to show of it, and draw/ puts that on the screen.
 
-import { watchTheme } from "./colours.js";
-import { data } from "./data.js";
-import { drawDetails } from "./details.js";
-import { element } from "./dom.js";
-import { listenToFlame, zoomTo } from "./flame-input.js";
-import { drawFlame, drawOverlay, FLAME_ROWS } from "./flame.js";
-import { findNode, layOut, topNode } from "./fold.js";
-import { drawHeadline } from "./headline.js";
-import { drawLegend } from "./legend.js";
-import { drawLists } from "./lists.js";
-import { searchTree } from "./search.js";
-import { drawTables } from "./tables.js";
-import { drawCursor, drawTimeline, listenToTimeline, stepTurn } from "./timeline.js";
-import { drawToolbar, listenToSearch } from "./toolbar.js";
-import { buildTree } from "./tree.js";
-import { currentView } from "./view.js";
+import { data, load } from "./data/load.js";
+import { watchTheme } from "./draw/colours.js";
+import { drawDetails } from "./draw/details.js";
+import { element, hideTooltip } from "./draw/dom.js";
+import { listenToFlame, zoomOut } from "./draw/flame-input.js";
+import { drawFlame, drawOverlay } from "./draw/flame.js";
+import { drawHeadline } from "./draw/headline.js";
+import { drawLegend } from "./draw/legend.js";
+import { drawLists } from "./draw/lists.js";
+import { drawPick } from "./draw/pick.js";
+import { drawTables } from "./draw/tables.js";
+import { listenToTimeline, stepTurn } from "./draw/timeline-input.js";
+import { drawCursor, drawTimeline } from "./draw/timeline.js";
+import { drawToolbar, listenToSearch } from "./draw/toolbar.js";
+import { drawTurnStory } from "./draw/turn-story.js";
+import { nextScene } from "./view/scene.js";
 
-/** What is on the screen: the `view`, its `tree` and `search`, the `top` and `selected` nodes, and the `cells`. */
 let shownScene = null;
-let shownThread = null;
 
-function nextScene(previous) {
-  const view = currentView();
-  const same = (...fields) => previous && fields.every((field) => view[field] === previous.view[field]);
-  const sameTree = view.ofTurn ? same("ofTurn", "thread", "turn", "inOrder") : same("ofTurn", "measure");
-  const tree = sameTree ? previous.tree : buildTree(view);
-  const search = sameTree && same("query") ? previous.search : searchTree(tree.root, view.query);
-  const top = topNode(tree, view, FLAME_ROWS);
-  const pixels = element("flame").clientWidth;
-  const sameChart = sameTree && search === previous.search && top.id === previous.top.id;
-  const cells = sameChart ? previous.cells : layOut(top, pixels, FLAME_ROWS);
-  return { view, tree, search, top, pixels, cells, selected: findNode(tree, view.frame) };
-}
-
+/** Draws what a change of view touches. */
 function render() {
-  const scene = nextScene(shownScene);
-  if (scene.cells !== shownScene?.cells) drawFlame(scene);
-  shownScene = scene;
+  const before = shownScene;
+  const scene = (shownScene = nextScene(before, element("flame").clientWidth));
+  hideTooltip();
+  if (scene.cells !== before?.cells) drawFlame(scene);
   drawOverlay(scene);
   drawToolbar(scene);
   drawDetails(scene);
-  if (!scene.view.thread) return;
+  if (data.kind !== "session") return;
+  if (scene.view.thread !== before?.view.thread) drawTimeline(scene.view.thread);
   drawCursor(scene.view);
-  if (scene.view.thread !== shownThread) drawTimeline((shownThread = scene.view.thread));
+  drawPick(scene.view);
+  drawTurnStory(scene.view);
 }
 
 function renderAfresh() {
-  shownScene = shownThread = null;
+  shownScene = null;
   render();
 }
 
+/** Shows packed data in place of any before it. The view is in the address, so it stays. */
+function show(packed) {
+  load(packed);
+  document.body.dataset.kind = data.kind;
+  drawHeadline();
+  drawLegend();
+  drawLists();
+  drawTables();
+  document.querySelector("main").hidden = false;
+  renderAfresh();
+}
+
 function onKey(event) {
-  if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input, select, pre")) return;
+  if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input:not([type=checkbox]), select, pre"))
+    return;
   const steps = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (steps && shownScene.view.thread) stepTurn(steps * (event.shiftKey ? 10 : 1));
-  else if (event.key === "Escape") zoomTo(shownScene.top.parent ?? shownScene.top);
+  if (steps && shownScene.view.thread) stepTurn(shownScene, steps * (event.shiftKey ? 10 : 1));
+  else if (event.key === "Escape") zoomOut(shownScene);
   else if (event.key === "/") element("search").focus();
   else return;
   event.preventDefault();
 }
 
-function start() {
-  document.body.dataset.kind = data.kind;
-  drawHeadline();
-  drawLegend();
-  drawTables();
-  if (data.kind === "session") {
-    drawLists();
-    listenToTimeline();
-  }
-  document.querySelector("main").hidden = false;
-  render();
-  listenToFlame(() => shownScene);
-  listenToSearch(() => shownScene);
-  watchTheme(renderAfresh);
-  addEventListener("hashchange", render);
-  addEventListener("keydown", onKey);
-  addEventListener("resize", () => element("flame").clientWidth === shownScene.pixels || renderAfresh());
-}
-
-start();
+watchTheme(renderAfresh);
+show(JSON.parse(element("data").textContent));
+for (const listen of [listenToFlame, listenToSearch, listenToTimeline]) listen(() => shownScene);
+addEventListener("hashchange", render);
+addEventListener("keydown", onKey);
+addEventListener("resize", () => element("flame").clientWidth === shownScene.pixels || renderAfresh());

@@ -13,6 +13,18 @@ export function formatCost(microdollars) {
   return `$${formatCount(Number(whole))}.${cents}`;
 }
 
+export function formatTime(milliseconds) {
+  if (milliseconds < 9950) return `${(milliseconds / 1e3).toFixed(1)}s`;
+  const seconds = Math.round(milliseconds / 1e3);
+  const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];
+  const padded = (number) => String(number).padStart(2, "0");
+  if (hours >= 48) return `${Math.floor(hours / 24)}d${padded(hours % 24)}h`;
+  if (hours) return `${hours}h${padded(minutes % 60)}m`;
+  return minutes ? `${minutes}m${padded(seconds % 60)}s` : `${seconds}s`;
+}
+
+export const FORMATS = { tokens: formatTokens, waste: formatTokens, cost: formatCost, time: formatTime };
+
 export function formatShare(part, whole) {
   const ratio = whole ? part / whole : 0;
   if (ratio > 0 && ratio < 0.0005) return "<0.1%";

@@ -6,7 +6,7 @@ from ctxprof.render import cells
 from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.layout import Number, Table
 from ctxprof.render.markdown import escaped, table_row
-from ctxprof.render.report.headline import headline
+from ctxprof.render.report.headline import headline, saving_beside_waste
 from ctxprof.render.report.lists import Entry, Group, Lists
 from ctxprof.render.report.request import Report
 from ctxprof.render.report.tables import segments, tables
@@ -25,6 +25,7 @@ def markdown(report: Report) -> bytes:
         *(f"> {escaped(note)}" for note in overview.notes),
         *_table(segments(profile)),
         "## What to change",
+        escaped(saving_beside_waste(profile)),
         *_groups(lists.advice(), disclosure, with_minor=True),
         "## What to distrust",
         "Found by rules. “No evidence” means that no rule fired, not that the run was right.",

@@ -1,15 +1,18 @@
 // Recommendations, findings and claims.
 
-import { data } from "./data.js";
-import { button, element, make } from "./dom.js";
-import { formatCount } from "./units.js";
-import { anchor } from "./view.js";
+import { data } from "../data/load.js";
+import { formatCount } from "../units.js";
+import { anchor } from "./anchors.js";
+import { button, fill, make } from "./dom.js";
 
 const ENTRIES_AT_FIRST = { advice: 5, audit: 2 };
 
 export function drawLists() {
   for (const [id, atFirst] of Object.entries(ENTRIES_AT_FIRST)) {
-    element(id).append(...data[id].map((group) => groupSection(group, atFirst)));
+    fill(
+      `${id}-groups`,
+      data[id].map((group) => groupSection(group, atFirst)),
+    );
   }
 }
 

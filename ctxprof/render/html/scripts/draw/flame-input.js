@@ -1,10 +1,12 @@
 // The pointer and the keys on the flamegraph.
 
-import { data, lineage, threads } from "./data.js";
+import { data } from "../data/load.js";
+import { lineage } from "../data/queries.js";
+import { formatShare, formatTokens } from "../units.js";
+import { currentView, go } from "../view/address.js";
+import { total } from "../view/tree.js";
 import { attachTooltip, element, make, swatch } from "./dom.js";
-import { cellHolding, figureOf, rowHeight } from "./flame.js";
-import { formatShare, formatTokens } from "./units.js";
-import { currentView, go } from "./view.js";
+import { cellHolding, figureOf, rowHeight, segmentOf } from "./flame.js";
 
 /** `shown()` gives the scene that is on the screen. */
 export function listenToFlame(shown) {
@@ -34,21 +36,30 @@ function cellAt(event, { cells }) {
 }
 
 /** Select a frame, and zoom in if it has anything under it. The top one zooms out. */
-function openCell({ node, row }, { top }) {
-  if (row === 0) zoomTo(top.parent ?? top);
+function openCell({ node, row }, scene) {
+  if (row === 0) zoomOut(scene);
   else if (node.children.length) zoomTo(node);
-  else go({ ...threadChange(node), zoom: top.id, frame: node.block?.id ?? node.id });
+  else go({ ...threadChange(node), zoom: scene.top.id, frame: node.block?.id ?? node.id });
 }
 
 export function zoomTo(node) {
   go({ ...threadChange(node), zoom: node.id, frame: node.id });
 }
 
+/** Past the top of a part comes the whole session. */
+export function zoomOut({ top, view }) {
+  if (top.parent || !view.part) zoomTo(top.parent ?? top);
+  else go({ part: null, zoom: null, frame: null });
+}
+
 /** The timeline follows the reader into a subagent, and out again. */
 function threadChange(node) {
-  const ids = new Set(lineage(node).map(({ id }) => id));
-  const thread = threads.findLast(({ frame }) => ids.has(frame.id));
-  return thread && thread !== currentView().thread ? { thread, turn: null } : {};
+  const threads = new Set(node.rows.map(({ sample }) => sample.thread));
+  const { thread: shown, ofTurn } = currentView();
+  const own = lineage(node).findLast(({ frame }) => frame?.kind === "subagent");
+  const named = data.threads.find(({ name }) => name === own?.name);
+  const thread = named ?? (threads.size === 1 || !node.parent ? [...threads][0] : shown);
+  return !ofTurn && thread?.turns.length && thread !== shown ? { thread, turn: null } : {};
 }
 
 function moveByKey(event, scene) {
@@ -71,14 +82,15 @@ function moveByKey(event, scene) {
 
 function describeCell({ node, row }, { view, tree }) {
   const isDiff = data.kind === "diff";
-  const unit = view.ofTurn ? " tokens" : view.measure === "cost" ? "" : " carried tokens";
-  const share = `${formatShare(node.value, tree.root.value)} of ${isDiff ? "all that changed" : "the whole"}`;
+  const unit = view.ofTurn ? " tokens" : view.weight === "tokens" ? " carried tokens" : "";
+  const share = `${formatShare(node.value, tree.root.value)} of ${isDiff ? "all that changed" : tree.root.name}`;
+  const waste = !isDiff && total(node.rows, "waste");
   const action = row === 0 ? node.parent && "zoom out" : node.children.length ? "zoom in" : "see its details";
   return [
-    make("strong", swatch(node.segment), node.name),
+    make("strong", swatch(node.prompt ? "prompt" : segmentOf(node)), node.name),
     make("p", `${figureOf(node, view)}${unit} · ${share}`),
-    !isDiff && node.waste && make("p", swatch("waste"), `${formatTokens(node.waste)} tokens of waste`),
-    node.segment === "unlogged" && make("p", "Billed, but not in the file."),
+    waste && make("p", swatch("waste"), `${formatTokens(waste)} tokens of waste`),
+    segmentOf(node) === "unlogged" && make("p", "Billed, but not in the file."),
     action && make("p.hint", `Click to ${action}`),
   ];
 }

@@ -1,10 +1,9 @@
 // Lays a tree out in rows. plotly slows down with every node, so runs of thin frames fold into "N smaller".
 
-import { byId, lineage } from "./data.js";
-import { addFigures, newNode } from "./tree.js";
-import { formatCount } from "./units.js";
+import { lineage } from "../data/queries.js";
+import { formatCount, sumOf } from "../units.js";
 
-const THINNEST_PIXELS = 5;
+const THINNEST_PIXELS = 12;
 const MOST_CELLS = 220;
 const WIDEST_FOLD = 1 / 6; // right under the top, where zooming into a fold as wide as the chart would show nothing new
 const WIDE_ENOUGH = 0.02; // of the chart, for a selected frame
@@ -46,32 +45,32 @@ function foldChildren(node, thinnest, widestFold) {
   return shown;
 }
 
-/** Children `from <= index < to` as one node. Part of a fold is named after the same real parent. */
-function foldOf(node, from, to) {
-  const [parent, offset] = node.fold ? [node.parent, node.fold.from] : [node, 0];
-  const children = node.children.slice(from, to);
-  const segment = children.every((child) => child.segment === children[0].segment) ? children[0].segment : null;
-  const id = `${parent.id}_${offset + from}_${offset + to}`;
-  const fold = newNode(id, `${formatCount(children.length)} smaller`, segment, parent);
-  for (const child of children) addFigures(fold, child);
-  return Object.assign(fold, { children, fold: { from: offset + from } });
+/** Children `from <= index < to` as one node. */
+function foldOf(parent, from, to) {
+  const children = parent.children.slice(from, to);
+  const rows = children.flatMap((child) => child.rows);
+  const value = sumOf(children, (child) => child.value);
+  const name = `${formatCount(children.length)} smaller`;
+  return { id: `${parent.id}_${from}-${to}`, name, parent, children, rows, value, fold: true };
 }
 
 /** The node or fold with this id, if the tree has it. */
 export function findNode({ nodes }, id) {
-  const [parentId, from, to] = (id ?? "").split("_");
-  const node = nodes.get(parentId);
-  if (!node || from === undefined) return node;
-  return node.children.slice(from, to).length ? foldOf(node, Number(from), Number(to)) : node;
+  const [first, ...folds] = (id ?? "").split("_");
+  let node = nodes.get(first);
+  for (const fold of folds) {
+    const [, from, to] = (fold.match(/^(\d+)-(\d+)$/) ?? []).map(Number);
+    if (!(from < to && to <= node?.children.length)) return undefined;
+    node = foldOf(node, from, to);
+  }
+  return node;
 }
 
 /** The node that fills the top row: the view's zoom, or else the highest one under which its selection can be seen. */
 export function topNode(tree, view, rows) {
-  if (view.zoom) {
-    const stillThere = lineage(byId.get(view.zoom)).findLast((frame) => tree.nodes.has(frame.id));
-    return findNode(tree, view.zoom) ?? tree.nodes.get(stillThere?.id) ?? tree.root;
-  }
   const selected = findNode(tree, view.frame) ?? tree.root;
-  const line = lineage(selected).slice(-rows);
-  return line.find((node) => selected.value >= WIDE_ENOUGH * node.value);
+  if (view.zoom) return findNode(tree, view.zoom) ?? tree.root;
+  return lineage(selected)
+    .slice(-rows)
+    .find((node) => selected.value >= WIDE_ENOUGH * node.value);
 }

@@ -1,5 +1,10 @@
 // Small helpers for the page's elements. Text only ever becomes text nodes, so markup in a transcript stays text.
 
+import { formatCount } from "../units.js";
+
+const LINES_ON_REQUEST = 50;
+const openedLines = new Map();
+
 export function element(id) {
   return document.getElementById(id);
 }
@@ -49,5 +54,26 @@ export function attachTooltip(target, describe) {
     tooltip.style.left = `${Math.min(event.clientX + gap, clientWidth - tooltip.offsetWidth - gap)}px`;
     tooltip.style.top = `${event.clientY + (fitsBelow ? gap : -gap - tooltip.offsetHeight)}px`;
   });
-  for (const type of ["pointerleave", "click"]) target.addEventListener(type, () => (tooltip.hidden = true));
+  for (const type of ["pointerleave", "click"]) target.addEventListener(type, hideTooltip);
+}
+
+export function hideTooltip() {
+  element("tooltip").hidden = true;
+}
+
+/** The first of `lines`, which are functions that make them, and a button for more. Its `key` keeps it open. */
+export function shortList(lines, atFirst, key) {
+  const count = Math.max(atFirst, openedLines.get(key) ?? 0);
+  const showMore = () => {
+    openedLines.set(key, count + LINES_ON_REQUEST);
+    list.replaceWith(shortList(lines, atFirst, key));
+  };
+  const more =
+    lines.length > count && make("li", button(".more", `${formatCount(lines.length - count)} more`, showMore));
+  const list = make(
+    "ul.lines",
+    lines.slice(0, count).map((line) => line()),
+    more,
+  );
+  return list;
 }

@@ -2,6 +2,7 @@
 
 import { element, make } from "./dom.js";
 
+const THEME_KEY = "ctxprof-theme";
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 const resolvedColours = new Map();
 
@@ -41,15 +42,26 @@ export function stripes() {
 }
 
 export function watchTheme(redraw) {
-  const root = document.documentElement;
+  const { style } = document.documentElement;
   const changed = () => {
     resolvedColours.clear();
     redraw();
   };
+  style.colorScheme = withStorage((storage) => storage.getItem(THEME_KEY)) ?? "";
   darkScheme.addEventListener("change", changed);
   element("theme").onclick = () => {
-    const isDark = root.style.colorScheme ? root.style.colorScheme === "dark" : darkScheme.matches;
-    root.style.colorScheme = isDark ? "light" : "dark";
+    const isDark = style.colorScheme ? style.colorScheme === "dark" : darkScheme.matches;
+    style.colorScheme = isDark ? "light" : "dark";
+    withStorage((storage) => storage.setItem(THEME_KEY, style.colorScheme));
     changed();
   };
+}
+
+/** A sandboxed frame, such as a CI server's preview, has none. */
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
 }

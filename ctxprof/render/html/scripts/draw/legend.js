@@ -1,6 +1,6 @@
 // What the colours and marks mean.
 
-import { data, frames, leaves, threads } from "./data.js";
+import { data } from "../data/load.js";
 import { fill, make, swatch } from "./dom.js";
 
 /** In the order in which the timeline stacks them. */
@@ -20,7 +20,7 @@ export const SEGMENTS = {
 export const MARK_KINDS = {
   finding: ["finding", "A likely mistake. See “What to distrust”."],
   rebuild: ["cache rebuild", "Tokens that had been cached were paid for again."],
-  compaction: ["compaction", "History was summarised, cleared or rewound."],
+  compaction: ["compaction or fall", "History was summarised, cleared, rewound or dropped."],
 };
 
 export function drawLegend() {
@@ -28,15 +28,15 @@ export function drawLegend() {
   if (data.kind === "diff") {
     return fill("legend", item("grew", "grew"), item("shrank", "shrank"), item("neutral", "changes that cancel out"));
   }
-  const segments = new Set(frames.map((frame) => frame.segment));
-  const kinds = new Set(threads.flatMap((thread) => thread.marks.map((mark) => mark.kind)));
-  const segmentName = (segment) => (segment === "unlogged" ? "unlogged (billed, not in the file)" : segment);
+  const segments = new Set(data.samples.filter(({ tokens, cost }) => tokens || cost).map(({ segment }) => segment));
+  const kinds = new Set(data.events.map(({ kind }) => kind));
+  const segmentName = (segment) => (segment === "unlogged" ? "unlogged (not in the file)" : segment);
   fill(
     "legend",
     Object.entries(SEGMENTS).map(
       ([segment, meaning]) => segments.has(segment) && item(segment, segmentName(segment).replace("_", " "), meaning),
     ),
-    leaves.some((leaf) => leaf.waste) &&
+    data.samples.some(({ waste }) => waste) &&
       item("waste", "waste", "Stale, duplicate or over budget: hatched in the timeline, a band along a frame’s foot."),
     Object.entries(MARK_KINDS).map(([kind, words]) => kinds.has(kind) && item(kind, ...words)),
   );

@@ -1,9 +1,9 @@
-// Sortable tables. A row with a link goes to its turn and frame.
+// Sortable tables. A row with a link leads to its frames.
 
-import { byId, data } from "./data.js";
+import { data } from "../data/load.js";
+import { formatCount, sumOf } from "../units.js";
+import { anchor, follow } from "./anchors.js";
 import { button, fill, make, swatch } from "./dom.js";
-import { formatCount, sumOf } from "./units.js";
-import { anchor, follow } from "./view.js";
 
 const ROWS_AT_FIRST = { wide: 10, narrow: 6 };
 const MOST_ROWS_UNCUT = 12;
@@ -56,11 +56,11 @@ function tableCard({ title, note, columns, rows }) {
 }
 
 function shapeOf(rows) {
-  const widths = rows[0].cells.map((_, column) => Math.max(...rows.map(({ cells }) => textOf(cells[column]).length)));
+  const widths = rows[0].cells.map((_, column) => Math.max(...rows.map(({ cells }) => cellText(cells[column]).length)));
   return sumOf(widths, (width) => width + COLUMN_GAP) > NARROW_CHARACTERS ? "wide" : "narrow";
 }
 
-function textOf(cell) {
+function cellText(cell) {
   return cell.text ?? cell;
 }
 
@@ -70,13 +70,13 @@ function isNumber(cell) {
 
 /** Unknown numbers come last in either direction. */
 function compareCells(a, b, direction) {
-  if (!isNumber(a) || !isNumber(b)) return direction * textOf(a).localeCompare(textOf(b), "en", { numeric: true });
+  if (!isNumber(a) || !isNumber(b)) return direction * cellText(a).localeCompare(cellText(b), "en", { numeric: true });
   if (a.value === null || b.value === null) return (a.value === null) - (b.value === null);
   return direction * (a.value - b.value);
 }
 
 function tableRow({ cells, link }, columns) {
-  const segment = byId.get(link?.frame)?.segment;
+  const segment = (data.byId.get(link?.frame) ?? data.picks[link?.pick - 1]?.samples[0])?.segment;
   const shown = cells.map((cell, column) => {
     if (isNumber(cell)) return make(cell.value ? "td.number" : "td.number.nil", cell.text);
     const contents = link && !column ? anchor(link, segment && swatch(segment), cell) : cell;

@@ -1,5 +1,6 @@
 // Fits a frame's name and figure into its width. Left alone, plotly would shrink the type until nobody can read it.
 
+import { lineage } from "../data/queries.js";
 import { FONT_SIZE, fontFamily } from "./plot.js";
 
 const LABEL_PADDING = 12;
@@ -13,13 +14,32 @@ function textWidth(text) {
   return ruler.measureText(text).width;
 }
 
-/** The lines of a frame's label: none, its name, or its name and its figure. */
-export function fitLabel(node, figure, pixels) {
+/** A file or a command without the folder or the program that stands above it. */
+export function shortName(node) {
+  const { name, frame } = node;
+  const above = lineage(node.parent).findLast(({ fold }) => !fold)?.frame;
+  const prefix = { folder: above?.name, program: `${above?.name} ` }[above?.kind];
+  const hasPrefix = frame && prefix && /[/ ]$/.test(prefix) && name.startsWith(prefix);
+  return (hasPrefix && name.slice(prefix.length)) || name;
+}
+
+/** The lines of a frame's label: none, its name, or its name and the first of its `figures` that fits. */
+export function fitLabel(node, figures, pixels, isTop) {
   const room = pixels - LABEL_PADDING;
   if (room < FONT_SIZE) return [];
   const fits = (text) => textWidth(text) <= room;
-  const name = node.fold ? [node.name, `(${node.children.length})`].find(fits) : shorten(node.name, room);
-  return name ? [name, figure].filter(fits) : [];
+  const name = fittingName(node, isTop ? node.name : shortName(node), room, fits);
+  return name ? [name, figures.find(fits)].filter(Boolean) : [];
+}
+
+/** A number is of no use cut, so what has one keeps it and drops the words. */
+function fittingName(node, name, room, fits) {
+  if (node.fold) return [name, `(${node.children.length})`].find(fits);
+  const number = name.match(/^(?:prompt|turn|subagent) (t?\d+)/);
+  if (!number) return shorten(name, room);
+  return fits(`${number[0]} · …`)
+    ? shorten(name, room)
+    : [number[0], ...(node.prompt ? [`#${number[1]}`] : [])].find(fits);
 }
 
 /** A path, alone or after one word, keeps its end, which names the file; anything else keeps its start. */

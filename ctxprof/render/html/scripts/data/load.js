@@ -1,0 +1,119 @@
+// Turns what Python packed into linked objects. It knows nothing of the view or the document.
+//
+// Costs are microdollars, or null if unknown; times are milliseconds; turns and threads count from 0.
+// A sample is a block, money or time that no block bears, or a summed row of a merged or differential page.
+// Its `frames` are where it stands in each of the `stacks`.
+
+import { sumOf } from "../units.js";
+import { unpackNumbers, unpackTable } from "./unpack.js";
+
+const FLAGS = ["isWritten", "inPrefix", "sizeGuessed", "endGuessed", "isWaiting"];
+const NO_SESSION = {
+  firstView: { by: "segment", weight: "tokens", waiting: false },
+  priceBasis: "API list price",
+  hedges: {},
+  texts: {},
+  threads: [],
+  prompts: [],
+  picks: [],
+  quotes: [],
+  events: [],
+  rankings: [],
+  advice: [],
+  audit: [],
+};
+
+/** All that the page knows. `load` replaces it whole. */
+export let data;
+
+export function load(packed) {
+  const table = (columns) => unpackTable(columns, packed.strings);
+  const rootName = packed.kind === "session" ? "whole session" : "all";
+  const stacks = {};
+  for (const [by, columns] of Object.entries(packed.stacks)) stacks[by] = linkFrames(table(columns), by, rootName);
+  const parts = packed.kind === "session" ? linkSession(packed, stacks, table) : linkSums(packed, stacks);
+  data = { ...NO_SESSION, ...packed, ...parts, stacks, byId: new Map() };
+  for (const item of [...Object.values(stacks).flat(), ...data.samples.filter(isBlock)]) data.byId.set(item.id, item);
+}
+
+function linkFrames(rows, by, rootName) {
+  const frames = [{ id: `${by[0]}0`, by, kind: "root", name: rootName, parent: null, segment: null }];
+  for (const { parent: parentIndex, kind, name } of rows) {
+    const parent = frames[parentIndex];
+    const frame = { id: `${by[0]}${frames.length}`, by, kind, name, parent, segment: parent.segment };
+    if (kind === "segment") Object.assign(frame, { name: name.replace("_", " "), segment: name });
+    frames.push(frame);
+  }
+  return frames;
+}
+
+function linkSums(packed, stacks) {
+  const sampleOf = ([number, ...figures]) => {
+    const side = (offset) => ({ tokens: figures[offset], waste: figures[offset + 1], cost: figures[offset + 2] });
+    const frame = stacks.segment[number];
+    return { frames: { segment: frame }, segment: frame.segment, before: side(0), ...side(3), moved: side(6) };
+  };
+  return { samples: packed.leaves.map(sampleOf) };
+}
+
+function linkSession(packed, stacks, table) {
+  const known = (cost) => (cost < 0 ? null : cost);
+  const threads = packed.threads.map((thread, index) => ({ ...thread, index, turns: [], blocks: [] }));
+  const prompts = table(packed.prompts);
+  for (const prompt of prompts) {
+    const { index, thread, cost, laterCost } = prompt;
+    Object.assign(prompt, {
+      number: index + 1,
+      thread: threads[thread],
+      cost: known(cost),
+      laterCost: known(laterCost),
+    });
+  }
+  for (const turn of table(packed.turns)) {
+    const thread = threads[turn.thread];
+    const links = { thread, index: thread.turns.length, prompt: prompts[turn.prompt - 1] };
+    thread.turns.push(Object.assign(turn, links, { cost: known(turn.cost) }));
+  }
+  const samples = table(packed.samples);
+  table(packed.sampleFrames).forEach((numbers, row) => {
+    const frames = {};
+    for (const by in stacks) frames[by] = stacks[by][numbers[by]];
+    linkSample(samples[row], frames, threads, prompts);
+  });
+  for (const item of table(packed.waste)) {
+    const [block, spans] = [samples[item.sample], packed.wasteSpans[item.index]];
+    const carried = sumOf(spans, ([start, end, tokens]) => tokens * (end - start));
+    block.waste += carried;
+    block.wasteItems = [...block.wasteItems, { ...item, block, spans, carried, other: samples[item.other] }];
+  }
+  const picks = packed.picks.map((pick, index) => {
+    const threadNumbers = unpackNumbers(pick.threads);
+    const turns = unpackNumbers(pick.turns).map((turn, row) => threads[threadNumbers[row]].turns[turn]);
+    return {
+      number: index + 1,
+      title: pick.title,
+      turns,
+      samples: unpackNumbers(pick.samples).map((row) => samples[row]),
+    };
+  });
+  return { threads, prompts, samples, picks };
+}
+
+const NO_WASTE = [];
+
+function linkSample(sample, frames, threads, prompts) {
+  sample.id = sample.refStem && sample.refStem + sample.refNumber;
+  sample.frames = frames;
+  sample.segment = frames.segment.segment;
+  sample.thread = threads[sample.thread];
+  sample.prompt = prompts[sample.prompt - 1] ?? null;
+  sample.tokens = sample.size * (sample.end - sample.start); // carried
+  sample.waste = 0;
+  sample.wasteItems = NO_WASTE;
+  FLAGS.forEach((flag, place) => (sample[flag] = Boolean(sample.flags & (1 << place))));
+  if (sample.id) sample.thread.blocks.push(sample);
+}
+
+export function isBlock(item) {
+  return Boolean(item?.refStem);
+}
