@@ -12,6 +12,7 @@ from ctxprof.ledger.supplied_tools import supply_tools
 from ctxprof.model.options import Options
 from ctxprof.model.session import Session
 from ctxprof.profiles import Profile, collector_paused
+from ctxprof.readers import measurements
 from ctxprof.readers.files.source import Source
 
 Transcript = str | os.PathLike[str] | Sequence[Any] | Mapping[str, Any]
@@ -35,7 +36,9 @@ def analyse(session: Session, options: Options) -> Profile:
 
         supply_tools(session, [block for path in options.tools for block in read_tools(path)], exact=options.exact)
     actions.annotate(session)
-    return Profile(session, options, ledger.settle(session, exact=options.exact))
+    return Profile(
+        session, options, ledger.settle(session, exact=options.exact, startup=measurements.kept_for(session))
+    )
 
 
 def check_rule_names(options: Options) -> None:

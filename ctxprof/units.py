@@ -1,6 +1,9 @@
 """Numbers as people read them."""
 
-from ctxprof.model.session import Place
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # the status line has no time to import the model
+    from ctxprof.model.session import Place
 
 
 def tokens(count: float) -> str:
@@ -63,7 +66,7 @@ def turns(start: int, end: int) -> str:
     return f"turn {end}" if end - start == 1 else f"turns {start + 1}-{end}" if end > start else "no turn"
 
 
-def place(at: Place, *, with_file: bool = False) -> str:
+def place(at: "Place", *, with_file: bool = False) -> str:
     parts = [
         at.file if with_file else "",
         f"line {at.line}" if at.line else "",

@@ -9,7 +9,7 @@ from tests.helpers import ROOT
 PACKAGE = ROOT / "ctxprof"
 # A part may import from the layers before its own, and not from its neighbours.
 LAYERS = [
-    ["errors", "credentials", "intervals"],
+    ["errors", "credentials", "intervals", "payback"],
     ["model", "privacy", "files"],
     ["units", "agents", "config"],
     ["readers", "tokens", "actions"],
@@ -21,7 +21,9 @@ LAYERS = [
     ["batch"],
     ["history"],
     ["gate", "compare"],
+    ["startup"],
     ["render"],
+    ["live"],
     ["tracing"],
     ["cli"],
 ]

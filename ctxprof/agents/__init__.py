@@ -14,6 +14,7 @@ from ctxprof.agents import (
     terminus,
 )
 from ctxprof.agents.agent import Agent
+from ctxprof.errors import CtxprofError
 
 # Claude Code is last because other agents put its introduction before their own.
 _MODULES = (
@@ -35,3 +36,11 @@ _UNKNOWN = Agent()
 
 def agent_named(name: str | None) -> Agent:
     return AGENTS.get(name or "", _UNKNOWN)
+
+
+def runnable_agent(name: str) -> Agent:
+    """One that ctxprof can start and be set up in, by its name or its command's."""
+    names = {one.name: (one.name, *one.probe.programs.split()) for one in AGENTS.values() if one.probe}
+    if found := next((own for own, words in names.items() if name.lower() in words), None):
+        return AGENTS[found]
+    raise CtxprofError(f"no agent named {name!r}; choose from {', '.join(sorted(names))}")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from ctxprof.agents.live import Probe, Setup
 from ctxprof.agents.remedies import Remedies
 from ctxprof.agents.store import Store
 from ctxprof.model.session import ActionKind
@@ -34,6 +35,8 @@ class Agent(NamedTuple):
     compaction_buffer: int | None = None  # it compacts by itself when fewer tokens than this are left
     longest_shell_seconds: int | None = None  # unless the call asks for more
     subagents_reset_folder: bool = False  # each of their commands starts in the project's folder
+    probe: Probe | None = None
+    setup: Setup | None = None
 
     def has_tool(self, name: str) -> bool:
         return any(name in names.split() for names in self.tools.values())

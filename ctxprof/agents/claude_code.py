@@ -1,12 +1,18 @@
 """Claude Code, and Claude Desktop's Cowork, which runs it."""
 
+import json
 import re
 import unicodedata
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ctxprof.agents.agent import Agent
+from ctxprof.agents.live import Probe, Section, Setup
 from ctxprof.agents.remedies import ENVIRONMENT, Remedies, Setting, in_characters
 from ctxprof.agents.store import Store, homes
+
+if TYPE_CHECKING:
+    from ctxprof.agents.launch import Launch
 
 _LONGEST_NAME = 200  # a longer one is cut here and gets a hash
 
@@ -37,6 +43,39 @@ _STORE = Store(_folders, "{project}/*", id_in_name=r"^(?!agent-)(.+)", project_f
 
 _SETTINGS = "~/.claude/settings.json"
 _COMPACTION_BUFFER = 33_000
+
+
+def _home() -> Path:
+    return homes("CLAUDE_CONFIG_DIR", ".claude")[0]
+
+
+def _aim(launch: "Launch") -> None:
+    clouds = ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD")
+    variables = {f"CLAUDE_CODE_USE_{cloud}": "" for cloud in clouds}
+    variables |= {"ANTHROPIC_BASE_URL": launch.url, "ANTHROPIC_API_KEY": launch.key, "ANTHROPIC_AUTH_TOKEN": ""}
+    launch.environment |= variables
+    launch.arguments += ["--print", "--no-session-persistence"]
+    if not launch.values("--settings"):  # `env` in a settings file beats the environment, and this beats that
+        launch.arguments += ["--settings", json.dumps({"env": launch.environment})]
+
+
+_ITEM = r"^- (?P<name>\S+?)(?::\s|$).*?(?=^- \S+?(?::\s|$)|\Z)"
+_NEXT_NOTE = r"(?=</system-reminder>|\0|^\S+ hook (?:success|additional context): |^# Environment$|\Z)"
+_SECTIONS = (
+    Section(
+        "instructions", r"^Contents of (?P<name>[^\n]+?) \([^\n]+\):\n.*?(?=^Contents of [^\n]+\):$|^</system-r|\Z)"
+    ),
+    Section("skill", _ITEM, r"^The following skills are available[^\n]*\n\n.*?(?=\n\n|</system-reminder>|\Z)"),
+    Section("subagent", _ITEM, r"^Available agent types[^\n]*\n.*?(?=\n\n|</system-reminder>|\Z)"),
+    Section("MCP server", r"^mcp__(?P<name>\S+?)__\S+\n"),
+    Section(
+        "MCP server",
+        r"^## (?P<name>\S+)\n.*?(?=^## \S+$|\Z)",
+        rf"^# MCP Server Instructions$.*?(?:(?=^The following skills)|{_NEXT_NOTE})",
+    ),
+    Section("hook", rf"^(?P<name>\w+)\S* hook (?:success|additional context): .*?{_NEXT_NOTE}"),
+)
+
 
 AGENT = Agent(
     name="claude-code",
@@ -94,4 +133,12 @@ AGENT = Agent(
         start_caching="Unset DISABLE_PROMPT_CACHING, and check that your gateway passes cache_control on",
         hour_means_a_plan=True,
     ),
+    probe=Probe(
+        _aim,
+        programs="claude claude-code",
+        refused="-c --continue -r --resume --from-pr --teleport --cloud --bg --desktop --remote-control -w --worktree",
+        sections=_SECTIONS,
+        unseen="Connectors that come with a claude.ai login are not seen.",
+    ),
+    setup=Setup(_home, "settings.json", has_status_line=True),
 )

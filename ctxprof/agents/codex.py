@@ -1,10 +1,16 @@
 """OpenAI's Codex."""
 
+import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ctxprof.agents.agent import Agent
+from ctxprof.agents.live import Probe, Section, Setup
 from ctxprof.agents.remedies import Remedies, Setting
 from ctxprof.agents.store import Store, homes
+
+if TYPE_CHECKING:
+    from ctxprof.agents.launch import Launch
 
 FOLDERS = ("sessions", "archived_sessions")
 
@@ -14,6 +20,27 @@ def _folders() -> list[Path]:
 
 
 _CONFIG = "~/.codex/config.toml"
+
+
+def _home() -> Path:
+    return homes("CODEX_HOME", ".codex")[0]
+
+
+def _aim(launch: "Launch") -> None:
+    """Whichever provider is chosen stays so, since what Codex sends depends on it."""
+    profiles = [_home() / f"{name}.config.toml" for name in launch.values("-p", "--profile")]
+    settings = "\n".join([launch.read(_home() / "config.toml", *profiles), *launch.values("-c", "--config")])
+    url = f"{launch.url}/v1"
+    overrides = [f"openai_base_url='{url}'"]
+    for provider in dict.fromkeys(re.findall(r"""(?m)^[ \[]*model_providers\.["']?([\w-]+)""", settings)):
+        overrides.append(f"model_providers.{provider}.base_url='{url}'")
+    launch.environment |= dict.fromkeys(
+        ["CODEX_API_KEY", *re.findall(r"""env_key *= *["'](\w+)""", settings)], launch.key
+    )
+    launch.subcommand("exec")
+    launch.arguments += [flag for flag in ("--ephemeral", "--skip-git-repo-check") if flag not in launch.arguments]
+    launch.arguments += [word for override in overrides for word in ("-c", override)]
+
 
 AGENT = Agent(
     name="codex",
@@ -50,4 +77,17 @@ AGENT = Agent(
         trim_prefix="Trim AGENTS.md and your skills, and set enabled = false for unused mcp_servers in config.toml",
         own_prefix=22_000,
     ),
+    probe=Probe(
+        _aim,
+        programs="codex",
+        refused="resume fork --cloud --remote --worktree",
+        sections=(
+            Section("instructions", r"(?<=^<INSTRUCTIONS>\n).*(?=^</INSTRUCTIONS>)"),
+            Section("skill", r"^- (?P<name>\S+?): [^\n]*\n", r"^### Available skills\n.*?(?=^#|^</|\Z)"),
+            Section("MCP server", r"^- mcp__(?P<name>\S+?):[^\n]*\n"),
+        ),
+        drop_skill="Set enabled = false for it under skills.config in config.toml",
+        unseen="Apps that come with a ChatGPT login are not seen.",
+    ),
+    setup=Setup(_home, "hooks.json", next_step="Codex runs the hook once you have trusted it with /hooks. "),
 )

@@ -2,10 +2,15 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ctxprof.agents.agent import Agent
+from ctxprof.agents.live import CONTEXT_FILES, TAGGED_HOOKS, TAGGED_SKILLS, Probe, Section, Setup
 from ctxprof.agents.remedies import Remedies, Setting, in_characters, quoted
 from ctxprof.agents.store import Store, homes
+
+if TYPE_CHECKING:
+    from ctxprof.agents.launch import Launch
 
 
 def _folders() -> list[Path]:
@@ -21,6 +26,25 @@ def _project_folder(directory: str) -> str:
 
 
 _SETTINGS = "~/.gemini/settings.json"
+
+
+def _home() -> Path:
+    return homes("GEMINI_CLI_HOME", ".")[0] / ".gemini"
+
+
+def _aim(launch: "Launch") -> None:
+    """Only a settings file can choose the login, and a Google login goes to an address of its own."""
+    settings = launch.read_json(_home() / "settings.json")
+    launch.read(Path(".gemini/settings.json"))
+    settings.setdefault("security", {}).setdefault("auth", {})["selectedType"] = "gemini-api-key"
+    home = launch.mirror(_home().parent, ".gemini/tmp/*/chats", ".gemini/settings.json")
+    launch.write_json(home / ".gemini/settings.json", settings)
+    launch.environment |= {
+        "GEMINI_CLI_HOME": str(home),
+        "GOOGLE_GEMINI_BASE_URL": launch.url,
+        "GEMINI_API_KEY": launch.key,
+    }
+
 
 AGENT = Agent(
     name="gemini-cli",
@@ -63,4 +87,18 @@ AGENT = Agent(
         trim_prefix="Trim GEMINI.md, and add unused servers to mcp.excluded in settings.json",
         own_prefix=12_000,
     ),
+    probe=Probe(
+        _aim,
+        programs="gemini gemini-cli",
+        refused="-r --resume --session-file -w --worktree",
+        sections=(
+            CONTEXT_FILES,
+            TAGGED_SKILLS,
+            TAGGED_HOOKS,
+            Section("MCP server", r"^The following are [^\n]+ tool server '(?P<name>[^\n]+)':\n.*?^---\[end of [^\n]+"),
+        ),
+        server_of_tool="mcp_([^_]+)_",
+        drop_skill="Turn it off with /skills disable",
+    ),
+    setup=Setup(_home, "settings.json", stop_event="AfterAgent"),
 )

@@ -2,10 +2,15 @@
 
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ctxprof.agents.agent import Agent
+from ctxprof.agents.live import CONTEXT_FILES, TAGGED_SKILLS, Probe, Section, Setup
 from ctxprof.agents.remedies import Remedies, Setting, in_characters, quoted
 from ctxprof.agents.store import Store, homes
+
+if TYPE_CHECKING:
+    from ctxprof.agents.launch import Launch
 
 
 def _folders() -> list[Path]:
@@ -17,6 +22,25 @@ def _project_folder(directory: str) -> str:
 
 
 _SETTINGS = "~/.qwen/settings.json"
+
+
+def _home() -> Path:
+    return homes("QWEN_HOME", ".qwen")[0]
+
+
+def _aim(launch: "Launch") -> None:
+    """The address of a model in the settings beats every flag and variable."""
+    settings = launch.read_json(_home() / "settings.json", baseUrl=f"{launch.url}/v1")
+    home = launch.mirror(_home(), "settings.json", "usage_record.jsonl")
+    launch.write_json(home / "settings.json", settings)
+    launch.use_every_api()
+    launch.environment |= dict.fromkeys(re.findall(r'"envKey"\s*:\s*"(\w+)"', launch.settings), launch.key)
+    launch.environment["QWEN_HOME"] = str(home)
+    launch.arguments.append("--chat-recording=false")
+    login = settings.get("security", {}).get("auth", {}).get("selectedType", "qwen-oauth")
+    if login == "qwen-oauth" and not launch.values("--auth-type"):
+        launch.arguments += ["--auth-type", "openai"]
+
 
 AGENT = Agent(
     name="qwen-code",
@@ -54,4 +78,11 @@ AGENT = Agent(
         trim_prefix="Trim QWEN.md, and add unused servers to mcp.excluded in settings.json",
         own_prefix=20_000,
     ),
+    probe=Probe(
+        _aim,
+        programs="qwen qwen-code",
+        refused="-c --continue -r --resume --worktree",
+        sections=(CONTEXT_FILES, TAGGED_SKILLS, Section("MCP server", r'^- "?mcp__(?P<name>\S+?)__[^\n]*\n')),
+    ),
+    setup=Setup(_home),
 )

@@ -12,7 +12,22 @@ from ctxprof import __version__
 from ctxprof.errors import CtxprofError
 
 # Each is a module here, with a click command named `command`.
-COMMANDS = ("profile", "report", "check", "audit", "show", "scan", "diff", "tools", "record", "rules")
+COMMANDS = (
+    "profile",
+    "report",
+    "check",
+    "audit",
+    "show",
+    "scan",
+    "diff",
+    "tools",
+    "record",
+    "rules",
+    "startup",
+    "statusline",
+    "hook",
+    "install",
+)
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141

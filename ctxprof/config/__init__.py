@@ -33,11 +33,13 @@ def _settings(flags: Mapping[str, Any]) -> dict[str, Any]:
     settings = _file_settings()
     for name, value in flags.items():
         if value is not None:
-            settings[name] = _parse(name, value, "--price" if name == "prices" else f"--{name.replace('_', '-')}")
+            settings[name] = parse_setting(
+                name, value, "--price" if name == "prices" else f"--{name.replace('_', '-')}"
+            )
     return settings
 
 
-def _parse(name: str, value: object, where: str) -> Any:
+def parse_setting(name: str, value: object, where: str) -> Any:
     from ctxprof.config.values import PARSERS  # most runs set nothing
 
     try:
@@ -92,7 +94,7 @@ def _parse_table(path: Path, table: object) -> dict[str, Any]:
             raise CtxprofError(f"{path}: unknown key {key!r}; {_key_hint(key, PARSERS)}")
         if name in settings:
             raise CtxprofError(f"{path}: {key} is set twice")
-        settings[name] = _parse(name, value, f"{path}: {key}")
+        settings[name] = parse_setting(name, value, f"{path}: {key}")
     if "tools" in settings:
         settings["tools"] = tuple(str(path.parent / name) for name in settings["tools"])
     if "baseline" in settings:

@@ -16,6 +16,7 @@ from ctxprof.history.records import Cut, Summary, encode
 from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
 from ctxprof.model.totals import Totals
+from ctxprof.readers import measurements
 
 # Given the bytes to be read, it yields a function to call with each number of bytes done.
 Progress = Callable[[int], AbstractContextManager[Callable[[int], object]]]
@@ -42,7 +43,7 @@ class Store:
         found: dict[int, Summary | Unread] = {}
         keys = []
         if cache:
-            settings = repr((self.options, cache.stamp(self.options.tools)))
+            settings = repr((self.options, cache.stamp([*self.options.tools, *measurements.kept_files()])))
             for index, ((path, cut), (absolute, _)) in enumerate(zip(wanted, tasks, strict=True)):
                 keys.append((absolute, (settings, *cut), cache.stamp([path, *self.listing[path]])))
                 if row := cache.get(*keys[index], frames=self.frames):

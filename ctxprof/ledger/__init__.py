@@ -1,14 +1,18 @@
 """Gives every block its size, so that each turn's blocks add up to what the API reported."""
 
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from ctxprof.ledger.output import size_output
 from ctxprof.ledger.reconcile import Reconciler
 from ctxprof.model.session import Block, Session, Thread
 from ctxprof.tokens import Counter, counter_for
 
+if TYPE_CHECKING:
+    from ctxprof.model.startup import Startup
 
-def settle(session: Session, *, exact: bool = False) -> str:
+
+def settle(session: Session, *, exact: bool = False, startup: "Startup | None" = None) -> str:
     """Fill in the sizes and add the `unlogged` blocks. Returns how text was counted."""
     names: dict[str, None] = {}
     for number, thread in enumerate(session.threads, 1):
@@ -17,6 +21,10 @@ def settle(session: Session, *, exact: bool = False) -> str:
         _estimate(thread, counters)
         size_output(thread)
         unlogged = Reconciler(thread, counters, session.diagnostics).run()
+        if startup and number == 1:
+            from ctxprof.ledger.measured import name_prefix
+
+            unlogged = name_prefix(thread, unlogged, startup)
         prefix = f"t{number}." if number > 1 else ""
         # Numbered apart, so that a logged block keeps its name whichever way tokens are counted.
         for letter, blocks in (("b", thread.blocks), ("u", unlogged)):

@@ -1,17 +1,17 @@
-"""The hidden prefix, split into the parts that the agent or a measurement named, where those fit in it."""
+"""The hidden prefix, split into the parts that the agent named, where those fit in it."""
 
 from ctxprof.ledger.window import Window
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import PrefixPart
 
-_ROUNDING = 1.1  # parts are rounded and counted apart, so their sum may pass the whole by this factor
+ROUNDING = 1.1  # parts are rounded and counted apart, so their sum may pass the whole by this factor
 
 
 def add_hidden_prefix(window: Window, tokens: int, parts: list[PrefixPart]) -> None:
     """Parts that are too large together are from another set-up, and none of them can be trusted."""
     named = sum(part.tokens for part in parts)
     left = tokens
-    if named <= _ROUNDING * tokens:
+    if named <= ROUNDING * tokens:
         seen = 0
         for part in parts:
             seen += part.tokens

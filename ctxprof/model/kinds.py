@@ -39,6 +39,7 @@ class Kind(StrEnum):
     INJECTED = "injected text"
     # What was billed but is not in the file.
     HIDDEN_PREFIX = "hidden prefix"
+    MEASURED = "measured at start-up"  # a part of that, which `ctxprof startup` has named and sized
     HIDDEN_GROWTH = "unexplained growth"
     AFTER_COMPACTION = "kept by compaction"
     FRAMING = "API framing"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ctxprof import units
 from ctxprof.model.audit import VERDICTS, Claim
 from ctxprof.model.gaps import Missing
+from ctxprof.model.kinds import Kind
 from ctxprof.model.options import Options
 from ctxprof.model.prompt_cost import PromptCost
 from ctxprof.model.session import Session, Thread
@@ -116,6 +117,8 @@ def estimates(profile: Profile) -> list[str]:
             units.tokens(sum(turn.billed_input_tokens for turn in summed)),
         )
         lines.append(f"Server-side passes in {turns}: {billed} input billed; windows are estimates")
+    if measured := sum(block.tokens for block in profile.session.threads[0].blocks if block.kind is Kind.MEASURED):
+        lines.append(f"{units.tokens(measured)} of the prefix is not in the file, but measured by ctxprof startup")
     return lines
 
 

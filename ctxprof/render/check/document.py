@@ -18,7 +18,7 @@ def outcome_dict(outcome: Outcome) -> Json:
                 "is_mean": judgement.is_mean,
                 "status": judgement.status,
                 "problems": [{"text": clean(one.text), "at": _place(one.at)} for one in judgement.problems],
-                "checks": [_check(check) for check in judgement.checks],
+                "checks": [check_dict(check) for check in judgement.checks],
             }
             for judgement in outcome.judgements
         ],
@@ -26,7 +26,7 @@ def outcome_dict(outcome: Outcome) -> Json:
     }
 
 
-def _check(check: Check) -> Json:
+def check_dict(check: Check) -> Json:
     return {
         "name": check.name,
         "title": check.title,

@@ -3,6 +3,7 @@
 import click
 
 from ctxprof import units
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block
 from ctxprof.privacy import clean, excerpt
 from ctxprof.profiles import Profile
@@ -39,6 +40,8 @@ def _heading(profile: Profile, block: Block, usd: float | None) -> tuple[str, st
 def _text(block: Block) -> str:
     if block.segment == "unlogged":
         return _UNLOGGED
+    if block.kind is Kind.MEASURED:
+        return "Not in the file. Its name and size are from `ctxprof startup`, which keeps no text."
     notes = [
         f"[image, {one.width}x{one.height}]" if one.width else f"[{one.stands_for or 'image'}]" for one in block.images
     ]
