@@ -113,3 +113,9 @@ def test_a_patch_masks_an_old_result_and_the_newest_is_sent_once():
     later = [gemini_user("u2", response("body")), gemini_reply("r3", "3", 1200)]
     window = sent(parse(*OPENING, calling(), patch, *later).threads[0], 2)
     assert (window.count("body"), "masked" in window, "one" in window) == (1, True, False)
+
+
+def test_a_time_stamp_that_follows_no_change_shows_a_removed_message():
+    stamp = {"$set": {"lastUpdated": "now"}}
+    assert parse(*OPENING, stamp).gaps == []
+    assert [gap.kind for gap in parse(*OPENING, stamp, stamp).gaps] == ["records"]

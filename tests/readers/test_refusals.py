@@ -10,7 +10,7 @@ from ctxprof.errors import MalformedRecordError, NotATranscriptError, OtherDocum
 from ctxprof.readers import UnansweredSessionError, read_path
 from ctxprof.readers.discovery.walk import find_transcripts
 from ctxprof.readers.files.source import Source
-from tests.helpers import ClaudeLog, run, save
+from tests.helpers import ROOT, ClaudeLog, run, save
 from tests.readers.agent_logs import iso, pi_header, pi_reply, pi_user
 
 MESSAGES = [{"role": "user", "content": "go"}, {"role": "assistant", "content": "ok"}]
@@ -101,3 +101,15 @@ def test_a_readers_own_bug_is_not_blamed_on_the_file():
     damaged, bug = source.diagnostics
     assert (damaged.kind, bug.kind, bug.lost) == ("malformed", "reader_fault", True)
     assert "a bug in ctxprof" in bug.text and "secret" not in bug.text
+
+
+@pytest.mark.parametrize("sample", ["pi", "qwen-code", "copilot-cli"])
+def test_any_record_removed_from_a_chain_is_a_gap(tmp_path, sample):
+    records = list(map(json.loads, (ROOT / f"fixtures/formats/{sample}.jsonl").read_text().splitlines()))
+    if sample == "copilot-cli":
+        records = [one | {"parentId": f"e{number - 1}" if number else None} for number, one in enumerate(records)]
+    named = {one.get("parentId") or one.get("parentUuid") for one in records}
+    assert read_path(save(tmp_path / "s.jsonl", records)).diagnostics == []
+    for removed in (one for one in records if (one.get("id") or one.get("uuid")) in named):
+        session = read_path(save(tmp_path / "s.jsonl", [one for one in records if one is not removed]))
+        assert "records" in [gap.kind for gap in session.gaps]

@@ -3,6 +3,7 @@
 from ctxprof.model.prose import Prose
 from ctxprof.model.session import Place, Session
 from ctxprof.readers.builder import ThreadBuilder
+from ctxprof.readers.chain import Chain
 from ctxprof.readers.content import fields
 from ctxprof.readers.files.source import Json, Source
 from ctxprof.readers.formats.copilot_cli.chat import Chat
@@ -32,6 +33,7 @@ class _Events:
         self._main = Chat(ThreadBuilder("main"))
         self._chats = [self._main]
         self._subagents: dict[str, Chat] = {}  # by their id, and by that of the call that started them
+        self._chain = Chain()
         self._totals = Totals()
         self._seen: set[str] = set()
 
@@ -41,6 +43,8 @@ class _Events:
             if id in self._seen:
                 return
             self._seen.add(id)
+        # The `model` events have a chain of their own, of which only a part is logged.
+        self._chain.link(id, None if kind.startswith("model.") else record.get("parentId"), at)
         agent = fields.name(record.get("agentId")) or fields.name(data.get("parentToolCallId"))
         if kind == "session.start":
             self._start(data)
@@ -59,6 +63,7 @@ class _Events:
         self._session.threads = [thread for chat in self._chats for thread in chat.finish()]
         self._session.gaps += [gap for chat in self._chats for gap in chat.gaps]
         self._session.gaps += self._totals.settle(Place(self._session.file))
+        self._session.diagnostics += self._chain.breaks()
         return self._session
 
     def _start(self, data: Json) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from ctxprof.model.kinds import Kind
 from ctxprof.model.prose import Prose
 from ctxprof.model.session import Delegation, Place, Session
+from ctxprof.readers import losses
 from ctxprof.readers.content import fields
 from ctxprof.readers.files import peek, related
 from ctxprof.readers.files.source import Json, Source
@@ -47,6 +48,7 @@ def read(source: Source) -> Session:
         chat.flush()
         thread = chat.builder.finish()
         session.skipped += chat.skipped
+        session.diagnostics += losses.lost("a message is not in the file", chat.losses)
         session.gaps += chat.gaps
         if chat.id in launches:
             run, parent = launches[chat.id]

@@ -22,6 +22,7 @@ class Chat:
         self.launches: dict[str, Delegation] = {}  # by the subagent's session id
         self.skipped: Counter[str] = Counter()
         self.document = Document()
+        self.losses: list[Place] = []
         self.gaps: list[Gap] = []
         self._waiting: dict[object, tuple[Json, Place]] = {}  # messages that a later line may still replace
         self._before: dict[object, Mark] = {}  # the history before each message
@@ -29,6 +30,8 @@ class Chat:
         self._ready: float | None = None  # when the next request could have left
 
     def take(self, record: Json, at: Place) -> None:
+        if self.document.shows_a_loss(record):
+            self.losses.append(at)
         restated = self.document.take(record)
         if "$patch" in record:
             self._patch(restated, at)

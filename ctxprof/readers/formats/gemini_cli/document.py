@@ -7,11 +7,20 @@ from ctxprof.readers.files.source import Json
 class Document:
     def __init__(self) -> None:
         self.summary = ""
+        self._is_stamped = False
         self._messages: dict[str, Json] = {}
         self._latest: list[str] = []  # of the new messages on the last lines
 
     def messages(self) -> list[Json]:
         return list(self._messages.values())
+
+    def shows_a_loss(self, record: Json) -> bool:
+        """Each time stamp follows a change, and each patch is of a message that is there."""
+        was_stamp, self._is_stamped = self._is_stamped, list(fields.mapping(record.get("$set"))) == ["lastUpdated"]
+        updates = fields.mappings(fields.mapping(record.get("$patch")).get("updates"))
+        return (was_stamp and self._is_stamped) or any(
+            fields.text(one.get("id")) not in self._messages for one in updates
+        )
 
     def take(self, record: Json) -> list[str]:
         """Returns the messages just before it that came from no one: a rewrite appends its own, and then its patch."""

@@ -46,6 +46,7 @@ def read(source: Source) -> Session:
         earlier[thread.id] = export
         session.threads += [thread, *export.summaries]
         session.gaps += export.gaps()
+        session.diagnostics += export.chain.breaks()
         session.skipped += export.skipped
     if exports:
         _describe(session, exports[0].info)

@@ -5,8 +5,11 @@ from collections import Counter
 from ctxprof.model.kinds import Kind, ThreadKind
 from ctxprof.model.session import Block, Call, Delegation, Gap, Place, Thread, Turn, Usage
 from ctxprof.readers.builder import ThreadBuilder
+from ctxprof.readers.chain import Chain
 from ctxprof.readers.content import blocks, fields, images
 from ctxprof.readers.files.source import Json
+
+_TITLE_SHARE = 0.75  # with no tools and a short prompt, it is smaller than any request of the conversation
 
 
 class Export:
@@ -20,17 +23,20 @@ class Export:
         self.summaries: list[Thread] = []
         self.skipped: Counter[str] = Counter()
         self._starts: dict[str, int] = {}  # where each message begins among the thread's blocks
+        self.chain = Chain()
         self._logged_input = 0
 
     def read(self, messages: list[Json]) -> None:
         for index, message in enumerate(messages):
             info = fields.mapping(message.get("info")) or message
             self._starts[fields.text(info.get("id"))] = len(self.builder.thread.blocks)
+            at = Place(self.at.file, self.at.line, index)
+            self.chain.link(info.get("id"), info.get("parentID"), at)
             # A fork copies messages with their times, and may have been renamed since.
             inherited = (time_of(info, "created") or self.created) < self.created
             if inherited and self.builder.thread.kind == "main":
                 self.builder.thread.kind = "fork"
-            self._take(message, Place(self.at.file, self.at.line, index), inherited)
+            self._take(message, at, inherited)
 
     def _take(self, message: Json, at: Place, inherited: bool) -> None:
         raise NotImplementedError
@@ -41,8 +47,10 @@ class Export:
         missing = total.prompt - self._logged_input if total else 0
         if missing <= 0:
             return []
-        peak = max((turn.usage.prompt for turn in thread.turns if turn.usage), default=0)
-        return [Gap("side_calls" if missing <= peak else "calls", self.at, tokens=missing, thread=thread)]
+        smallest = min((turn.usage.prompt for turn in thread.turns if turn.usage), default=0)
+        return [
+            Gap("side_calls" if missing <= _TITLE_SHARE * smallest else "calls", self.at, tokens=missing, thread=thread)
+        ]
 
     def _usage(self, holder: Json) -> Usage | None:
         usage = usage_of(holder)

@@ -3,6 +3,7 @@
 from ctxprof.agents import openclaw
 from ctxprof.model.prose import Prose
 from ctxprof.model.session import Place, Session
+from ctxprof.readers.chain import Chain
 from ctxprof.readers.content import fields
 from ctxprof.readers.files.source import Json, Source
 from ctxprof.readers.formats.pi.tree import Tree
@@ -21,8 +22,10 @@ def _is_own_record(record: Json) -> bool:
 def read(source: Source) -> Session:
     session = Session(source.name, agent="openclaw" if _is_openclaws(source) else "pi")
     trees: list[Tree] = []
+    chain = Chain()
 
     def take(record: Json, at: Place) -> None:
+        chain.link(record.get("id"), record.get("parentId"), at)
         opens = record.get("type") == "session"
         if not trees or (opens and record.get("id") != trees[-1].id):
             trees.append(Tree(record if opens else {}))
@@ -35,6 +38,7 @@ def read(source: Source) -> Session:
 
     source.feed(take)
     session.threads = [tree.builder.finish() for tree in trees]
+    session.diagnostics += chain.breaks()
     session.gaps = [gap for tree in trees for gap in tree.gaps]
     return session
 

@@ -6,6 +6,7 @@ from ctxprof.model.kinds import Kind, ThreadKind
 from ctxprof.model.prose import Prose
 from ctxprof.model.session import Block, Delegation, Place, Session, Thread, Turn, Usage
 from ctxprof.readers.builder import Mark, ThreadBuilder
+from ctxprof.readers.chain import Chain
 from ctxprof.readers.content import blocks, fields, gemini
 from ctxprof.readers.files import related
 from ctxprof.readers.files.source import Json, Source
@@ -33,6 +34,7 @@ def read(source: Source) -> Session:
 class _Transcript:
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._chain = Chain()
         self._chats: dict[str, _Chat] = {}
         # Requests that only telemetry has shown so far, by their input and output.
         self._unclaimed: dict[tuple[int, int], list[tuple[Turn, Json]]] = defaultdict(list)
@@ -43,6 +45,7 @@ class _Transcript:
             session.id, session.project, session.version = (
                 fields.name(record.get(key)) for key in ("sessionId", "cwd", "version")
             )
+        self._chain.link(record.get("uuid"), record.get("parentUuid"), at)
         chat = self._chat(record)
         if not chat.is_new(record):
             return
@@ -71,6 +74,7 @@ class _Transcript:
             if thread.is_subagent and thread.parent not in threads[: threads.index(thread)]:
                 thread.parent = threads[0]
         threads += self._side_calls(threads[0]) if threads else []
+        self._session.diagnostics += self._chain.breaks()
         return self._session
 
     def _chat(self, record: Json) -> "_Chat":
