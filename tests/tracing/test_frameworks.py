@@ -1,6 +1,7 @@
 """Record, profile and replay unchanged programs, with the real clients and frameworks against a mock."""
 
 import asyncio
+import json
 import os
 from importlib import import_module
 
@@ -126,6 +127,31 @@ def test_a_stream_through_aiohttp_stays_live(server, trace):
     with ctxprof.record(trace):
         assert asyncio.run(main(programs.gemini_client(server.url))) == pieces(ANSWER)
     assert not server.waited_in_vain
+
+
+@pytest.mark.parametrize("hang_up_after", [None, 3])
+def test_a_plain_aiohttp_session_reads_the_same_lines_when_recorded_and_replayed(hang_up_after, server, trace):
+    aiohttp = need("aiohttp")
+    server.hang_up_after, server.pause_after = hang_up_after, hang_up_after
+    body = {"model": programs.GPT, "messages": [{"role": "user", "content": "Hi"}], "stream": True}
+
+    async def main():
+        events = []
+        async with aiohttp.ClientSession(f"{server.url}/v1/") as http, http.post("chat/completions", json=body) as got:
+            try:
+                async for line in got.content:
+                    events += [json.loads(line[5:])] if b"{" in line else []
+                    if len(events) == hang_up_after:
+                        server.go_on.set()
+            except aiohttp.ClientPayloadError:
+                events.append("cut")
+        return events
+
+    with ctxprof.record(trace):
+        live = asyncio.run(main())
+    with ctxprof.replay(trace):
+        assert asyncio.run(main()) == live
+    assert (len(live), len(server.requests)) == (4 if hang_up_after else 7, 1)
 
 
 def test_httpx_over_aiohttp_is_recorded_once(server, trace):

@@ -1,6 +1,7 @@
 """`ctxprof.record` and `ctxprof.replay`: streams, retries, concurrency, other traffic and secrets."""
 
 import asyncio
+import inspect
 import json
 import threading
 import urllib.request
@@ -205,6 +206,15 @@ def test_a_call_through_another_client_is_a_gap_and_never_goes_out_in_a_replay(s
     with pytest.raises(ReplayError, match="was not sent"), ctxprof.replay(trace):
         by_urllib()
     assert len(server.requests) == 2
+
+
+def test_a_replay_keeps_calls_in_after_another_tool_has_put_the_clients_method_back(server, client, trace, monkeypatch):
+    with ctxprof.record(trace):
+        client.messages.create(**asking())
+    monkeypatch.setattr(httpx2.Client, "send", inspect.unwrap(httpx2.Client.send))
+    with ctxprof.replay(trace):
+        assert client.messages.create(**asking()).content[0].text == ANSWER
+    assert len(server.requests) == 1
 
 
 def test_a_departure_names_its_step_and_is_not_retried(server, trace):

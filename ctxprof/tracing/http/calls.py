@@ -48,8 +48,11 @@ def recognise(method: str, url: str, read_body: Callable[[], object]) -> ModelCa
     """The body is read only where the path suggests a model call."""
     if method.upper() != "POST":
         return None
-    parts = urlsplit(url)
-    path, host = unquote(parts.path).rstrip("/"), parts.hostname or ""
+    try:
+        parts = urlsplit(url)
+    except ValueError:  # the client has its own error for that
+        return None
+    path, host = "/" + unquote(parts.path).strip("/"), parts.hostname or ""  # a session's URL may be relative
     endpoint = next((one for one in _ENDPOINTS if re.search(one.path, path)), None)
     body = _decoded(read_body) if endpoint or _MAYBE_MODEL_PATH.search(path) else {}
     if endpoint and _fits(endpoint, body):

@@ -3,6 +3,7 @@ listener is open. None is taken out again, which would undo whatever was patched
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
@@ -10,7 +11,7 @@ from typing import Any
 
 from ctxprof.tracing.http.clients import for_aiohttp, for_http_client, for_httpx
 
-_unhooked: dict[str, Callable[[Any], None]] = {
+_HOOKS: dict[str, Callable[[Any], None]] = {
     "httpx": for_httpx.hook,
     "httpx2": for_httpx.hook,
     "aiohttp": for_aiohttp.hook,
@@ -19,28 +20,26 @@ _unhooked: dict[str, Callable[[Any], None]] = {
 
 
 def install() -> None:
-    for name in list(_unhooked):
+    for name in _HOOKS:
         if module := sys.modules.get(name):
             _hook(name, module)
-    if _unhooked and _FINDER not in sys.meta_path:
+    if _FINDER not in sys.meta_path:
         sys.meta_path.insert(0, _FINDER)
 
 
 def _hook(name: str, module: ModuleType) -> None:
-    # A program's own module may have the same name.
-    if hook := _unhooked.pop(name, None):
-        try:
-            hook(module)
-        except AttributeError:
-            _unhooked[name] = hook
+    with suppress(AttributeError):  # a program's own module may have the same name
+        _HOOKS[name](module)
 
 
 class _Finder:
+    """Finds what Python would, with a loader that hooks the module once it has run."""
+
     def __init__(self) -> None:
-        self._asking: set[str] = set()
+        self._asking: set[str] = set()  # the other finders, which leads back here
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        if name not in _unhooked or name in self._asking:
+        if name not in _HOOKS or name in self._asking:
             return None
         self._asking.add(name)
         try:

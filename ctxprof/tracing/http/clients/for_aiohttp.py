@@ -2,9 +2,11 @@
 
 import functools
 import json
+from collections.abc import Callable, Mapping
 from types import SimpleNamespace
 from typing import Any
 
+from ctxprof.tracing.http.clients.patching import patch
 from ctxprof.tracing.http.listeners import Flight, intercept
 from ctxprof.tracing.recording.bodies import Outcome
 from ctxprof.tracing.recording.tee import Tap
@@ -13,11 +15,13 @@ _READS = ("read", "readany", "readline", "readuntil", "readexactly", "readchunk"
 
 
 def hook(library: Any) -> None:
-    request = library.ClientSession._request  # `request`, `post` and the like all call it
+    patch(library.ClientSession, "_request", functools.partial(_around, library))  # `post` and the like all call it
 
-    @functools.wraps(request)
+
+def _around(library: Any, request: Any) -> Callable[..., Any]:
     async def hooked(session: Any, method: str, str_or_url: Any, **options: Any) -> Any:
-        headers = {**session.headers, **dict(options.get("headers") or {})}
+        own = options.get("headers")
+        headers = {**session.headers, **(own if isinstance(own, Mapping) else {})}
         flight = intercept(method, str_or_url, headers, lambda: options.get("data") or json.dumps(options["json"]))
         if not flight:
             return await request(session, method, str_or_url, **options)
@@ -30,7 +34,7 @@ def hook(library: Any) -> None:
             response.content = _Content(library, response, flight)
         return response
 
-    library.ClientSession._request = hooked
+    return hooked
 
 
 class _Content:

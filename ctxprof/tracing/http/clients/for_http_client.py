@@ -1,17 +1,19 @@
 """`http.client`, which is under requests, botocore and urllib. Its model calls are noticed, but not recorded."""
 
-import functools
+from collections.abc import Callable
 from typing import Any
 
+from ctxprof.tracing.http.clients.patching import patch
 from ctxprof.tracing.http.listeners import intercept
 
 
 def hook(library: Any) -> None:
-    put_request = library.HTTPConnection.putrequest
+    patch(library.HTTPConnection, "putrequest", _around)
 
-    @functools.wraps(put_request)
+
+def _around(put_request: Any) -> Callable[..., Any]:
     def hooked(connection: Any, method: str, url: str, *args: Any, **kwargs: Any) -> Any:
-        intercept(method, url if "://" in url else f"//{connection.host}{url}", {}, lambda: None)
+        intercept(method, f"//{connection.host}{url}" if url and url.startswith("/") else url, {}, lambda: None)
         return put_request(connection, method, url, *args, **kwargs)
 
-    library.HTTPConnection.putrequest = hooked
+    return hooked

@@ -1,19 +1,22 @@
 """httpx and httpx2, which the vendors' SDKs use."""
 
 import functools
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from datetime import timedelta
 from typing import Any
 
+from ctxprof.tracing.http.clients.patching import patch
 from ctxprof.tracing.http.listeners import Flight, intercept
 from ctxprof.tracing.recording.bodies import Outcome
 from ctxprof.tracing.recording.tee import watch_response
 
 
 def hook(library: Any) -> None:
-    send, send_async = library.Client.send, library.AsyncClient.send
+    patch(library.Client, "send", functools.partial(_around, library))
+    patch(library.AsyncClient, "send", functools.partial(_around_async, library))
 
-    @functools.wraps(send)
+
+def _around(library: Any, send: Any) -> Callable[..., Any]:
     def hooked(client: Any, request: Any, **options: Any) -> Any:
         if not (flight := _intercept(request)):
             return send(client, request, **options)
@@ -26,20 +29,23 @@ def hook(library: Any) -> None:
                     response.read()
         return _watched(library, response, flight)
 
-    @functools.wraps(send_async)
-    async def hooked_async(client: Any, request: Any, **options: Any) -> Any:
+    return hooked
+
+
+def _around_async(library: Any, send: Any) -> Callable[..., Any]:
+    async def hooked(client: Any, request: Any, **options: Any) -> Any:
         if not (flight := _intercept(request)):
-            return await send_async(client, request, **options)
+            return await send(client, request, **options)
         with flight.sending():
             if not flight.answer:
-                response = await send_async(client, request, **options)
+                response = await send(client, request, **options)
             else:
                 response = _replayed(library, request, flight, _AsyncBody, library.AsyncByteStream)
                 if not options.get("stream"):
                     await response.aread()
         return _watched(library, response, flight)
 
-    library.Client.send, library.AsyncClient.send = hooked, hooked_async
+    return hooked
 
 
 def _intercept(request: Any) -> Flight | None:
