@@ -9,10 +9,8 @@ from ctxprof.advice.change import Change, Cuts, Extra
 from ctxprof.advice.needs import is_prefix
 from ctxprof.cost.requests import part_rates
 from ctxprof.cost.spans import Floats, Ints, per_turn, running
+from ctxprof.payback import LEAST_HISTORY, LEFT, SUMMARY, compaction_cost
 
-SUMMARY = 4_000  # tokens that the model writes
-LEFT = 12_000  # the summary, and the recent messages and notes that agents keep beside it
-LEAST_HISTORY = 40_000
 _MOST_BREAKS = 6
 _LEAST_FOR_ANOTHER = 0.02  # of what all input costs
 
@@ -73,7 +71,7 @@ class Compactor:
         read, write, fresh = part_rates(requests.rates, requests.long_share)
         new = np.where(requests.written > 0, write, fresh)
         old = np.where(2 * requests.read >= requests.window, read, new)
-        once = requests.window * old + SUMMARY * requests.rates[:, 5] + self._left * np.maximum(new - old, 0)
+        once = compaction_cost(requests.window * old, self._left, requests.rates[:, 5], np.maximum(new - old, 0))
         return once, running(old)
 
     def _gain(self, turn: int, chosen: list[int], once: Floats, so_far: Floats) -> float:

@@ -5,9 +5,10 @@ from functools import cached_property
 from ctxprof.advice.models import binds_thinking
 from ctxprof.advice.needs import reads_data
 from ctxprof.advice.quieting import how_to_quiet
-from ctxprof.advice.wording import capital, tool_name
+from ctxprof.advice.wording import tool_name
 from ctxprof.agents import agent_named
 from ctxprof.agents.remedies import Setting, SettingName
+from ctxprof.model.advice import Advice
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Segment, Session
 
@@ -22,6 +23,9 @@ SEGMENT_FIXES: dict[Segment, str] = {
     "unlogged": "Trim the system prompt and tools, which are not logged.",
 }
 NO_REPEATS = "do not re-read or re-run what is already in context; after an edit, read only the changed lines"
+_RULES_BY_WASTE = {"duplicate": ("repeated-content",), "stale": ("stale-outputs",)}
+_SAME_FOR_ALL = ("stale-outputs", "unused-servers", "unused-tools", "oversized-definitions")  # of their blocks
+_RULES_ON_SIZE = (*_SAME_FOR_ALL[1:], "oversized-results", "noisy-calls", "biggest-consumer", "heavy-prefix")
 _USERS_OWN = (Kind.INSTRUCTIONS, Kind.SKILL, Kind.SKILL_LIST, Kind.HOOK)
 _HABITS = {
     "read": "search first and read only the lines needed",
@@ -45,7 +49,7 @@ def habit(result: Block) -> str:
     if quiet := how_to_quiet(result.call):
         return quiet
     if action.kind == "read" and reads_data(action):
-        return "search or summarise logs and data files with a command, and never print them whole"
+        return "search logs and data files instead of printing them"
     if action.command and action.kind not in _SHELL_HABITS:
         return "send long command output to a file, and search that"
     return _HABITS.get(action.kind, "ask tools for less at a time")
@@ -65,22 +69,29 @@ class Fixes:
 
     def to_set(self, name: SettingName, *values: object) -> str:
         """For a setting that the agent has today."""
-        if setting := self.setting(name):
-            return setting.action(*values)
-        return f"Upgrade to {self._title} {self.agent.settings[name].since} or later, which has a setting for this"
-
-    def to_instruct(self, order: str) -> str:
-        return f"Add to {self.agent.instructions}: {order}."
+        setting = self.agent.settings[name]
+        return setting.action(*values) if self.setting(name) else setting.upgrade(self._title)
 
     def is_users(self, block: Block) -> bool:
         """What a coding agent injects by itself is not its user's to change."""
         return block.segment != "system" or self.in_own_code or block.kind in _USERS_OWN
 
+    def for_contributor(self, block: Block, waste_rule: str, advice: Advice) -> str:
+        """What the profile's own advice says of a block that fails a check, or else what it would say."""
+        rules = _RULES_BY_WASTE.get(waste_rule, _RULES_ON_SIZE)
+        for one in (*advice.recommendations, *advice.not_worth_it):
+            named = one.blocks if one.rule in _SAME_FOR_ALL else one.blocks[:1]
+            if one.rule in rules and any((it.label, it.target) == (block.label, block.target) for it in named):
+                return one.action
+        if waste_rule == "stale":
+            return self.for_stale()
+        return self.for_repeat(block) if waste_rule == "duplicate" else self.to_shorten(block)
+
     def to_shorten(self, block: Block) -> str:
         if block.segment == "tool_result":
             if self.in_own_code and not (block.call and block.call.action.command):
                 return f"Make {tool_name(block.label)} return only what the task needs, with a way to ask for more."
-            return self.to_instruct(habit(block))
+            return self.agent.to_instruct(habit(block))
         if block.segment == "system" and block.kind in _USERS_OWN:
             return "Shorten the skill, hook or file behind this text, and move its detail to files read on demand."
         if not self.is_users(block) or (block.definition and block.definition.built_in):
@@ -96,12 +107,11 @@ class Fixes:
             return "Find the hook, skill or template that injects this text, and have it send the text once."
         if self.in_own_code:
             return "Have the tool answer a repeated call with a short note, such as 'unchanged since the last call'."
-        return self.to_instruct(NO_REPEATS)
+        return self.agent.to_instruct(NO_REPEATS)
 
     def for_stale(self) -> str:
         if not self.in_own_code:
-            prune = not self._binds_thinking and self.agent.prune
-            return f"{capital(prune or f'only {self.agent.compact} clears them: run it after a round of fixes')}."
+            return f"Only {self.agent.compact} clears them: run it after a round of fixes."
         if self._binds_thinking:
             return (
                 "Have the API clear old results (context_management). "

@@ -69,7 +69,3 @@ def grouped(blocks: Iterable[Block], by: Callable[[Block], Key]) -> dict[Key, li
 
 def carried(blocks: Iterable[Block]) -> int:
     return sum(block.carried for block in blocks)
-
-
-def capital(words: str) -> str:
-    return words[:1].upper() + words[1:]

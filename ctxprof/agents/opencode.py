@@ -86,7 +86,6 @@ AGENT = Agent(
         start_afresh="/new",
         settings={"drop_servers": Setting("opencode.json", '"enabled": false for {} under "mcp"', quoted)},
         delegates=True,
-        prune="Set compaction.prune to true in opencode.json to clear old tool output",
         trim_prefix='Trim AGENTS.md, and set "enabled": false for unused servers under mcp in opencode.json',
         own_prefix=12_000,
     ),

@@ -32,6 +32,9 @@ class Setting(NamedTuple):
     def action(self, *values: object) -> str:
         return f"Set {self.filled(*values)} in {self.where}"
 
+    def upgrade(self, agent: str) -> str:
+        return f"Upgrade to {agent} {self.since} or later, which has a setting for this"
+
     def is_in(self, version: str | None) -> bool:
         """A file that does not say is taken to be of today's version."""
         return not version_key(version) or version_key(version) >= version_key(self.since)
@@ -61,10 +64,12 @@ class Remedies(NamedTuple):
     settings: Mapping[SettingName, Setting] = {"lifetime": _TTL, "subagent_lifetime": _TTL}
     delegates: bool = False  # it can hand work to a subagent
     long_wait: str = "one long wait"
-    prune: str | None = None
     drop_tools: str = "Send only the tools that the task needs"
     tool_search: str | None = None  # a gateway may not pass it on
     trim_prefix: str = "Move rarely needed instructions and examples out of the system prompt, behind a tool"
     own_prefix: int = 0  # tokens of its system prompt and built-in tools, which the user cannot cut
     start_caching: str = 'Add "cache_control": {"type": "ephemeral"} to the last message of each request'
     hour_means_a_plan: bool = False  # by default it caches for an hour on a subscription only
+
+    def to_instruct(self, order: str) -> str:
+        return f"Add to {self.instructions}: {order}."

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ctxprof.errors import CtxprofError
 from ctxprof.files import write_atomically
-from ctxprof.gate.contributors import SEGMENT_FIXES, SHOWN
+from ctxprof.gate.contributors import SHOWN
 from ctxprof.gate.verdict import Check, Contributor
 from ctxprof.model.session import SEGMENTS, Segment
 from ctxprof.profiles import Profile
@@ -108,6 +108,8 @@ def _measure(
     check.actual = (now - before) / before
     check.note = f"from {before:,.0f} to {now:,.0f} tokens"
     if check.status == "failed":
+        from ctxprof.advice.fixes import SEGMENT_FIXES
+
         changes = sorted(((parts_now[segment] - parts_before[segment], segment) for segment in SEGMENTS), reverse=True)
         grown = [
             Contributor(f"+{tokens(change)}", segment.replace("_", " "), SEGMENT_FIXES[segment])

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 
-from ctxprof import waste
 from ctxprof.gate.verdict import Check, Contributor
 from ctxprof.model.audit import Finding
 from ctxprof.model.samples import Sample, Samples, Weight, source
-from ctxprof.model.session import Block, Segment
+from ctxprof.model.session import Block
 from ctxprof.model.waste import WasteItem
 from ctxprof.privacy import excerpt
 from ctxprof.profiles import Profile
@@ -14,36 +13,25 @@ from ctxprof.units import percent, tokens, usd
 
 SHOWN = 5
 _WORTH_SHOWING = 0.01  # of the whole
-SEGMENT_FIXES: dict[Segment, str] = {
-    "system": "Shorten the system prompt and injected text.",
-    "tool_definitions": "Drop unneeded tools, or shorten their descriptions.",
-    "user": "Paste less; let the agent read what it needs.",
-    "assistant": "Ask for shorter replies, or compact sooner.",
-    "thinking": "Lower the reasoning effort, or clear old thinking.",
-    "tool_call": "Edit files instead of rewriting them, or compact sooner.",
-    "tool_result": "Read ranges, filter output, or clear old results.",
-    "unlogged": "Trim the system prompt and tools, which are not logged.",
-}
-_WASTE_FIXES = {rule.name: rule.fix for rule in waste.RULES}
 
 
 def of_waste(check: Check, profile: Profile, items: list[WasteItem]) -> None:
     def contributor(group: Sample) -> Contributor:
         rule, block = group.stack[0], group.block
         share = percent(profile.totals.share(group.carried))
-        return Contributor(share, f"{rule}: {_name(group)}", _WASTE_FIXES[rule], block.at, block.ref)
+        return Contributor(share, f"{rule}: {_name(group)}", _fix(profile, group, rule), block.at, block.ref)
 
     samples = Samples(Sample((item.rule,), item.carried, block=item.block) for item in items)
     _fill(check, samples.group(lambda one: (*one.stack, *source(one))), "carried", contributor)
 
 
-def of_window(check: Check, blocks: list[Block]) -> None:
+def of_window(check: Check, profile: Profile, blocks: list[Block]) -> None:
     samples = Samples(Sample(carried=block.tokens, block=block) for block in blocks)
-    _fill(check, samples.group(source), "carried", lambda group: _of_blocks(tokens(group.carried), group))
+    _fill(check, samples.group(source), "carried", lambda group: _of_blocks(profile, tokens(group.carried), group))
 
 
 def of_cost(check: Check, profile: Profile) -> None:
-    _fill(check, profile.samples.group(source), "usd", lambda group: _of_blocks(usd(group.usd), group))
+    _fill(check, profile.samples.group(source), "usd", lambda group: _of_blocks(profile, usd(group.usd), group))
     if rebuilds := sum(miss.cost_usd or 0 for miss in profile.cache_misses):
         cause = max(profile.cache_misses, key=lambda miss: miss.cost_usd or 0).cause.replace("_", " ")
         check.note = "; ".join(filter(None, [check.note, f"{usd(rebuilds)} of it rebuilt the cache ({cause})"]))
@@ -65,8 +53,14 @@ def _name(group: Sample) -> str:
     return name + (f" (x{len(group.parts)})" if len(group.parts) > 1 else "")
 
 
-def _of_blocks(amount: str, group: Sample) -> Contributor:
-    return Contributor(amount, _name(group), SEGMENT_FIXES[group.block.segment], group.block.at, group.block.ref)
+def _of_blocks(profile: Profile, amount: str, group: Sample) -> Contributor:
+    return Contributor(amount, _name(group), _fix(profile, group), group.block.at, group.block.ref)
+
+
+def _fix(profile: Profile, group: Sample, waste_rule: str = "") -> str:
+    from ctxprof.advice.fixes import Fixes
+
+    return Fixes(profile.session).for_contributor(group.block, waste_rule, profile.advice)
 
 
 def _fill(check: Check, groups: Samples, weight: Weight, contributor: Callable[[Sample], Contributor]) -> None:

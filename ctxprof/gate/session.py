@@ -108,7 +108,7 @@ def _peak(profile: Profile, limit: int) -> Check:
     check = Check("max-peak", "peak window", "tokens", limit, turn.input_tokens, note)
     gaps = gaps_in(profile, "peak")
     if check.status == "failed":
-        contributors.of_window(check, thread.window(index))
+        contributors.of_window(check, profile, thread.window(index))
     elif (refused := max([gap.tokens for gap in gaps if gap.kind == "refused"], default=0)) > limit:
         check.actual, check.note = refused, ""
     return allow_for(check, gaps)
@@ -136,7 +136,9 @@ def _tool_definitions(profile: Profile, limit: int) -> Check:
     index = sizes[thread].index(size := max(sizes[thread]))
     check = Check("max-tool-defs", "tool definitions", "tokens", limit, size)
     if check.status == "failed":
-        contributors.of_window(check, [block for block in thread.window(index) if block.segment == "tool_definitions"])
+        contributors.of_window(
+            check, profile, [block for block in thread.window(index) if block.segment == "tool_definitions"]
+        )
     elif any(_may_hide_definitions(profile, thread, limit, others_have_some=size > 0) for thread in sizes):
         check.actual, check.note = None, "the transcript does not log the tool definitions; give them with --tools"
     return allow_for(check, gaps_in(profile, "tool_definitions"))

@@ -11,6 +11,8 @@ from typing import Any, Literal, NamedTuple
 
 import orjson
 
+from ctxprof.history.habits import Habit, Habits
+from ctxprof.history.policy import Policy
 from ctxprof.history.records import SLICE_SECONDS, SPEND_KINDS, Details, Run, SpendKind
 from ctxprof.history.scenarios import Outcomes, outcomes_of
 from ctxprof.history.selection import Entry, Selection
@@ -41,19 +43,6 @@ class Spend(NamedTuple):
 
 
 @dataclass(slots=True)
-class Habit:
-    """One rule's recommendations, over all sessions."""
-
-    rule: str
-    action: str = ""  # as worded for the session that would save most
-    example: Entry | None = None  # that session
-    best: tuple[float, int] = (-1, -1)
-    sessions: int = 0
-    saved_tokens: int = 0
-    saved_usd: float | None = None
-
-
-@dataclass(slots=True)
 class Group:
     name: str | None
     sessions: int
@@ -75,6 +64,7 @@ class Scan:
     outcomes: Outcomes | None = None  # of all runs, when grouped by scenario
     spend: dict[SpendKind, list[Spend]] = field(default_factory=dict)  # the costliest first
     habits: list[Habit] = field(default_factory=list)  # the largest saving first
+    policies: list[Policy] = field(default_factory=list)  # likewise
     findings: list[tuple[str, str, int, int]] = field(default_factory=list)  # rule, severity, count, sessions
     unpriced_models: list[str] = field(default_factory=list)
     sample: list[tuple[Entry, Run]] = field(default_factory=list)
@@ -99,7 +89,7 @@ def merge(selection: Selection, *, ranking: Ranking = "cost", group_by: GroupBy 
     scan = Scan(selection, ranked, ranking, group_by, totals, missing)
     segments = [0] * len(SEGMENTS)
     spend: dict[SpendKind, dict[str, list[Any]]] = {kind: {} for kind in SPEND_KINDS}
-    habits: dict[str, Habit] = {}
+    habits = Habits()
     findings: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     unpriced: set[str] = set()
     grouping = _Grouping(group_by)
@@ -108,7 +98,7 @@ def merge(selection: Selection, *, ranking: Ranking = "cost", group_by: GroupBy 
         segments = list(map(add, segments, details["segments"]))
         for kind, rows in details["spend"].items():
             _add_spend(spend[kind], rows)
-        _add_habits(habits, entry, details)
+        habits.add(entry, details)
         for rule, severity, count in details["findings"]:
             findings[severity, rule].append(count)
         if entry.summary.totals.unpriced_requests:
@@ -119,7 +109,7 @@ def merge(selection: Selection, *, ranking: Ranking = "cost", group_by: GroupBy 
             scan.sample += [(entry, run) for run in _runs(details)]
     scan.segments = dict(zip(SEGMENTS, segments, strict=True))
     scan.spend = {kind: _costliest(rows, top) for kind, rows in spend.items()}
-    scan.habits = sorted(habits.values(), key=lambda one: (-(one.saved_usd or 0), -one.saved_tokens, one.rule))
+    scan.habits, scan.policies = habits.result()
     rules = [(rule, severity, sum(counts), len(counts)) for (severity, rule), counts in findings.items()]
     scan.findings = sorted(rules, key=lambda row: (row[1], -row[2], row[0]))
     scan.unpriced_models = sorted(unpriced)
@@ -143,19 +133,6 @@ def _add_spend(sums: dict[str, list[Any]], rows: Sequence[tuple[str, int, int, f
 
 def _costliest(sums: dict[str, list[Any]], top: int) -> list[Spend]:
     return list(map(Spend._make, nsmallest(top, sums.values(), key=lambda row: (-(row[4] or 0), -row[3], row[0]))))
-
-
-def _add_habits(habits: dict[str, Habit], entry: Entry, details: Details) -> None:
-    counted = set()
-    for rule, action, tokens, dollars in details["habits"]:
-        habit = habits.get(rule) or habits.setdefault(rule, Habit(rule))
-        habit.sessions += rule not in counted
-        counted.add(rule)
-        habit.saved_tokens += tokens
-        if dollars is not None:
-            habit.saved_usd = (habit.saved_usd or 0) + dollars
-        if (saving := (dollars or 0, tokens)) > habit.best:
-            habit.best, habit.action, habit.example = saving, action, entry
 
 
 def _runs(details: Details) -> list[Run]:

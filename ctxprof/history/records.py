@@ -54,7 +54,9 @@ class Details(TypedDict):
     slices: list[tuple[int | None, str, Sequence[Any]]]  # time // SLICE_SECONDS, model, totals
     segments: list[int]  # carried tokens, in the order of SEGMENTS
     spend: dict[SpendKind, list[tuple[str, int, int, float | None]]]  # name, calls, carried tokens, cost
-    habits: list[tuple[str, str, int, float | None]]  # rule, action, saved tokens, saved dollars
+    habits: list[tuple[str, str, int, float | None]]  # rule, action, saved tokens, saved dollars; no settings
+    trials: Sequence[Sequence[Any]]  # what each candidate setting or instruction would have saved
+    version: str | None  # of the agent
     findings: list[tuple[str, str, int]]  # rule, severity, count
     runs: Sequence[Sequence[Any]]
 

@@ -10,6 +10,7 @@ from ctxprof import pipeline
 from ctxprof.batch.unread import Unread
 from ctxprof.history.identity import request_keys
 from ctxprof.history.records import SLICE_SECONDS, Cut, Details, Run, SpendKind, Summary, encode, short
+from ctxprof.model.advice import Trial
 from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
 from ctxprof.model.runs import crashed_attempts, runs
@@ -36,7 +37,9 @@ def summarise(options: Options, task: tuple[str, Cut]) -> Summary | Unread:
 
 def _of_crashes(session: Session) -> Summary:
     runs = [Run.of([thread], {}) for thread in crashed_attempts(session)]
-    details = Details(slices=[], segments=[0] * len(SEGMENTS), spend={}, habits=[], findings=[], runs=runs)
+    details = Details(
+        slices=[], segments=[0] * len(SEGMENTS), spend={}, habits=[], trials=[], version=None, findings=[], runs=runs
+    )
     return Summary(
         short(session.format), None, None, None, None, 0, 0, Missing.of([]), Totals(), b"", encode(details), b"[]"
     )
@@ -63,7 +66,10 @@ def _summary(whole: Profile, cut: Cut) -> Summary:
         "habits": [
             (one.rule, excerpt(one.action, 400), round(one.saved_tokens * part), one.saved_usd and one.saved_usd * part)
             for one in profile.advice.recommendations
+            if not one.is_setting
         ],
+        "trials": [_stored(trial, part) for trial in profile.advice.trials],
+        "version": session.version and short(session.version),
         "findings": [(rule, severity, count) for (rule, severity), count in findings.items()],
         "runs": [Run.of(threads, totals) for threads in kept_runs],
     }
@@ -81,6 +87,12 @@ def _summary(whole: Profile, cut: Cut) -> Summary:
         details=encode(details),
         frames=encode(_frames(sources, profile)),
     )
+
+
+def _stored(trial: Trial, part: float) -> Trial:
+    value = short(trial.value) if isinstance(trial.value, str) else trial.value
+    usd = trial.saved_usd and trial.saved_usd * part
+    return trial._replace(value=value, saved_tokens=round(trial.saved_tokens * part), saved_usd=usd)
 
 
 def _times(session: Session) -> dict[Turn, float]:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ctxprof.advice.case import Case
-from ctxprof.advice.compactor import LEAST_HISTORY, LEFT, Compactor
+from ctxprof.advice.compactor import Compactor
 from ctxprof.advice.proposal import Proposal, Proposals
 from ctxprof.advice.wording import size
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call, Prompt
+from ctxprof.payback import LEAST_HISTORY, LEFT
 from ctxprof.units import plural
 
 _SIZES = (400_000, 300_000, 200_000, 160_000, 130_000, 100_000)  # below these, summaries lose too much too often

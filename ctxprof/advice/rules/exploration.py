@@ -49,7 +49,7 @@ def explore_in_subagent(case: Case) -> Proposals:
     more = f" and {plural(len(runs) - 1, 'more run')}" if runs[1:] else ""
     yield Proposal(
         f"{size(sum(cuts.values()))} tokens explored and not used again, in {where}{more}",
-        case.fixes.to_instruct(_ORDER),
+        case.agent.to_instruct(_ORDER),
         f"A subagent makes the same looks behind a prefix of its own, and {size(_REPORT)} tokens of brief and report "
         "serve as well. Files that were used later are read by both.",
         change,

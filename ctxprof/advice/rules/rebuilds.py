@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from ctxprof.advice.case import Case
 from ctxprof.advice.change import Change, Extra
-from ctxprof.advice.compactor import LEAST_HISTORY, LEFT, SUMMARY
 from ctxprof.advice.proposal import Proposal, Proposals
 from ctxprof.advice.rules.caching import cache_lifetime
 from ctxprof.advice.wording import heaviest, size
@@ -13,6 +12,7 @@ from ctxprof.cost.rebuild_causes import ONE_HOUR
 from ctxprof.model.cost import CacheMiss
 from ctxprof.model.rule import rule
 from ctxprof.model.waste import Span
+from ctxprof.payback import LEAST_HISTORY, LEFT, SUMMARY
 from ctxprof.units import duration, plural
 
 # By cause: what happened, what to do in a coding agent, and what to do in one's own.

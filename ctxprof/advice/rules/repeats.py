@@ -39,8 +39,8 @@ def repeated_content(case: Case) -> Proposals:
 def stale_outputs(case: Case) -> Proposals:
     """Old reads and command outputs stayed in the window after newer ones replaced them."""
     items = [item for item in case.waste if item.rule == "stale"]
-    # Where nothing but a compaction removes them, the rule on compaction prices that.
-    if not items or not (case.fixes.in_own_code or case.agent.prune):
+    # In a coding agent only a compaction removes them, and that has its own rule.
+    if not items or not case.fixes.in_own_code:
         return
     outputs = plural(len(items), "stale output")
     lead, named = _worst(items)

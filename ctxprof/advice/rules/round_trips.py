@@ -181,7 +181,7 @@ def _without(
     if len(skipped) >= _FEWEST:
         yield Proposal(
             headline,
-            case.fixes.to_instruct(order),
+            case.agent.to_instruct(order),
             f"{assumption} The model writes as much as it did.",
             Change(skipped=skipped),
             names=tool_name(named),

@@ -50,7 +50,7 @@ def slow_commands(case: Case) -> Proposals:
 
 
 def _remedy(case: Case, call: Call) -> tuple[str, str]:
-    instruct = case.fixes.to_instruct
+    instruct = case.agent.to_instruct
     if any(step[:1] == ("sleep",) for step in call.action.steps):
         return instruct("wait for the event itself, with a watch flag or a short loop, and never a fixed sleep"), (
             "Half of the time asleep came after the event."

@@ -227,6 +227,10 @@ PARTS: dict[str, Callable[[Profile], object]] = {
     "jumps": lambda profile: list(map(_jump, profile.jumps)),
     "recommendations": lambda profile: list(map(_recommendation, profile.advice.recommendations)),
     "not_worth_it": lambda profile: list(map(_recommendation, profile.advice.not_worth_it)),
+    "trade_offs": lambda profile: list(map(_recommendation, profile.advice.trade_offs)),
+    "time_savers": lambda profile: [
+        _recommendation(one) | {"saved_seconds": one.saved_seconds} for one in profile.advice.time_savers
+    ],
     "combined_saving": lambda profile: {
         "saved_tokens": profile.advice.combined_tokens,
         "saved_usd": profile.advice.combined_usd,

@@ -4,6 +4,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ctxprof import units
+from ctxprof.model.advice import Advice
 from ctxprof.model.audit import QUESTIONS
 from ctxprof.model.gaps import Missing
 from ctxprof.privacy import excerpt
@@ -69,7 +70,18 @@ def _print_advice(console: Console, profile: Profile, *, brief: bool) -> None:
         wrapped(console, Text(f"{amount:>7} ", "bold green"), excerpt(one.title, 200))
         if not (brief and rank):
             print_prose(console, one.action, "dim", indent=INDENT)
+    if not brief:
+        print_rows(console, "Or save", _trade_offs(advice))
+        print_rows(console, "Slow", [[excerpt(one.title, 200)] for one in advice.time_savers[:1]])
     print_rows(console, "Waste", _waste(profile)[: 1 if brief else None])
+
+
+def _trade_offs(advice: Advice) -> list[list[Part]]:
+    ways = [
+        f"{units.usd(one.saved_usd)} {f'on {one.names}' if one.names else 'at lower effort'}"
+        for one in advice.trade_offs
+    ]
+    return [[", ".join(ways), ("; quality not modelled", "dim")]] if ways else []
 
 
 def _waste(profile: Profile) -> list[list[Part]]:

@@ -3,7 +3,9 @@
 from datetime import date
 
 from ctxprof import units
+from ctxprof.agents import agent_named
 from ctxprof.history.merge import Group, Scan
+from ctxprof.history.policy import Policy
 from ctxprof.history.records import SpendKind
 from ctxprof.history.selection import Entry
 from ctxprof.render import cells, wording
@@ -34,6 +36,7 @@ def overview(scan: Scan, folders: list[str]) -> Overview:
         sample_table(scan),
         sessions_table(scan, _PAGE_ROWS),
         habits_table(scan, _PAGE_ROWS),
+        *map(policy_table, scan.policies),
         *spend_tables(scan, _PAGE_ROWS),
         findings_table(scan, _PAGE_ROWS),
         Table("Files not read", ["file", "reason"], [[path, why.reason] for path, why in unread[:_PAGE_ROWS]]),
@@ -156,15 +159,36 @@ def habits_table(scan: Scan, top: int) -> Table:
     rows: list[list[str | Number]] = [
         [
             one.rule,
+            one.agent,
             cells.count(one.sessions),
             cells.tokens(one.saved_tokens),
             cells.usd(one.saved_usd),
-            f"e.g. {one.action}",
+            one.action if one.is_policy else f"e.g. {one.action}",
         ]
         for one in scan.habits[:top]
     ]
-    columns = ["habit", "sessions", "tokens", "saving", "what to do"]
+    columns = ["habit", "agent", "sessions", "tokens", "saving", "what to do"]
     return Table("What to change", columns, rows, "estimated savings; they overlap, so do not add them")
+
+
+def policy_heading(policy: Policy) -> tuple[str, str]:
+    saved = saving(policy.saved_tokens, policy.saved_usd)
+    title = f"Lines to add for {agent_named(policy.agent).title or policy.agent}"
+    return title, f"together {saved} net, over {units.plural(policy.sessions, 'session')}"
+
+
+def saving(tokens: int, usd: float | None) -> str:
+    return f"{units.tokens(tokens)} tokens" if usd is None else units.usd(usd)
+
+
+def policy_table(policy: Policy) -> Table:
+    rows: list[list[str | Number]] = [
+        [one.text, one.where, cells.count(one.sessions), cells.count(one.losing_sessions), cells.usd(one.saved_usd)]
+        for one in policy.lines
+        if one.is_available
+    ]
+    title, note = policy_heading(policy)
+    return Table(title, ["line", "in", "sessions that gain", "that lose", "saving"], rows, note)
 
 
 def spend_tables(scan: Scan, top: int) -> list[Table]:

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 
 from ctxprof.history.merge import Group, Scan
+from ctxprof.history.policy import Policy
 from ctxprof.history.records import Run
 from ctxprof.history.selection import Entry
 from ctxprof.model.totals import Totals
@@ -35,6 +36,7 @@ def scan_dict(scan: Scan) -> Json:
         "habits": [
             {
                 "rule": one.rule,
+                "agent": one.agent,
                 "sessions": one.sessions,
                 "saved_tokens": one.saved_tokens,
                 "saved_usd": one.saved_usd,
@@ -43,12 +45,19 @@ def scan_dict(scan: Scan) -> Json:
             }
             for one in scan.habits
         ],
+        "policies": list(map(_policy, scan.policies)),
         **{kind: [one._asdict() for one in rows] for kind, rows in scan.spend.items()},
         "findings": [dict(zip(("rule", "severity", "count", "sessions"), row, strict=True)) for row in scan.findings],
         "unread": [unread_dict(path, why) for path, why in selection.unread],
     }
     # The sessions' text was masked as it was summarised, and there may be thousands.
     return made_safe(document) | {"sessions": [_session(entry) for entry in scan.sessions]}
+
+
+def _policy(policy: Policy) -> dict[str, object]:
+    figures = ("rule", "where", "text", "sessions", "losing_sessions", "saved_tokens", "saved_usd")
+    lines = [{name: getattr(line, name) for name in figures} for line in policy.lines if line.is_available]
+    return policy._asdict() | {"lines": lines}
 
 
 def scan_csv(scan: Scan) -> str:

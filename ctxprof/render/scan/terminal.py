@@ -8,6 +8,7 @@ from rich.console import Console
 
 from ctxprof import units
 from ctxprof.history.merge import Scan
+from ctxprof.history.policy import Policy
 from ctxprof.history.selection import Entry
 from ctxprof.privacy import excerpt
 from ctxprof.render import cells, wording
@@ -46,11 +47,28 @@ def print_scan(scan: Scan, *, top: int, by_id: bool) -> None:
             print_table(console, content.habits_table(scan, top), below=1)
             for table in (*content.spend_tables(scan, top), content.findings_table(scan, top)):
                 print_table(console, table)
+            for policy in scan.policies:
+                _print_policy(console, policy)
         console.line()
         for note in content.notes(scan):
             print_prose(console, note, "yellow")
         _print_unread(console, scan)
         line(console, ("Next: ctxprof SESSION, or scan with --sort, --group-by, --top N, -o scan.html", "dim"))
+
+
+def _print_policy(console: Console, policy: Policy) -> None:
+    console.line()
+    heading(console, *content.policy_heading(policy))
+    lines = [one for one in policy.lines if one.is_available]
+    for where in dict.fromkeys(one.where for one in lines):
+        here = [one for one in lines if one.where == where]
+        savings = ", ".join(content.saving(one.saved_tokens, one.saved_usd) for one in here)
+        line(console, f"  In {where}", (f"  {savings}", "dim"))
+        for one in here:
+            if one.is_setting:  # never cut or wrapped, so that it can be copied
+                console.print(f"    {one.text}", markup=False, highlight=False, soft_wrap=True)
+            else:
+                print_prose(console, one.text, indent=4)
 
 
 def _print_sessions(console: Console, scan: Scan, top: int, by_id: bool) -> None:
