@@ -96,12 +96,13 @@ def limit_points(prompt: PromptCost) -> str:
 def peak(profile: Profile) -> tuple[str, str]:
     """The size of the largest window; and its share of the limit, and its turn."""
     thread, index = profile.peak
-    turn, limit = thread.turns[index], profile.limit(thread)
+    turn, limit = thread.turns[index], profile.window_limit(thread)
     size = (profile.missing.hedge("peak") or "about " * (not turn.reported)) + units.tokens(turn.input_tokens)
     where = turn_name(profile.session, thread, index)
     if not limit:
         return size, f"at {where}; limit unknown"
-    return size, f"of {units.tokens(limit)} ({units.percent(turn.input_tokens / limit)}) at {where}"
+    whole = units.tokens(limit.tokens) + " (inferred)" * limit.inferred
+    return size, f"at {where}, {units.percent(turn.input_tokens / limit.tokens)} of {whole}"
 
 
 def estimates(profile: Profile) -> list[str]:
@@ -116,7 +117,7 @@ def estimates(profile: Profile) -> list[str]:
             units.plural(len(summed), "turn"),
             units.tokens(sum(turn.billed_input_tokens for turn in summed)),
         )
-        lines.append(f"Server-side passes in {turns}: {billed} input billed; windows are estimates")
+        lines.append(f"Summed usage in {turns}: {billed} input billed; windows are estimates")
     if measured := sum(block.tokens for block in profile.session.threads[0].blocks if block.kind is Kind.MEASURED):
         lines.append(f"{units.tokens(measured)} of the prefix is not in the file, but measured by ctxprof startup")
     return lines

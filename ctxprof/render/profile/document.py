@@ -138,13 +138,15 @@ def _diagnostic(one: Diagnostic) -> Json:
 
 
 def _thread(profile: Profile, thread: Thread) -> Json:
+    limit = profile.window_limit(thread)
     sizes = zip(*(profile.sizes[thread][segment] for segment in SEGMENTS), strict=True)
     return {
         "id": thread.id,
         "parent": thread.parent.id if thread.parent else None,
         "kind": thread.kind,
         "label": excerpt(thread.name or thread.kind),
-        "window_limit": profile.limit(thread),
+        "window_limit": limit and limit.tokens,
+        "window_limit_inferred": limit and limit.inferred,
         "stop_reason": excerpt(thread.stop_reason) if thread.stop_reason else None,
         "scenario": thread.scenario,
         "passed": thread.passed,

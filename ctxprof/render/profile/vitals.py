@@ -60,7 +60,7 @@ def _cost(console: Console, profile: Profile) -> list[list[Part]]:
     if misses := profile.cache_misses:
         costs = [miss.cost_usd for miss in misses if miss.cost_usd is not None]
         amount = units.usd(sum(costs)) if costs else f"{units.tokens(sum(miss.tokens for miss in misses))} tokens"
-        causes = Counter(miss.cause.replace("_", " ") for miss in misses).most_common()
+        causes = Counter("likely " * miss.likely + miss.cause.replace("_", " ") for miss in misses).most_common()
         why = ", ".join(f"{count} {cause}" for cause, count in causes).replace("unknown", "of unknown cause")
         rows.append([f"{amount} on cache rebuilds: {why}"])
     return rows
