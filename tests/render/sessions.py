@@ -9,6 +9,8 @@ SECRET = "sk-ant-api03-" + "Zq7" * 12
 MARKUP = "</script><img src=x onerror=alert(1)><b>bold</b>"
 BODY = "only-in-a-message-body"
 PRIVATE = "acme-payroll"
+PROMPT_WORDS = "Look into the parser"
+WINDOWS = [9_000, 18_100, 22_200, 22_300, 25_400, 28_500, 28_600]  # of `write_prompts`
 
 
 def write_session(path, steps, *, prompt="Tidy the project.", answer="Done."):
@@ -30,6 +32,25 @@ def write_long(folder, turns):
         for n in range(turns - 1)
     ]
     return write_session(folder / "long.jsonl", steps)
+
+
+def write_prompts(folder):
+    """Three prompts, ten minutes apart: two reads, two commands of one family, and a question."""
+    work = [
+        [("Read", {"file_path": "/app/src/big.py"}, 9_000), ("Read", {"file_path": "/app/src/small.py"}, 4_000)],
+        [("Bash", {"command": f"gh api repos/a/b/{what}"}, 3_000) for what in ("pulls", "issues")],
+        [],
+    ]
+    log, windows = ClaudeLog(), iter(WINDOWS)
+    for number, calls in enumerate(work):
+        times = (f"2026-05-15T10:{number}0:{second:02}Z" for second in range(60))
+        log.user(f"{PROMPT_WORDS}, part {number}.", timestamp=next(times))
+        for tool, arguments, words in calls:
+            call = f"call_{len(log.records)}"
+            log.reply(next(windows), tool_use(call, tool, **arguments), stop="tool_use", timestamp=next(times))
+            log.result(call, f"{call} " + "word " * words, timestamp=next(times))
+        log.reply(next(windows), timestamp=next(times))
+    return log.save(folder / "prompts.jsonl")
 
 
 def write_hostile(folder):

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -97,11 +98,13 @@ def test_waste_is_a_band_as_wide_as_its_share_and_says_why(open_page):
     assert view(page)["frame"] == item.other.ref
 
 
-def test_the_show_command_prints_the_selected_block(open_page, tmp_path):
-    tools = tmp_path / "my tools.json"
+def test_the_show_command_prints_the_selected_block_from_another_folder(open_page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tools = Path("my tools.json")
     tools.write_text('[{"name": "a", "description": "b", "input_schema": {"type": "object"}}]')
-    profile = ctxprof.profile(write_hostile(tmp_path), ctxprof.Options(tools=(str(tools),)))
+    profile = ctxprof.profile(write_hostile(tmp_path).name, ctxprof.Options(tools=(str(tools),)))
     page = open_page(report_page(profile), f"#frame={profile.waste[0].block.ref}")
+    monkeypatch.chdir(tmp_path.parent)
     _, *arguments = shlex.split(page.locator("#details code").inner_text())
     assert "line 399 of the ledger" in run(*arguments).stdout
 
