@@ -4,6 +4,7 @@ Every time is a median, and runs to the next painted frame.
 """
 
 import shutil
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -17,6 +18,7 @@ from benchmarks.processes import Result
 from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.html import report_page
 from ctxprof.render.report.request import Report
+from ctxprof.sampling.stacks import STACKS
 
 MOST_BYTES = 7_000_000
 MOST_RATIO = 2
@@ -72,7 +74,7 @@ def _measure_one(browser: Browser, transcript: Path, bare: Path, repeats: int) -
     size = report.write_bytes(report_page(Report(profile, Disclosure(profile.session))).encode())
     yield Result(f"{name}: size", f"{size / 1e6:.2f} MB", size <= MOST_BYTES)
 
-    times: dict[str, list[float]] = {"bare first": [], "bare redraw": [], "first chart": [], "turn": [], "zoom": []}
+    times: defaultdict[str, list[float]] = defaultdict(list)
     last = len(profile.session.threads[0].turns)
     for _ in range(repeats):
         with _open(browser, bare) as page:
@@ -84,7 +86,10 @@ def _measure_one(browser: Browser, transcript: Path, bare: Path, repeats: int) -
             times["zoom"] += [page.evaluate(TIME_VIEW_CHANGE, fragment) for fragment in zooms]
             steps = dict.fromkeys(f"view=turn&turn={last - step * last // REDRAWS}" for step in range(REDRAWS))
             times["turn"] += [page.evaluate(TIME_VIEW_CHANGE, fragment) for fragment in steps]
-    for ours, theirs in (("first chart", "bare first"), ("turn", "bare redraw"), ("zoom", "bare redraw")):
+            ranges = [f"by={by}&weight=cost&turns={first}-{last}" for first in (1, last // 2) for by in STACKS]
+            times["stack and range"] += [page.evaluate(TIME_VIEW_CHANGE, fragment) for fragment in ranges]
+    for ours in ("first chart", "turn", "zoom", "stack and range"):
+        theirs = "bare first" if ours == "first chart" else "bare redraw"
         ratio = median(times[ours]) / median(times[theirs])
         detail = f"{median(times[ours]):.0f} ms, {ratio:.2f}x the bare {median(times[theirs]):.0f} ms"
         yield Result(f"{name}: {ours}", detail, ratio <= MOST_RATIO)

@@ -28,7 +28,7 @@ def test_the_first_view_names_the_consumers_and_the_dearest_prompts(open_page, p
     page = open_page(html)
     for words in ("What the money went on", "gh api", "Bash ×2", "src/big.py", "Dearest prompts", "#2 "):
         expect(page.locator("#rankings").get_by_text(words).first).to_be_in_viewport()
-    expect(page.locator(".best")).to_contain_text("The waste ratio is")
+    expect(page.locator(".figures")).to_contain_text("Waste is ")
     bands = [f"#{one.number} · {units.usd(one.totals.cost_usd)}" for one in prompts.prompts]
     expect(page.locator("#prompt-strip span")).to_have_text(bands)
 

@@ -27,7 +27,7 @@ def session_data(report: Report) -> Json:
         "firstView": {"by": report.by, "weight": _WEIGHTS[report.weight], "waiting": report.waiting},
         "priced": profile.totals.cost_usd is not None,
         "timed": profile.timing is not None,
-        "priceBasis": wording.price_basis(profile.options),
+        "priceBasis": wording.price_basis(profile.options, profile.bill.price_lists),
         "hedges": {
             "tokens": missing.hedge("tokens"),
             "waste": missing.hedge("waste"),

@@ -39,10 +39,10 @@ def saving_beside_waste(profile: Profile) -> str:
     else:
         amount, share, whole = units.tokens(advice.combined_tokens), totals.share(advice.combined_tokens), "input"
     changes = "This change saves" if count == 1 else f"All {count} changes save"
-    saving = f"{changes} about {amount}, {units.percent(share)} of {whole}."
+    saving = f"{changes} about {amount} ({units.percent(share)} of {whole})."
     if share > totals.waste_ratio:
-        return f"{saving} The waste ratio is lower: it counts only repeated, stale or oversized input."
-    return f"{saving} The waste ratio is higher: it counts tokens, and not all of them are worth removing."
+        return f"{saving} Waste is less: it is only what was repeated, stale or oversized."
+    return f"{saving} Waste is more: not all of it is worth removing."
 
 
 def title(disclosure: Disclosure) -> str:
@@ -56,7 +56,7 @@ def _some(models: list[str], disclosure: Disclosure) -> str:
 
 
 def _cost(profile: Profile) -> Figure:
-    bill, note = profile.bill, wording.price_basis(profile.options)
+    bill, note = profile.bill, wording.price_basis(profile.options, profile.bill.price_lists)
     if bill.total is None:
         note = "no API list price is known; give one with --price"
     elif bill.unpriced_turns:

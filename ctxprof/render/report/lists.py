@@ -8,6 +8,7 @@ from typing import TypeVar
 from ctxprof import units
 from ctxprof.model.advice import Recommendation
 from ctxprof.model.audit import QUESTION_TITLES, QUESTIONS, VERDICTS, Claim, Evidence, Finding
+from ctxprof.model.samples import Weight
 from ctxprof.model.session import Block, Thread
 from ctxprof.profiles import Profile
 from ctxprof.render.disclosure import Disclosure
@@ -45,15 +46,19 @@ class Lists:
         self._threads = {block: thread for thread in profile.session.threads for block in thread.blocks}
 
     def advice(self) -> list[Group]:
-        """The recommendations, and then any that would cut tokens yet cost money."""
+        """The recommendations, and then what stands outside their combined saving."""
         advice = self._profile.advice
         together = f"doing all {_saving(advice.combined_tokens, advice.combined_usd)}"
         answer = together if len(advice.recommendations) > 1 else "" if advice.recommendations else "none"
-        groups = [_group("Recommendations", answer, advice.recommendations, self._recommendation)]
-        if advice.not_worth_it:
-            answer = "fewer tokens, but a higher bill"
-            groups.append(_group("Not worth it", answer, advice.not_worth_it, self._recommendation, minor=True))
-        return groups
+        others = [
+            _group("Time savers", "they save time, not money", advice.time_savers, self._recommendation),
+            _group("Trade-offs", "cheaper, but quality is not modelled", advice.trade_offs, self._recommendation),
+            _group(
+                "Not worth it", "fewer tokens, but a higher bill", advice.not_worth_it, self._recommendation, minor=True
+            ),
+        ]
+        recommendations = _group("Recommendations", answer, advice.recommendations, self._recommendation)
+        return [recommendations, *(group for group in others if group.entries)]
 
     def audit(self) -> list[Group]:
         """The questions that have findings, a line for those that have none, and then the hints and the claims."""
@@ -83,7 +88,7 @@ class Lists:
             title,
             self._disclosure.sentence(one.action),
             self._to_cause(one, title),
-            figure=_saving(one.saved_tokens, one.saved_usd),
+            figure=_saving(one.saved_tokens, one.saved_usd, one.saved_seconds),
             small_print=one.assumption and f"Assumed: {self._disclosure.sentence(one.assumption)}",
         )
 
@@ -91,7 +96,8 @@ class Lists:
         """To the blocks that the change would cut, or else to the turns that it would make cheaper."""
         if one.blocks:
             link = self._to_block(one.blocks[0], one.thread, one.turns[0] if one.turns else 0)
-            return link._replace(pick=Pick(title, one.blocks), weight="usd" if one.saved_usd else "carried")
+            weight: Weight = "usd" if one.saved_usd else "seconds" if one.saved_seconds else "carried"
+            return link._replace(pick=Pick(title, one.blocks), weight=weight)
         if one.thread and one.turns:
             return Link(one.thread, one.turns[0], pick=Pick(title, turns=[(one.thread, turn) for turn in one.turns]))
         return None
@@ -137,10 +143,11 @@ def _group(
     return Group(title, answer, [entry(item) for item in shown], len(items) - len(shown), minor)
 
 
-def _saving(tokens: int, usd: float | None) -> str:
+def _saving(tokens: int, usd: float | None, seconds: float | None = None) -> str:
     if usd is not None and usd < 0:
         return f"cuts about {units.tokens(tokens)} tokens, but costs {units.usd(-usd)} more"
     parts = ["" if usd is None else units.usd(usd), f"{units.tokens(tokens)} tokens" if tokens > 0 else ""]
+    parts.append(units.duration(seconds) if seconds else "")
     return f"saves about {' and '.join(filter(None, parts))}" if any(parts) else ""
 
 

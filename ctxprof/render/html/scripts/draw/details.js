@@ -54,7 +54,7 @@ function nodeDetails(node, { view, tree }) {
   const facts = [
     view.ofTurn && fact(`In turn ${view.turn + 1}`, formatTokens(node.value), share),
     ...(blocks.length && !prompt && (!isRoot || view.part?.samples) ? [sizeFact(blocks), spanFact(blocks)] : []),
-    ...carriedFacts(rows, view),
+    ...carriedFacts(rows, view, isRoot),
   ];
   if (prompt) return [title, ...promptDetails(prompt, facts, isRoot)];
   return [
@@ -76,13 +76,18 @@ function promptDetails(prompt, facts, isNarrowedToIt) {
     prompt: prompt.number,
     weight: data.priced ? "cost" : "tokens",
   };
-  const meaning = isNarrowedToIt
-    ? ["The chart holds all that its requests sent and wrote, with what earlier prompts had left in the window."]
-    : [
-        "Its frame holds what it brought in, wherever that was carried, but not the earlier context that its requests sent. ",
-        anchor(link, "Show its requests"),
-      ];
-  return [make("dl", promptFacts(prompt)), make("p.explanation", meaning), make("dl", facts)];
+  if (isNarrowedToIt) {
+    const meaning =
+      "The chart holds all that its requests sent and wrote, with what earlier prompts left in the window.";
+    return [make("dl", promptFacts(prompt), facts), make("p.explanation", meaning)];
+  }
+  const meaning =
+    "Its frame holds what it brought in, wherever that was carried, without the earlier context that it sent. ";
+  return [
+    make("dl", promptFacts(prompt)),
+    make("p.explanation", meaning, anchor(link, "Show its requests")),
+    make("dl", facts),
+  ];
 }
 
 function rootHeading(name) {

@@ -33,6 +33,12 @@ export function swatch(kind) {
   return make(`i.swatch.${kind ?? "neutral"}`);
 }
 
+/** A path, alone or after one word, loses its folders first where it lacks room. */
+export function nameKeepingItsEnd(name) {
+  const [, folders, file] = name.match(/^((?:\S+ )?\S+)(\/[^\s/]+)$/) ?? [];
+  return make("span.name", file ? [make("span.folders", folders), make("span", file)] : make("span", name));
+}
+
 /** Set an overlay's place across its parent, in shares of the parent's width. */
 export function placeAcross(overlay, left, width) {
   overlay.style.left = `${100 * left}%`;

@@ -33,16 +33,21 @@ function hedged(rows, figure) {
   return figure === "cost" && !amount && hedge ? "unknown" : hedge + FORMATS[figure](amount);
 }
 
-export function carriedFacts(rows, { part, ofTurn }) {
+/** Of some turns, the cost of all `rows` together is exact, and that of any fewer is shared out. */
+export function carriedFacts(rows, { part, ofTurn }, areAll = false) {
   const inTurns = part?.holds && !ofTurn;
-  const [whole, name] = inTurns ? [inputOf(part), "its input"] : [total(data.samples, "tokens"), "all input"];
+  const [whole, name] =
+    inTurns && !areAll
+      ? [inputOf(part), part.pick ? "the selection" : part.name]
+      : [total(data.samples, "tokens"), "all input"];
   const [carried, waste, cost, time] = ["tokens", "waste", "cost", "time"].map((figure) => total(rows, figure));
   return [
     carried && fact("Carried", hedged(rows, "tokens"), `${formatShare(carried, whole)} of ${name}`),
     waste && fact("Waste", hedged(rows, "waste"), wasteKinds(rows)),
     data.priced &&
       (cost || carried) &&
-      fact("Cost", hedged(rows, "cost"), data.priceBasis + (inTurns ? ", shared out" : "")),
+      !(areAll && part?.prompt) &&
+      fact("Cost", hedged(rows, "cost"), data.priceBasis + (inTurns && !areAll ? ", shared out" : "")),
     time >= 50 && fact("Time", formatTime(time), inTurns && !part.prompt && "shared out"),
   ];
 }
@@ -109,7 +114,7 @@ export function windowFacts({ thread, turn }) {
 export function promptFacts(prompt) {
   const { cost, laterCost, tokens, laterTokens, requests, limits, done } = prompt;
   const [sent, carried] = [data.hedges.tokens + formatTokens(tokens), formatTokens(laterTokens)];
-  const requestsOf = `${plural(requests, "request")}: ${done}`;
+  const requestsOf = plural(requests, "request") + (prompt.opening ? `: ${done}` : "");
   const carriedOn = "carried by later prompts";
   const costs =
     cost === null

@@ -3,12 +3,15 @@
 import { data } from "../data/load.js";
 import { formatShare } from "../units.js";
 import { anchor } from "./anchors.js";
-import { fill, make } from "./dom.js";
+import { fill, make, nameKeepingItsEnd } from "./dom.js";
+
+const LONGEST_UNBROKEN = 20; // characters
 
 export function drawHeadline() {
   const notes = data.notes.map((note) => make("p.note", note));
+  const figures = make("div.card.figures", data.figures.map(figureTile), data.saving && make("p.hint", data.saving));
   fill("subtitle", data.subtitle);
-  fill("headline", data.figures.length && make("div.card.figures", data.figures.map(figureTile)), bestAdvice());
+  fill("headline", data.figures.length && figures, bestAdvice());
   fill("notes", gravestFinding(), notes);
   fill("rankings", data.rankings.map(ranking));
 }
@@ -22,7 +25,9 @@ function gravestFinding() {
 
 function figureTile({ label, value, note }) {
   const [, hedge, amount] = value.match(/^(at least |about )?(.*)$/s);
-  const lines = note.split("; ").map((line) => make("p", line));
+  const lines = note
+    .split(/[;,] | (?=at turn)/)
+    .map((line) => make(line.length > LONGEST_UNBROKEN ? "p" : "p.unbroken", line));
   return make("div.figure", make("h2", label), make("b", hedge && make("small", hedge), amount), lines);
 }
 
@@ -33,7 +38,7 @@ function bestAdvice() {
     "div.card.figure.best",
     make("header", make("h2", "Top recommendation"), make("span.saving", best.figure)),
     make("strong", best.link ? anchor(best.link, best.title) : best.title),
-    make("p", data.saving),
+    make("p", best.body),
   );
 }
 
@@ -49,10 +54,4 @@ function ranking({ title, note, places }) {
     return make("li", anchor(link, words, bar, { title: `${name} ${detail}` }));
   };
   return make("section", make("h2", title, make("span.hint", note)), make("ol", places.map(line)));
-}
-
-/** A path that lacks room loses its folders first. */
-function nameKeepingItsEnd(name) {
-  const [, folders, file] = name.match(/^(\S*\/)([^\s/]+)$/) ?? [];
-  return make("span.name", file ? [make("span.folders", folders), make("span", file)] : make("span", name));
 }

@@ -5,7 +5,7 @@ import { eventsOf, sampleName, turnName } from "../data/queries.js";
 import { formatCost, FORMATS, formatTokens, plural } from "../units.js";
 import { total } from "../view/tree.js";
 import { anchor } from "./anchors.js";
-import { element, fill, make, shortList, swatch } from "./dom.js";
+import { element, fill, make, nameKeepingItsEnd, shortList, swatch } from "./dom.js";
 
 export function drawPick(view) {
   const pick = view.part?.pick;
@@ -15,7 +15,7 @@ export function drawPick(view) {
   if (element("pick").hidden) return;
   const count = pick.turns.length ? plural(pick.turns.length, "turn") : plural(pick.samples.length, "block");
   const meaning =
-    entry && !pick.turns.length && "; the figures are what they cost now, of which the change saves a part";
+    entry && !pick.turns.length && "; the figures are as they are now, and the change saves a part of them";
   fill(
     "pick",
     make("h3", make("span", pick.title), entry && make("span.saving", entry.figure)),
@@ -33,7 +33,7 @@ function sourceLines(pick, { weight }) {
     const copies = blocks.length > 1 && make("small", `×${blocks.length}`);
     return make(
       "li",
-      anchor(link, swatch(segment), make("span", name), copies),
+      anchor(link, swatch(segment), nameKeepingItsEnd(name), copies),
       make("b", FORMATS[weight](total(blocks, weight))),
     );
   });

@@ -10,7 +10,7 @@ import { drawMarks } from "./marks.js";
 import { drawPlot } from "./plot.js";
 
 const MOST_COLUMNS = 500;
-const HEADROOM = 1.16; // for the limit's label
+const HEADROOM = 1.22; // for the limit's label
 const FARTHEST_LIMIT = 1.5; // times the peak; a higher limit would flatten the chart, and is only named
 const THINNEST_BAND = 2; // pixels
 const LETTER_PIXELS = 6.5;

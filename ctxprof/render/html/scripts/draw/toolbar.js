@@ -94,7 +94,7 @@ function caption({ ofTurn, thread, turn, weight, part, by }) {
   const basis = weight === "cost" ? ` at ${data.priceBasis}` : "";
   const isSharedOut = part?.holds && (weight === "cost" || (weight === "time" && !part.prompt));
   const prompts = by === "prompt" && weight !== "time" ? ". A prompt holds what it brought in" : "";
-  return `Width is ${WEIGHTS[weight].meaning}${basis}${isSharedOut ? "; the total is shared out" : ""}${prompts}`;
+  return `Width is ${WEIGHTS[weight].meaning}${basis}${isSharedOut ? "; the split is shared out" : ""}${prompts}`;
 }
 
 function drawMatches({ view, search, tree, top, selected }) {

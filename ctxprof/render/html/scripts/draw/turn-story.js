@@ -4,7 +4,7 @@ import { eventsOf, promptName, sampleName } from "../data/queries.js";
 import { formatShare, formatTokens } from "../units.js";
 import { go } from "../view/address.js";
 import { total } from "../view/tree.js";
-import { button, element, fill, make, shortList, swatch } from "./dom.js";
+import { button, element, fill, make, nameKeepingItsEnd, shortList, swatch } from "./dom.js";
 
 const LINES_AT_FIRST = 4;
 
@@ -47,7 +47,7 @@ function column(id, title, blocks, view, note) {
   const line = (block) => () => {
     const label = [
       swatch(block.segment),
-      make("span", sampleName(block)),
+      nameKeepingItsEnd(sampleName(block)),
       id === "left" && block.endGuessed && make("small", "inferred"),
     ];
     const choose = button("", label, () => go({ frame: block.id }), {
