@@ -1,4 +1,4 @@
-"""The three stacks add up to the profile's totals: in every export, and in the page's trees however they are narrowed."""
+"""The three stacks add up to the profile's totals: in every export, and in the page however it is narrowed."""
 
 import gzip
 import json

@@ -9,11 +9,13 @@ from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.layout import Figure, Overview
 
 _MODELS_NAMED = 3
+_WORTH_SAYING = 0.05  # of the cost
 
 
 def headline(profile: Profile, disclosure: Disclosure) -> Overview:
     totals = profile.totals
-    waste = Figure("Waste ratio", wording.waste_ratio(totals, profile.missing), wording.waste_split(totals))
+    split = f"{units.percent(totals.redundant_ratio)} redundant; {units.percent(totals.over_budget_ratio)} over budget"
+    waste = Figure("Waste ratio", wording.waste_ratio(totals, profile.missing), split)
     return Overview(
         title=title(disclosure),
         subtitle=" · ".join(wording.description(profile, disclosure)),
@@ -41,8 +43,8 @@ def saving_beside_waste(profile: Profile) -> str:
     changes = "This change saves" if count == 1 else f"All {count} changes save"
     saving = f"{changes} about {amount} ({units.percent(share)} of {whole})."
     if share > totals.waste_ratio:
-        return f"{saving} Waste is less: it is only what was repeated, stale or oversized."
-    return f"{saving} Waste is more: not all of it is worth removing."
+        return f"{saving} Waste is lower: it is only repeated, stale or oversized input."
+    return f"{saving} Waste is higher: not all of it is worth removing."
 
 
 def title(disclosure: Disclosure) -> str:
@@ -65,6 +67,9 @@ def _cost(profile: Profile) -> Figure:
         note += f"; estimated for {units.plural(bill.estimated_turns, 'turn')}"
     if any(gap.paid for gap in profile.gaps):
         note += f"; {units.usd(bill.unrequested)} of it has no request in the file"
+    rebuilds = sum(miss.cost_usd or 0 for miss in profile.cache_misses)
+    if bill.total and rebuilds >= _WORTH_SAYING * bill.total:
+        note += f"; {units.usd(rebuilds)} on cache rebuilds"
     return Figure("Cost", wording.session_cost(profile), note)
 
 
@@ -79,7 +84,7 @@ def _time(profile: Profile) -> list[Figure]:
 
 def _input(profile: Profile) -> Figure:
     totals = profile.totals
-    note = f"over all turns; {units.tokens(totals.output_tokens)} of output"
+    note = f"{units.percent(totals.unlogged_ratio)} unlogged; {units.tokens(totals.output_tokens)} of output"
     return Figure("Input tokens", wording.input_tokens(totals, profile.missing), note)
 
 

@@ -15,6 +15,7 @@ from ctxprof.render.report.links import Link, Pick, to_parts
 from ctxprof.sampling.stacks import family_of
 
 _PLACES = 5
+_MUCH = 0.3  # of a prompt's cost
 
 
 class Ranked(NamedTuple):
@@ -62,6 +63,8 @@ def _consumers(profile: Profile, disclosure: Disclosure) -> Ranking:
             is_target = name == family.block.target
             name = disclosure.target(family.block) if is_target else disclosure.frame(Frame("program", name))
             detail = disclosure.name(label)
+            if family.block.segment == "unlogged":  # its subject means little by itself
+                name, detail = f"{detail}: {name}", ""
         elif family.block.definition:
             name, detail = disclosure.name(label), "definition"
         else:
@@ -88,11 +91,23 @@ def _prompts(profile: Profile, disclosure: Disclosure) -> Ranking:
         return _activities(profile.prompts[0], profile)
     places = []
     for one in prompts.dearest(profile, _PLACES):
-        name = f"#{one.number} {prompts.opening(one, disclosure) or disclosure.time(one.time)}".strip()
-        done = f"{units.plural(one.totals.requests, 'turn')}: {wording.activities(one, 2)}"
+        turns = units.plural(one.totals.requests, "turn")
+        if opening := prompts.opening(one, disclosure):
+            name, detail = f"#{one.number} {opening}", turns
+        else:
+            name, detail = f"#{one.number} {disclosure.time(one.time)}", f"{turns}: {_spent_on(one, profile)}"
         figure, share = _figure_and_share(one.totals, profile)
-        places.append(Ranked(name, done, figure, share, "prompt", prompts.to_prompt(one)))
+        places.append(Ranked(name, detail, figure, share, "prompt", prompts.to_prompt(one)))
     return Ranking("Dearest prompts", f"of {len(profile.prompts):,}, while answered", places)
+
+
+def _spent_on(prompt: PromptCost, profile: Profile) -> str:
+    """What its requests did, unless a cold cache explains its cost better."""
+    turns = set(prompt.turns)
+    rebuilds = sum(miss.cost_usd or 0 for miss in profile.cache_misses if miss.thread.turns[miss.turn] in turns)
+    if rebuilds > _MUCH * prompt.totals.priced_usd:
+        return f"cache rebuilds {rebuilds / prompt.totals.priced_usd:.0%}"
+    return wording.activities(prompt, 2)
 
 
 def _activities(prompt: PromptCost, profile: Profile) -> Ranking:

@@ -26,7 +26,8 @@ def speedscope(report: Report) -> bytes:
         "carried": _sampled("carried tokens", weighed(report, "carried"), frames)
     }
     if profile.totals.cost_usd is not None:
-        name = f"cost in microdollars, {profile.missing.hedge('cost')}{wording.price_basis(profile.options, profile.bill.price_lists)}"
+        basis = wording.price_basis(profile.options, profile.bill.price_lists)
+        name = f"cost in microdollars, {profile.missing.hedge('cost')}{basis}"
         profiles["usd"] = _sampled(name, weighed(report, "usd"), frames)
     profiles[None] = _sampled(f"tokens of the peak window, {disclosure.turn(thread, turn)}", window, frames)
     if profile.timing:

@@ -147,11 +147,10 @@ export function drawOverlay(scene) {
   element("flame").style.height = `${flameHeight()}px`;
 }
 
-/** The node's own cell, or that of the fold which hides it. */
+/** The node's own cell, or that of the fold which hides it, or that of its ancestor in the last row. */
 export function cellHolding(node, cells) {
   const line = lineage(node);
-  return (
-    cells.find((cell) => cell.node.id === node?.id) ??
-    cells.findLast((cell) => cell.row && cell.node.fold && cell.node.children.some((child) => line.includes(child)))
-  );
+  const hides = ({ row, node: { fold, children } }) =>
+    row && (fold || row === flameRows() - 1) && children.some((child) => line.includes(child));
+  return cells.find((cell) => cell.node.id === node?.id) ?? cells.findLast(hides);
 }

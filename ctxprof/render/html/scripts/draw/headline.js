@@ -8,7 +8,7 @@ import { fill, make, nameKeepingItsEnd } from "./dom.js";
 const LONGEST_UNBROKEN = 20; // characters
 
 export function drawHeadline() {
-  const notes = data.notes.map((note) => make("p.note", note));
+  const notes = data.notes.length && make("p.note", data.notes.join(" "));
   const figures = make("div.card.figures", data.figures.map(figureTile), data.saving && make("p.hint", data.saving));
   fill("subtitle", data.subtitle);
   fill("headline", data.figures.length && figures, bestAdvice());
@@ -47,7 +47,7 @@ function ranking({ title, note, places }) {
     const bar = make(`i.bar-fill.swatch.${colour}`, { style: `width: ${100 * share}%` });
     const words = [
       nameKeepingItsEnd(name),
-      make("small", detail),
+      make(detail.length > LONGEST_UNBROKEN ? "small" : "small.unbroken", detail),
       make("b", figure),
       make("span.share", formatShare(share, 1)),
     ];

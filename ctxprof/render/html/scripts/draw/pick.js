@@ -44,7 +44,10 @@ function turnLines(pick) {
     const rebuild = eventsOf(thread).find(({ kind, link }) => kind === "rebuild" && link.turn === index);
     const words =
       rebuild?.text ?? `${formatTokens(input - cacheRead)} of ${formatTokens(input)} tokens not read from the cache`;
-    const link = anchor({ thread: thread.index, turn: index }, make("span", `${turnName(thread, index)}: ${words}`));
+    const link = anchor(
+      { thread: thread.index, turn: index, pick: pick.number },
+      make("span", `${turnName(thread, index)}: ${words}`),
+    );
     return make("li", link, cost !== null && make("b", formatCost(cost), { title: "The turn’s whole cost" }));
   });
 }

@@ -85,8 +85,7 @@ export function changesFor(link) {
   const { thread, turn, frame, quote, weight } = link;
   const changes = { frame, quote, zoom: null, query: "" };
   if (thread === undefined) return changes;
-  Object.assign(changes, { thread: data.threads[thread], turn, ofTurn: !weight });
-  if (link.pick || link.prompt) changes.part = partOf(link);
+  Object.assign(changes, { thread: data.threads[thread], turn, ofTurn: !weight, part: partOf(link) });
   // The whole part stays in sight, however small the selected frame.
   return weight ? { ...changes, weight, zoom: data.stacks[currentView().by][0].id } : changes;
 }
