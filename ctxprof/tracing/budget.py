@@ -24,6 +24,8 @@ class BudgetedRun(Recorder):
         __tracebackhide__ = True
         if unknown := sorted(set(limits) - set(_LIMITS)):
             raise TypeError(f"no limit named {unknown[0]}; the limits are {', '.join(_LIMITS)}")
+        if self.is_incomplete:  # on a disk that is still full, the trace cannot even say so
+            raise AssertionError(f"{self.path}: lines could not be written, so the budget cannot be checked")
         judgement = judge(self.profile(), load_limits(limits)[0])
         if not judgement.passed:
             raise AssertionError(failure_message(judgement))

@@ -5,6 +5,7 @@ import collections
 import datetime
 import decimal
 import enum
+import errno
 import json
 import shutil
 import subprocess
@@ -19,6 +20,8 @@ from hypothesis import strategies as st
 
 import ctxprof
 from ctxprof import RecordedTools, Recorder, ReplayError, ReplayModel, readers
+from ctxprof.tracing.budget import BudgetedRun
+from ctxprof.tracing.recording.trace_file import TraceFile
 from ctxprof.tracing.recording.values import Copier, plain
 from tests.helpers import ROOT, save
 from tests.tracing.mock_api import ANSWER, OUTPUT, pieces
@@ -214,6 +217,18 @@ def test_a_removed_folder_costs_only_what_was_in_it(tmp_path, capsys):
     assert sorted(turn.input_tokens for thread in session.threads for turn in thread.turns) == [200, 300]
     assert ["Be brief."] in [texts(thread, "system") for thread in session.threads]
     assert ([gap.kind for gap in session.gaps], capsys.readouterr().err.count("incomplete")) == (["records"], 1)
+
+
+def test_a_budget_does_not_pass_on_a_trace_that_could_not_be_written(trace, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    run = BudgetedRun(trace)
+    run.model(lambda messages: reply())(TASK)
+    monkeypatch.setattr(TraceFile, "_append", full)
+    assert run.model(lambda messages: reply(9_000))(TASK) == reply(9_000)
+    with pytest.raises(AssertionError, match="could not be written"):
+        run.assert_budget(max_peak=1_000)
 
 
 def test_a_full_disk_leaves_a_gap_and_recording_goes_on_after_it(trace):
