@@ -15,6 +15,7 @@ from ctxprof.render.report.links import Link, Pick, to_parts
 from ctxprof.sampling.stacks import family_of
 
 _PLACES = 5
+_LEAST_SHARE = 0.002
 _MUCH = 0.3  # of a prompt's cost
 
 
@@ -35,7 +36,8 @@ class Ranking(NamedTuple):
 
 def rankings(profile: Profile, disclosure: Disclosure) -> list[Ranking]:
     made = [make(profile, disclosure) for make in (_spending, _consumers, _prompts)]
-    return [one for one in made if one.places]
+    cut = [one._replace(places=[place for place in one.places if place.share >= _LEAST_SHARE]) for one in made]
+    return [one for one in cut if one.places]
 
 
 def _spending(profile: Profile, disclosure: Disclosure) -> Ranking:
@@ -120,6 +122,7 @@ def _activities(prompt: PromptCost, profile: Profile) -> Ranking:
             for index, turn in enumerate(thread.turns)
             if turn.activity == activity
         ]
+        turns.sort(key=lambda one: -profile.by_turn[one[0].turns[one[1]]].priced_usd)
         link = Link(*turns[0], pick=Pick(f"{activity} turns", turns=turns), weight=weight)
         figure, share = _figure_and_share(totals, profile)
         places.append(Ranked(activity, units.plural(totals.requests, "turn"), figure, share, "prompt", link))
