@@ -60,7 +60,9 @@ def _aim(launch: "Launch") -> None:
 
 
 _ITEM = r"^- (?P<name>\S+?)(?::\s|$).*?(?=^- \S+?(?::\s|$)|\Z)"
-_NEXT_NOTE = r"(?=</system-reminder>|\0|^\S+ hook (?:success|additional context): |^# Environment$|\Z)"
+_HOOK = r"\S* hook (?:success|additional context): "
+# Its notes are joined into one message, so each ends where another is known to begin.
+_NEXT_NOTE = rf"(?=</system-reminder>|\0|^(?:\w+{_HOOK}|# Environment$|The following skills|Today's date is)|\Z)"
 _SECTIONS = (
     Section(
         "instructions", r"^Contents of (?P<name>[^\n]+?) \([^\n]+\):\n.*?(?=^Contents of [^\n]+\):$|^</system-r|\Z)"
@@ -71,9 +73,9 @@ _SECTIONS = (
     Section(
         "MCP server",
         r"^## (?P<name>\S+)\n.*?(?=^## \S+$|\Z)",
-        rf"^# MCP Server Instructions$.*?(?:(?=^The following skills)|{_NEXT_NOTE})",
+        rf"^# MCP Server Instructions$.*?{_NEXT_NOTE}",
     ),
-    Section("hook", rf"^(?P<name>\w+)\S* hook (?:success|additional context): .*?{_NEXT_NOTE}"),
+    Section("hook", rf"^(?P<name>\w+){_HOOK}.*?{_NEXT_NOTE}"),
 )
 
 

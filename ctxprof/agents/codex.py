@@ -86,6 +86,7 @@ AGENT = Agent(
             Section("skill", r"^- (?P<name>\S+?): [^\n]*\n", r"^### Available skills\n.*?(?=^#|^</|\Z)"),
             Section("MCP server", r"^- mcp__(?P<name>\S+?):[^\n]*\n"),
         ),
+        unmarked_hooks=True,
         drop_skill="Set enabled = false for it under skills.config in config.toml",
         unseen="Apps that come with a ChatGPT login are not seen.",
     ),

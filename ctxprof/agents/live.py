@@ -33,6 +33,7 @@ class Probe(NamedTuple):
     sections: tuple[Section, ...] = ()  # the first to match a stretch has it
     server_of_tool: str = "mcp__(.+?)__"  # for the servers that its settings do not name
     more_tools: str | None = None  # where plugins can add tools: its own, beside those of `Agent.tools`
+    unmarked_hooks: bool = False  # a hook's output is a later system message with no tag around it
     drop_skill: str = "Move its folder out of the skills folder"
     unseen: str = ""  # what a real session may send and the probe cannot see
 

@@ -96,9 +96,11 @@ AGENT = Agent(
         sections=(
             Section("instructions", rf"^Instructions from: (?P<name>[^\n]+)\n.*?(?=^(?:{_AFTER_FILE})|\Z)"),
             Section("MCP server", r'<server name="(?P<name>[^"]+)">.*?</server>'),
+            Section("MCP server", r"^- (?!opencode )(?P<name>\S+) \(\d+ tools?\b.*?(?=^- \S+ \(\d+ tool|\n\n|\Z)"),
             TAGGED_SKILLS,
         ),
         more_tools="execute lsp batch invalid plan_enter plan_exit",
+        unseen="OpenCode 2 may send it before a server has listed its tools.",
         drop_skill='Set it to "deny" under permission.skill in opencode.json',
     ),
     setup=Setup(_home),

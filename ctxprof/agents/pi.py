@@ -72,6 +72,7 @@ AGENT = Agent(
         refused="-c --continue -r --resume --session --session-id --fork",
         sections=(
             Section("instructions", r'^<project_instructions path="(?P<name>[^\n]+)">.*?^</project_instructions>'),
+            Section("MCP server", r"^- mcp__(?P<name>[\w-]+)[^\n]*\n"),
             TAGGED_SKILLS,
         ),
         more_tools="codemode tool_search powershell",

@@ -82,7 +82,17 @@ AGENT = Agent(
         _aim,
         programs="qwen qwen-code",
         refused="-c --continue -r --resume --worktree",
-        sections=(CONTEXT_FILES, TAGGED_SKILLS, Section("MCP server", r'^- "?mcp__(?P<name>\S+?)__[^\n]*\n')),
+        sections=(
+            CONTEXT_FILES,
+            TAGGED_SKILLS,
+            Section("hook", r"^<qwen:(?P<name>[\w-]+)-context\b.*?</qwen:(?P=name)-context>"),
+            Section("MCP server", r'^- "?mcp__(?P<name>\S+?)__[^\n]*\n'),
+            Section(
+                "MCP server",
+                r"^### (?P<name>\S+)\n.*?(?=^### \S+$|^</system-r|\Z)",
+                "^The text below was supplied by the MCP.*",
+            ),
+        ),
     ),
     setup=Setup(_home),
 )

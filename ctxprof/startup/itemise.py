@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ctxprof import pipeline
 from ctxprof.ledger.output import share_out
+from ctxprof.model.kinds import Kind
 from ctxprof.model.options import Options
 from ctxprof.model.session import Block, Segment, ToolDefinition
 from ctxprof.model.startup import Origin, Part, Startup
@@ -54,7 +55,7 @@ def _parts(block: Block, capture: Capture, model: str, exact: bool) -> Iterator[
         return
     setup = capture.agent.setup
     pieces, left = cut(block.text, capture.probe.sections, setup.home() if setup else None)
-    pieces.append(Piece(_origin(block), "", left))
+    pieces.append(Piece(_origin(block, capture), "", left))
     counts = counter_for(model, exact).count([piece.text for piece in pieces])
     shares = [replace(block, tokens=count) for count in counts]
     share_out(block.tokens, shares)
@@ -63,12 +64,15 @@ def _parts(block: Block, capture: Capture, model: str, exact: bool) -> Iterator[
         yield Part(segment, piece.origin, piece.owner, piece.owner or piece.origin, share.tokens, block.pinned)
 
 
-def _origin(block: Block) -> Origin:
+def _origin(block: Block, capture: Capture) -> Origin:
     if block.segment == "unlogged":
         return "API framing"
     if block.segment == "user":
         return "prompt"
-    return "system prompt" if block.pinned else "environment"
+    if block.pinned:
+        return "system prompt"
+    is_unmarked = block.kind is Kind.SYSTEM_PROMPT and not block.text.startswith("<")
+    return "hook" if is_unmarked and capture.probe.unmarked_hooks else "environment"
 
 
 def _owner(tool: ToolDefinition, capture: Capture) -> tuple[Origin, str]:

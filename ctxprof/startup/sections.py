@@ -12,6 +12,7 @@ from ctxprof.model.startup import Origin
 
 _FLAGS = re.DOTALL | re.MULTILINE
 _TAKEN = "\0"
+_LONGEST_SEPARATOR = 40
 _USUAL_FILES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md")
 
 
@@ -56,7 +57,7 @@ def _by_file(piece: Piece, home: Path | None) -> Iterator[Piece]:
                 if text and f"\n{text}\n" in f"\n{left}\n":
                     left = left.replace(text, "", 1)
                     yield Piece("instructions", _portable(str(file)), text)
-    if left.strip():
+    if len(left.strip()) > _LONGEST_SEPARATOR:
         yield Piece("instructions", "in other files", left)
 
 
