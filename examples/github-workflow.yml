@@ -1,4 +1,5 @@
-# Fails a pull request whose agent runs waste context, cost too much or outgrow the baseline.
+# Fails a pull request whose agent runs waste context, cost too much or outgrow the baseline,
+# and keeps one comment on it up to date.
 # Copy it to .github/workflows/, and change the two lines marked "yours".
 name: Context budget
 
@@ -7,6 +8,12 @@ on:
 
 permissions:
   contents: read
+  pull-requests: write
+
+# So that an older run cannot write over the comment of a newer one.
+concurrency:
+  group: ctxprof-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
 
 jobs:
   ctxprof:
@@ -32,9 +39,31 @@ jobs:
       - name: Check the transcripts
         run: >-
           ctxprof check runs
-          --max-waste 25% --max-cost 2 --fail-on high
+          --max-waste 25% --max-cost 2 --max-turns 200 --fail-on high
           --baseline ctxprof-baseline.json --max-growth 20%
-          --format github -o ctxprof-junit.xml
+          --format github -o ctxprof-junit.xml -o ctxprof-comment.md
+
+      # A run for a fork or for Dependabot may not write; it has the step summary.
+      - name: Comment on the pull request
+        if: >-
+          !cancelled() && github.actor != 'dependabot[bot]'
+          && github.event.pull_request.head.repo.full_name == github.repository
+        env:
+          GH_TOKEN: ${{ github.token }}
+          ISSUES: repos/${{ github.repository }}/issues
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: |
+          mark='<!-- ctxprof check -->'
+          if [ ! -f ctxprof-comment.md ]; then
+            printf '%s\n**ERROR: ctxprof checked nothing in the latest run.**\n' "$mark" > ctxprof-comment.md
+          fi
+          ours=".[] | select(.user.login == \"github-actions[bot]\" and (.body | startswith(\"$mark\"))) | .id"
+          ids=$(gh api --paginate "$ISSUES/$NUMBER/comments" --jq "$ours")
+          if [ -n "$ids" ]; then
+            gh api --silent --method PATCH "$ISSUES/comments/${ids%%[!0-9]*}" -F body=@ctxprof-comment.md
+          else
+            gh api --silent --method POST "$ISSUES/$NUMBER/comments" -F body=@ctxprof-comment.md
+          fi
 
       - name: Draw the flamegraph
         if: failure() && hashFiles('runs/**') != ''

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from ctxprof.gate import Outcome
     from ctxprof.model.options import Options
 
-_FORMATS = ("text", "json", "junit", "github")
-_SUFFIXES = {".json": "json", ".xml": "junit", ".txt": "text"}
+_FORMATS = ("text", "json", "junit", "github", "markdown")
+_SUFFIXES = {".json": "json", ".xml": "junit", ".txt": "text", ".md": "markdown"}
 
 
 @click.command("check", short_help="Fail a CI job when a session is over a limit.")
@@ -20,6 +20,7 @@ _SUFFIXES = {".json": "json", ".xml": "junit", ".txt": "text"}
 @click.option("--max-redundant", metavar="RATIO", help="The stale and duplicate part of that share alone.")
 @click.option("--max-peak", metavar="TOKENS", help="The largest window: 150000 or 150k.")
 @click.option("--max-cost", metavar="USD", help="A session's cost at API list prices.")
+@click.option("--max-turns", metavar="N", help="Model requests, those of subagents included.")
 @click.option("--max-tool-defs", metavar="TOKENS", help="The tool definitions of one request.")
 @click.option("--fail-on", type=click.Choice(["high", "medium", "low"]), help="Findings of this severity or above.")
 @click.option("--baseline", metavar="FILE", help="Compare input tokens and peak window with this baseline.")
@@ -27,7 +28,7 @@ _SUFFIXES = {".json": "json", ".xml": "junit", ".txt": "text"}
 @click.option("--save-baseline", metavar="FILE", help="Write the sessions' sizes to FILE, to be committed.")
 @click.option("--format", "form", type=click.Choice(_FORMATS), help="What to print [text].")
 @click.option("--json", "as_json", is_flag=True, help="Short for --format json.")
-@click.option("-o", "--output", metavar="FILE", help="Also write a report: .xml is JUnit, .json is JSON.")
+@click.option("-o", "--output", "outputs", multiple=True, metavar="FILE", help="Also write .xml (JUnit), .json or .md.")
 @jobs_option
 @analysis_options
 def command(
@@ -36,7 +37,7 @@ def command(
     save_baseline: str | None,
     form: str | None,
     as_json: bool,
-    output: str | None,
+    outputs: tuple[str, ...],
     jobs: int | None,
     **limit_flags: Any,
 ) -> None:
@@ -52,12 +53,12 @@ def command(
     form = form or ("json" if as_json else None)
     if save_baseline and (limit_flags["baseline"] or limit_flags["max_growth"]):
         raise click.UsageError("--save-baseline does not judge growth; run it apart from --baseline and --max-growth")
-    suffix = output and suffix_of(output, list(_SUFFIXES))
+    forms = {output: _SUFFIXES[suffix_of(output, list(_SUFFIXES))] for output in outputs}
     limits, baseline = load_limits(limit_flags)
     outcome = check_paths(paths, options, limits, baseline=baseline, save_baseline=save_baseline, jobs=jobs)
-    if output and suffix:
+    for output, its_form in forms.items():
         inputs = [*outcome.files, *options.tools, *filter(None, [baseline, save_baseline])]
-        write_output(output, _render(outcome, _SUFFIXES[suffix]).encode(), inputs)
+        write_output(output, _render(outcome, its_form).encode(), inputs)
     if form == "github":
         _append_step_summary(outcome)
     click.echo(_render(outcome, form or "text"), nl=False)
@@ -75,6 +76,10 @@ def _render(outcome: "Outcome", form: str) -> str:
         from ctxprof.render.check.junit import junit_xml
 
         return junit_xml(outcome)
+    if form == "markdown":
+        from ctxprof.render.check.markdown import comment
+
+        return comment(outcome)
     from ctxprof.render.check.github import annotations
     from ctxprof.render.check.text import outcome_text
 
@@ -85,7 +90,7 @@ def _append_step_summary(outcome: "Outcome") -> None:
     import os
     from pathlib import Path
 
-    from ctxprof.render.check.github import step_summary
+    from ctxprof.render.check.markdown import step_summary
 
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         with Path(path).open("a", encoding="utf-8") as file:

@@ -57,6 +57,12 @@ def _token_limit(value: object) -> int:
     return int(match[1]) if match[1] else round(float(match[2]) * (1e6 if match[3] == "M" else 1e3))
 
 
+def _count(value: object) -> int:
+    if not re.fullmatch(r"\d{1,12}", str(value)):
+        raise ValueError(f"expected a whole number, such as 40, not {value!r}")
+    return int(str(value))
+
+
 def _size(value: object) -> int:
     if not (size := _token_limit(value)):
         raise ValueError("expected 1 or more")
@@ -128,6 +134,7 @@ PARSERS: dict[str, Callable[[Any], Any]] = {
     "max_redundant": _ratio,
     "max_peak": _token_limit,
     "max_cost": _dollars,
+    "max_turns": _count,
     "max_tool_defs": _token_limit,
     "fail_on": _severity,
     "baseline": _path,

@@ -105,15 +105,15 @@ def growth_checks(now: Sizes, before: Sizes | None, limit: float | None) -> list
 def _measure(
     check: Check, now: float, before: float, parts_now: dict[Segment, float], parts_before: dict[Segment, float]
 ) -> None:
+    from ctxprof.advice.fixes import SEGMENT_FIXES
+
     check.actual = (now - before) / before
     check.note = f"from {before:,.0f} to {now:,.0f} tokens"
+    changes = sorted(((parts_now[segment] - parts_before[segment], segment) for segment in SEGMENTS), reverse=True)
+    check.grown = [
+        Contributor(f"+{tokens(change)}", segment.replace("_", " "), SEGMENT_FIXES[segment])
+        for change, segment in changes
+        if change > 0 and now > before
+    ]
     if check.status == "failed":
-        from ctxprof.advice.fixes import SEGMENT_FIXES
-
-        changes = sorted(((parts_now[segment] - parts_before[segment], segment) for segment in SEGMENTS), reverse=True)
-        grown = [
-            Contributor(f"+{tokens(change)}", segment.replace("_", " "), SEGMENT_FIXES[segment])
-            for change, segment in changes
-            if change > 0
-        ]
-        check.contributors, check.more = grown[:SHOWN], len(grown[SHOWN:])
+        check.contributors, check.more = check.grown[:SHOWN], len(check.grown[SHOWN:])

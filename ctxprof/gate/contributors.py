@@ -1,18 +1,31 @@
 """Says what is behind a failed check, and what to do about it."""
 
+from collections import defaultdict
 from collections.abc import Callable
 
 from ctxprof.gate.verdict import Check, Contributor
 from ctxprof.model.audit import Finding
 from ctxprof.model.samples import Sample, Samples, Weight, source
-from ctxprof.model.session import Block
+from ctxprof.model.session import Activity, Block, Turn
 from ctxprof.model.waste import WasteItem
 from ctxprof.privacy import excerpt
 from ctxprof.profiles import Profile
-from ctxprof.units import percent, tokens, usd
+from ctxprof.units import percent, plural, tokens, usd
 
 SHOWN = 5
 _WORTH_SHOWING = 0.01  # of the whole
+_TURNS: dict[Activity, tuple[str, str]] = {
+    "look": ("reads and searches", "Name the files that matter, and ask for independent reads in one request."),
+    "edit": ("edits", "Ask for the edits of one change in one request."),
+    "check": ("tests, builds and lint", "Check once after a set of edits, with one command for all checks."),
+    "run": ("other calls", "Put steps that always go together into one script or tool."),
+    "poll": ("polls of a process", "Wait once, for longer."),
+    "plan": ("task list updates", "Update the list in the same request as the work."),
+    "delegate": ("delegations", "Start independent subagents in one request."),
+    "failed": ("calls that failed", "See why with ctxprof audit, and mend the tool or its description."),
+    "answer": ("answers", "Give the whole task in the first prompt."),
+    "compact": ("compactions", "Keep large results out of the window."),
+}
 
 
 def of_waste(check: Check, profile: Profile, items: list[WasteItem]) -> None:
@@ -35,6 +48,17 @@ def of_cost(check: Check, profile: Profile) -> None:
     if rebuilds := sum(miss.cost_usd or 0 for miss in profile.cache_misses):
         cause = max(profile.cache_misses, key=lambda miss: miss.cost_usd or 0).cause.replace("_", " ")
         check.note = "; ".join(filter(None, [check.note, f"{usd(rebuilds)} of it rebuilt the cache ({cause})"]))
+
+
+def of_turns(check: Check, profile: Profile) -> None:
+    turns: defaultdict[Activity, list[Turn]] = defaultdict(list)
+    for turn in profile.by_turn:
+        turns[turn.activity].append(turn)
+    ranked = sorted(turns.items(), key=lambda pair: -len(pair[1]))
+    check.more = len(ranked[SHOWN:])
+    check.contributors = [
+        Contributor(plural(len(own), "turn"), *_TURNS[activity], own[0].at) for activity, own in ranked[:SHOWN]
+    ]
 
 
 def of_findings(check: Check, findings: list[Finding]) -> None:

@@ -15,6 +15,7 @@ from ctxprof.profiles import Profile
 from ctxprof.units import percent, place, plural
 
 _SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+_HIDE_TURNS = ("subagents", "calls", "records")  # an errand that the file omits is no step of the agent's
 _REMINDERS = 0.2  # of the input; less that is unlogged is the harness's own text, and no result that a rule would read
 
 
@@ -35,6 +36,8 @@ def limit_checks(profile: Profile, limits: Limits) -> list[Check]:
         checks.append(_peak(profile, limits.max_peak))
     if limits.max_cost is not None:
         checks.append(_cost(profile, limits.max_cost))
+    if limits.max_turns is not None:
+        checks.append(_turns(profile, limits.max_turns))
     if limits.max_tool_defs is not None:
         checks.append(_tool_definitions(profile, limits.max_tool_defs))
     if limits.fail_on is not None:
@@ -128,6 +131,15 @@ def _cost(profile: Profile, limit: float) -> Check:
     if bill.unpriced_turns:
         check.note += f" ({excerpt(', '.join(bill.unpriced_models), 60)})"
     return check
+
+
+def _turns(profile: Profile, limit: int) -> Check:
+    delegated = sum(len(thread.turns) for thread in profile.session.threads if thread.is_subagent)
+    note = f"{delegated:,} of them in subagents" if delegated else ""
+    check = Check("max-turns", "turns", "count", limit, profile.totals.requests, note)
+    if check.status == "failed":
+        contributors.of_turns(check, profile)
+    return allow_for(check, [gap for gap in profile.gaps if gap.kind in _HIDE_TURNS])
 
 
 def _tool_definitions(profile: Profile, limit: int) -> Check:

@@ -33,6 +33,7 @@ class Check:
     contributors: list[Contributor] = field(default_factory=list)  # of a failure, the biggest first
     more: int = 0  # contributors that were left out
     at_least: bool = False  # a gap may keep `actual` too low
+    grown: list[Contributor] = field(default_factory=list)  # the segments that grew, even within the limit
 
     @property
     def status(self) -> Status:

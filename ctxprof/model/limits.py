@@ -16,3 +16,4 @@ class Limits:
     max_tool_defs: int | None = None  # tokens of tool definitions in one request
     fail_on: Severity | None = None  # findings of this severity or above
     max_growth: float | None = None  # over the baseline, as a ratio of it
+    max_turns: int | None = None  # model requests, those of subagents included

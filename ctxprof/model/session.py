@@ -119,6 +119,7 @@ class Turn:
     stop_reason: str | None = None
     provider: str | None = None  # the provider, gateway or host that the log names, as it spells it; never a guess
     effort: str | None = None  # the reasoning effort that was asked for, as the log spells it
+    branch: str | None = None  # of git, where it is logged with each request
     compacts: bool = False  # it asks for the summary that replaces the history
     cache_cause: CacheCause | None = None  # evidence in the file of why a cached prefix changed
     limit: int | None = None  # the model's window size, if logged
@@ -358,6 +359,8 @@ class Session:
     agent: str | None = None  # "claude-code", "codex", "gemini-cli", "pi", "opencode"...; None for the user's own
     id: str | None = None
     project: str | None = None  # the working directory
+    branch: str | None = None  # of git, where it is logged once
+    remote: str | None = None  # the address of the project's repository, which may hold a password
     version: str | None = None  # of the agent
     threads: list[Thread] = field(default_factory=list)  # the main one first, a parent before its children
     diagnostics: list[Diagnostic] = field(default_factory=list)

@@ -30,6 +30,33 @@ def on_screen(text: Prose | None, width: int = _QUOTE_WIDTH) -> str:
     return excerpt(text.private, width) if text else ""
 
 
+def opening_on_screen(text: Prose, width: int = _QUOTE_WIDTH) -> str:
+    """The first words of a prompt or a title, without the tags that an agent wraps a command in."""
+    return excerpt(re.sub(r"</?[a-z][\w-]*>", " ", text.private[:_LONGEST_NAME]), width)
+
+
+class StandIns:
+    """Equal names get the same stand-in, such as "file 3"."""
+
+    def __init__(self) -> None:
+        self._given = {"": ""}
+        self._counts: Counter[str] = Counter()
+
+    def of(self, name: str, noun: str) -> str:
+        if name not in self._given:
+            self._counts[noun] += 1
+            self._given[name] = f"{noun} {self._counts[noun]}"
+        return self._given[name]
+
+    def unless_public(self, name: str, noun: str) -> str:
+        return masked_name(name) if _PUBLIC_NAME.fullmatch(name) else self.of(name, noun)
+
+    def frame(self, frame: Frame) -> Frame:
+        if frame.kind in ("segment", "prompt", "word"):  # our own words
+            return frame
+        return Frame(frame.kind, (self.unless_public if frame.kind == "tool" else self.of)(frame.name, frame.kind))
+
+
 class Disclosure:
     """Names, and sentences that are made for sharing. Free text too, if the output is `private`: the user's own."""
 
@@ -42,8 +69,7 @@ class Disclosure:
         return on_screen(text, width) if self.private else ""
 
     def opening(self, block: Block | None, width: int = _QUOTE_WIDTH) -> str:
-        """The first words of a prompt, without the tags that an agent wraps a command in."""
-        return self.prose(Prose(re.sub(r"</?[a-z][\w-]*>", " ", block.text[:_LONGEST_NAME])), width) if block else ""
+        return opening_on_screen(Prose(block.text), width) if block and self.private else ""
 
     def text(self, block: Block) -> str:
         """All that a block says."""
@@ -112,29 +138,20 @@ class Disclosure:
 
 
 class Anonymous(Disclosure):
-    """Keeps numbers and the public names of tools and models. Equal names get the same stand-in, such as "file 3"."""
+    """Keeps numbers and the public names of tools and models."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._files = {session.file: "TRANSCRIPT"}
-        self._stand_ins = {"": ""}
-        self._counts: Counter[str] = Counter()
+        self._stand_ins = StandIns()
         models = {usage.model or turn.model for one in session.threads for turn in one.turns for usage in turn.billed}
         models |= {turn.model for thread in session.threads for turn in thread.turns}
         tools = {name for one in session.threads for block in one.blocks for name in (block.name, _tool_name(block))}
         hidden = [(name, "model") for name in models if name] + [(name, "tool") for name in tools if name]
         self._hidden = {name: noun for name, noun in sorted(hidden) if not _PUBLIC_NAME.fullmatch(name)}
 
-    def _stand_in(self, name: str, noun: str) -> str:
-        if name not in self._stand_ins:
-            self._counts[noun] += 1
-            self._stand_ins[name] = f"{noun} {self._counts[noun]}"
-        return self._stand_ins[name]
-
     def name(self, text: str) -> str:
-        return (
-            super().name(text) if _PUBLIC_NAME.fullmatch(text) else self._stand_in(text, self._hidden.get(text, "name"))
-        )
+        return self._stand_ins.unless_public(text, self._hidden.get(text, "name"))
 
     def target(self, block: Block) -> str:
         if block.definition:
@@ -147,11 +164,10 @@ class Anonymous(Disclosure):
             if action and action.command
             else "target"
         )
-        return self._stand_in(block.target, noun)
+        return self._stand_ins.of(block.target, noun)
 
     def _named(self, frame: Frame) -> str:
-        is_ours = frame.kind in ("segment", "prompt", "word")
-        return frame.name if is_ours else self._stand_in(frame.name, frame.kind)
+        return self._stand_ins.frame(frame).name
 
     def quote(self, text: str, instead: str = "") -> str:
         return instead

@@ -115,6 +115,7 @@ class Conversation:
         turn = anthropic.response_turn(message, at)
         turn.id = turn.id and id
         turn.ended, turn.output_final = fields.seconds(record.get("timestamp")), records.is_final(message, record)
+        turn.branch = fields.name(record.get("gitBranch"))
         turn.effort = fields.name(record.get("perTurnEffort") or record.get("effort"))
         if "requestedModel" in record:
             self._shared.account.note_model(record["requestedModel"])

@@ -32,6 +32,7 @@ def read(source: Source) -> Session:
         first = rollouts[0]
         session.id, session.project, session.version = first.header.id or None, first.header.cwd, first.version
         session.title = first.title
+        session.branch, session.remote = (fields.name(first.git.get(key)) for key in ("branch", "repository_url"))
     session.threads = _link(rollouts, session.diagnostics)
     return session
 

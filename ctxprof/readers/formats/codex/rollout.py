@@ -25,6 +25,7 @@ class Rollout:
         self.at = at
         self.header = files.header_of(meta)
         self.version = fields.name(meta.get("cli_version"))
+        self.git = fields.mapping(meta.get("git"))
         self.agent_path = fields.name(meta.get("agent_path"))
         self.builder = ThreadBuilder(self.header.id or "main", _kind(meta), name=_name(meta))
         self.launches = Launches()

@@ -73,7 +73,10 @@ class _Events:
             self._chats.append(self._main)
         else:
             session.id, session.version = id, fields.name(data.get("copilotVersion"))
-            session.project = fields.name(fields.mapping(data.get("context")).get("cwd"))
+            context = fields.mapping(data.get("context"))
+            session.project, session.branch = fields.name(context.get("cwd")), fields.name(context.get("branch"))
+            if repository := fields.name(context.get("repository")):
+                session.remote = f"https://{fields.name(context.get('repositoryHost')) or 'github.com'}/{repository}"
         self._main.builder.thread.id = id or "main"
 
     def _subagent(self, id: str) -> Chat:

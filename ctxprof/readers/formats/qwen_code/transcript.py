@@ -42,8 +42,8 @@ class _Transcript:
     def take(self, record: Json, at: Place) -> None:
         session, kind = self._session, fields.text(record.get("type"))
         if not self._chats:
-            session.id, session.project, session.version = (
-                fields.name(record.get(key)) for key in ("sessionId", "cwd", "version")
+            session.id, session.project, session.branch, session.version = (
+                fields.name(record.get(key)) for key in ("sessionId", "cwd", "gitBranch", "version")
             )
         self._chain.link(record.get("uuid"), record.get("parentUuid"), at)
         chat = self._chat(record)

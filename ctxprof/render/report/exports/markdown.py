@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from ctxprof.render import cells
 from ctxprof.render.disclosure import Disclosure
-from ctxprof.render.layout import Number, Table
-from ctxprof.render.markdown import escaped, table_row
+from ctxprof.render.markdown import document, escaped, head, table
 from ctxprof.render.report.headline import headline, saving_beside_waste
 from ctxprof.render.report.lists import Entry, Group, Lists
 from ctxprof.render.report.request import Report
@@ -16,23 +14,19 @@ _MOST_ROWS = 15
 
 def markdown(report: Report) -> bytes:
     profile, disclosure = report.profile, report.disclosure
-    overview = headline(profile, disclosure)
     lists = Lists(profile, disclosure)
     parts = [
-        f"# ctxprof: {escaped(overview.title)}",
-        escaped(overview.subtitle),
-        "\n".join(f"- {one.label}: **{escaped(one.value)}** ({escaped(one.note)})" for one in overview.figures),
-        *(f"> {escaped(note)}" for note in overview.notes),
-        *_table(segments(profile)),
+        *head(headline(profile, disclosure)),
+        *table(segments(profile)),
         "## What to change",
         escaped(saving_beside_waste(profile)),
         *_groups(lists.advice(), disclosure, with_minor=True),
         "## What to distrust",
         "Found by rules. “No evidence” means that no rule fired, not that the run was right.",
         *_groups(lists.audit(), disclosure, with_minor=False),
-        *(part for table, _ in tables(profile, disclosure, _MOST_ROWS) for part in _table(table)),
+        *(part for one, _ in tables(profile, disclosure, _MOST_ROWS) for part in table(one)),
     ]
-    return ("\n\n".join(filter(None, parts)) + "\n").encode()
+    return document(parts)
 
 
 def _groups(groups: list[Group], disclosure: Disclosure, *, with_minor: bool) -> Iterator[str]:
@@ -50,11 +44,3 @@ def _entry(entry: Entry, disclosure: Disclosure) -> Iterator[str]:
     quotes = [f"“{quote}”" for quote, _ in entry.evidence]
     for line in filter(None, [entry.figure[:1].upper() + entry.figure[1:], *quotes, entry.body, entry.small_print]):
         yield f"  - {escaped(line)}"
-
-
-def _table(table: Table) -> Iterator[str]:
-    alignment = ["--:" if isinstance(cell, Number) else ":--" for cell in table.rows[0]]
-    rows = [[escaped(cells.text(cell)) for cell in row] for row in table.rows]
-    yield f"## {table.title}"
-    yield escaped(table.note)
-    yield "\n".join(map(table_row, [table.columns, alignment, *rows]))
