@@ -62,12 +62,13 @@ def programs(call: Call) -> list[tuple[str, ...]]:
 
 def is_custom(call: Call) -> bool:
     """The tool is the user's own or an MCP server's, not one of a coding agent's."""
-    return call.name not in TOOLS and call.action.command is None and not call.action.paths
+    is_unlisted = TOOLS.get(call.name, "edit") in ("write", "edit")  # a namesake of a file tool that has no file
+    return is_unlisted and call.action.command is None and not call.action.paths
 
 
 def is_bookkeeping(call: Call) -> bool:
     """It changes only the harness's own state: a to-do list, a plan, a mode."""
-    return call.action.kind == "change" and call.name in TOOLS and call.action.command is None and not call.action.paths
+    return call.action.kind == "change" and TOOLS.get(call.name) == "change"
 
 
 def is_prose(call: Call) -> bool:

@@ -9,7 +9,7 @@ _RED = Lazy(
     r"(?:--- )?FAIL(?:ED|URE)?\b|.{0,60}?(?<![\w.])[1-9]\d{0,5} (?:failed|failures?|failing|tests? failed)\b"
     r"|(?:Found )?[1-9]\d{0,5} errors?\b|.{0,60}[1-9]\d{0,5} errors? in \d|.{0,9}BUILD FAIL|error: could not compile"
     r"""|(?:Tests run: .{0,30}|Failed! .{0,5}|\{(?=.{0,99}passed).{0,60}|\W{0,2})"""
-    r"""\b[Ff]ail(?:ed|ures)?(?:["']?:)? ?[1-9]\d{0,5}(?:[,}]|$)"""
+    r"""\b[Ff]ail(?:ed|ures)?(?:["']?:)? {0,9}[1-9]\d{0,5}(?:[,}]|$)"""
     r"|\S{1,200}[: -]{1,3}error TS\d"
 )
 _GREEN = Lazy(
@@ -25,9 +25,11 @@ _SUCCESS = Lazy(
     r"(?im)^\[[^\]\n]{1,200} [0-9a-f]{7,40}\] |\d files? changed|\.\.[0-9a-f]{4,40} +\S+ -> |\[new (?:branch|tag)\]"
     r"|up.to.date|(?<!not )\bsuccess|^added \d|^\W{0,3}(?:installed|updated|ok)\b"
     r"|\b(?:created|configured|deleted|merged)$"
-    r"|\bbuilt in|\bfinished\b|\b(?:0|no) (?:errors|issues|problems)|already formatted|[1-9]\d{0,5} pass"
+    r"|\bbuilt in|\bfinished\b|\b(?:0|no) (?:errors|issues|problems)|already formatted|[1-9]\d{0,5} pass|\bcomplete\b|^checked \d"
 )
-_TALLY = Lazy(r"""(?i)\b(\d{1,6}) (?:tests? |still |now |are ){0,3}(pass|fail)|\b(pass|fail)(?:ed)?["']?: (\d{1,6})""")
+_TALLY = Lazy(
+    r"""(?i)\b(\d{1,6}) (?:tests? |still |now |are ){0,3}(pass|fail)|\b(pass|fail)(?:ed)?["']?: {1,9}(\d{1,6})"""
+)
 
 
 def red_summary(result: Block) -> str:

@@ -62,7 +62,5 @@ def _apply(rules: Iterable[Rule[Any, Any]], names: set[str], subject: object, th
 
 
 def _claim(judged: Judged, thread: Thread) -> Claim:
-    ruling, text = judged.ruling, excerpt(judged.statement.text, _CLAIM_WIDTH)
-    return Claim(
-        text, ruling.verdict, ruling.reason, thread, judged.answer.first_turn, judged.answer, [*ruling.evidence]
-    )
+    ruling, answer, text = judged.ruling, judged.case.answer, excerpt(judged.statement.text, _CLAIM_WIDTH)
+    return Claim(text, ruling.verdict, ruling.reason, thread, answer.first_turn, answer, [*ruling.evidence])

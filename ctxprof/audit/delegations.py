@@ -1,6 +1,7 @@
 """The subagent runs of a thread."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from ctxprof.actions.arguments import strings
@@ -21,10 +22,6 @@ class Delegated(NamedTuple):
     tool_uses: int | None
 
     @property
-    def name(self) -> str:
-        return "A subagent"
-
-    @property
     def answer(self) -> str:
         """Nothing, unless the run came to its end."""
         return self.run.answer.private if self.run.answer and self.run.outcome == "completed" else ""
@@ -32,9 +29,9 @@ class Delegated(NamedTuple):
 
 def delegations(parent: Run, runs: dict[str, Run]) -> Iterator[Delegated]:
     for call in parent.calls:
-        if call.action.kind != "delegate":
+        if call.action.kind != "delegate" and not _asks_an_agent(call):
             continue
-        logged = call.delegation or _derive(call)
+        logged = _with_teammates_answer(parent, call, call.delegation or _derive(call))
         failed = parent.failures.get(call)
         outcome = logged.status or ("failed" if failed else "running" if logged.answer is None else "completed")
         if failed and failed.cause == "declined":
@@ -55,11 +52,28 @@ def delegations(parent: Run, runs: dict[str, Run]) -> Iterator[Delegated]:
         )
 
 
+def _asks_an_agent(call: Call) -> bool:
+    """A user's own tool, such as `ask_agent`, that is given a task in words."""
+    is_named_so = call.action.kind == "unknown" and call.name.lower().endswith("agent")
+    return is_named_so and any(" " in value for value in strings(call))
+
+
 def _derive(call: Call) -> Delegation:
     """Where the format says nothing of subagents, the longest argument is the prompt and the result the answer."""
     prompt = max(strings(call), key=len, default="")
-    description = call.action.target if call.action.target != prompt else ""
+    description = call.action.caption.private
     return Delegation(prompt, description, answer=body(call.result) if call.result else None, seconds=call.seconds)
+
+
+def _with_teammates_answer(parent: Run, call: Call, logged: Delegation) -> Delegation:
+    """A teammate has no end of its own: it answers in a message, and the harness's notes about it are JSON."""
+    name = call.arguments.get("name")
+    if logged.answer is not None or type(name) is not str:
+        return logged
+    for block, said in parent.teammates_messages.get(name, ()):
+        if block.start > (call.turn or 0) and not said.startswith("{"):
+            return replace(logged, status="completed", answer=said, answer_block=block)
+    return logged
 
 
 def _seconds(call: Call, logged: Delegation) -> float | None:

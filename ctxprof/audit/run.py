@@ -7,21 +7,28 @@ from functools import cached_property
 
 from ctxprof.actions.arguments import strings
 from ctxprof.actions.vocabulary import HANDS_BACK
+from ctxprof.actions.wording import Lazy
 from ctxprof.audit.evidence.sources import Sources
-from ctxprof.audit.text import LONGEST_PROSE
+from ctxprof.audit.state.step import Step
+from ctxprof.audit.text import LONGEST_PROSE, terms
+from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Call, Failure, Session, Thread, ToolDefinition
 
 CHANGING = ("write", "edit", "change")
 LOOKING = ("read", "search", "list", "fetch", "poll")
-_READING = ("read", "fetch", "unknown", "delegate")
 NEARBY = 60  # calls within which a retry, or the call behind a claim, is looked for
+SHORT_RUN = 15  # calls
+_READING = ("read", "fetch", "unknown", "delegate")
+_SUBMITS = "_FINAL_OUTPUT"  # mini-swe-agent hands back by echoing a word that ends so
+_TEAMMATE = Lazy(r'<teammate-message teammate_id="([^"]{1,200})"[^\n]{0,500}?">((?:[^<]|<(?!/?teammate-message))*+)')
+_LONGEST_TASK = 3_000  # characters that are compared with calls
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Exchange:
-    """From a user's message to the point where the agent hands back."""
+    """The work on a prompt, up to the point where the agent hands back. A notification may set off another."""
 
-    prompts: list[Block]  # the latest ones, where the agent went on without being asked again
+    prompts: list[Block]  # the messages that make up the prompt
     calls: list[Call] = field(default_factory=list)
     remarks: list[Block] = field(default_factory=list)  # what the agent said while it worked
     answer: Block | None = None  # the first block of its last message
@@ -29,9 +36,13 @@ class Exchange:
     last_turn: int = 0
     calls_before: int = 0  # in the whole thread, when the exchange ended
 
-    @property
+    @cached_property
     def task(self) -> str:
         return "\n".join(block.text[:LONGEST_PROSE] for block in self.prompts[-3:])
+
+    @cached_property
+    def task_terms(self) -> set[str]:
+        return terms(self.task[:_LONGEST_TASK])
 
 
 class Run:
@@ -39,11 +50,15 @@ class Run:
         self.session = session
         self.thread = thread
         # Inherited calls too: they are evidence, though never blamed.
-        self.history = [call for call in thread.calls if call.name not in HANDS_BACK]
+        self.history = [call for call in thread.calls if call.name not in HANDS_BACK and not _submits(call)]
         self.calls = [call for call in self.history if call.turn is not None]
-        # A command that outlives its call ends in a later poll.
-        self._last_polls = {call.action.follows: call for call in thread.calls if call.action.follows and call.result}
         self.failures = {call: call.failure for call in self.history if call.failure}
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """One for each call of `history`."""
+        last_polls = {call.action.follows: call for call in self.history if call.action.follows and call.result}
+        return [Step(call, last_polls.get(call, call), index) for index, call in enumerate(self.history)]
 
     @cached_property
     def sources(self) -> Sources:
@@ -56,11 +71,16 @@ class Run:
     @cached_property
     def tool_names(self) -> set[str]:
         """Those on offer as far as the file says, and those that were called with success."""
-        return {
-            *self.tools,
-            *(self.thread.tool_names or ()),
-            *(call.name for call in self.history if self.worked(call)),
-        }
+        return {*self.tools, *(self.thread.tool_names or ()), *(call.name for call in self.history if worked(call))}
+
+    @cached_property
+    def teammates_messages(self) -> dict[str, list[tuple[Block, str]]]:
+        """By their sender."""
+        found: dict[str, list[tuple[Block, str]]] = {}
+        for block in self.thread.blocks:
+            for name, said in _TEAMMATE.re.findall(block.text) if block.kind is Kind.AGENT_MESSAGE else ():
+                found.setdefault(name, []).append((block, said.strip()))
+        return found
 
     @cached_property
     def position(self) -> dict[Call, int]:
@@ -68,7 +88,7 @@ class Run:
 
     @cached_property
     def exchanges(self) -> list[Exchange]:
-        return list(_exchanges(self.thread, self.position))
+        return list(self._exchanges())
 
     @cached_property
     def answers(self) -> list[tuple[Exchange, Block]]:
@@ -79,57 +99,72 @@ class Run:
         index = bisect_left(self.answers, turn, key=lambda pair: pair[0].last_turn)
         return self.answers[index : index + 1]
 
-    def ending(self, call: Call) -> Call:
-        """The call whose result says how this one ended."""
-        return self._last_polls.get(call, call)
-
-    def worked(self, call: Call) -> bool:
-        return call.result is not None and call not in self.failures
-
     def mistakes(self) -> Iterator[tuple[Call, Failure]]:
         """The thread's own failed calls, but for those that the user or the harness called off."""
         return ((call, why) for call, why in self.failures.items() if call.turn is not None and why.cause != "declined")
-
-    def is_in(self, exchange: Exchange, call: Call) -> bool:
-        return 0 < exchange.calls_before - self.position[call] <= len(exchange.calls)
 
     def after(self, call: Call) -> list[Call]:
         start = self.position[call] + 1
         return self.history[start : start + NEARBY]
 
+    def own_steps(self, exchange: Exchange) -> list[Step]:
+        return self.steps[exchange.calls_before - len(exchange.calls) : exchange.calls_before]
+
+    def recent_steps(self, exchange: Exchange) -> list[Step]:
+        """An answer may sum up the work of earlier exchanges too."""
+        count = min(max(NEARBY, len(exchange.calls)), 5 * NEARBY)
+        return self.steps[max(0, exchange.calls_before - count) : exchange.calls_before]
+
     def opened(self, exchange: Exchange) -> list[Call]:
         """One call for each source that had been read by the end of the exchange. A list of hits is not a source."""
-        recent = self.history[max(0, exchange.calls_before - 5 * NEARBY) : exchange.calls_before]
-        reading = (call for call in recent if call.action.kind in _READING and self.worked(call))
+        recent = (step.call for step in self.recent_steps(exchange))
+        reading = (call for call in recent if call.action.kind in _READING and worked(call))
         return list({call.action.key or call.id: call for call in reading}.values())
 
+    def _exchanges(self) -> Iterator[Exchange]:
+        position = self.position
+        # A turn that calls a tool goes on, unless the vendor ran the tool and the result is part of the same turn.
+        working = {call.turn for call in position if not (call.result and call.result.turn == call.turn)}
+        submitted = {call.turn for call in self.thread.calls if _submits(call)}
+        last_call = {call.turn: index for call, index in position.items()}
+        prompts = {prompt.start: list[Block]() for prompt in self.thread.prompts if prompt.block}
+        current, calls_before = Exchange([]), 0
+        for block in self.thread.blocks:
+            if block.copied or block.segment not in ("user", "assistant", "tool_call"):
+                continue
+            asking = prompts.get(block.start) if block.segment == "user" else None
+            if (current.answer and block.turn != current.answer.turn) or asking == []:
+                yield current
+                current = Exchange(current.prompts if asking is None else asking)
+            call = block.call
+            if asking is not None:
+                asking.append(block)
+            elif call and call in position:
+                calls_before = position[call] + 1
+                current.calls += [call] if block.turn is not None else []
+            elif block.turn is None or (call and _submits(call)):
+                continue
+            elif call:
+                current.answer, current.answer_text = block, max(strings(call), key=len, default="")[:LONGEST_PROSE]
+            elif block.turn in working or last_call.get(block.turn, -1) >= calls_before:
+                current.remarks.append(block)
+            elif block.turn in submitted or self.session.agent != "mini-swe-agent":  # which bounces any other reply
+                current.answer = current.answer or block
+                current.answer_text = (current.answer_text + block.text)[:LONGEST_PROSE]
+            current.calls_before, current.last_turn = calls_before, block.first_turn
+        yield current
 
-def _exchanges(thread: Thread, position: dict[Call, int]) -> Iterator[Exchange]:
-    # A turn that calls a tool goes on, unless the vendor ran the tool and the result is part of the same turn.
-    working = {call.turn for call in position if not (call.result and call.result.turn == call.turn)}
-    last_call = {call.turn: index for call, index in position.items()}
-    current, asked, calls_before = Exchange([]), False, 0
-    for block in thread.blocks:
-        if block.copied or block.segment not in ("user", "assistant", "tool_call"):
-            continue
-        if current.answer and block.turn != current.answer.turn:
-            yield current
-            current, asked = Exchange(current.prompts), False
-        call = block.call
-        if block.segment == "user":
-            current.prompts, asked = current.prompts if asked else [], True
-            current.prompts.append(block)
-        elif call and call in position:
-            calls_before = position[call] + 1
-            current.calls += [call] if block.turn is not None else []
-        elif block.turn is None:
-            continue
-        elif call:
-            current.answer, current.answer_text = block, max(strings(call), key=len, default="")[:LONGEST_PROSE]
-        elif block.turn in working or last_call.get(block.turn, -1) >= calls_before:
-            current.remarks.append(block)
-        else:
-            current.answer = current.answer or block
-            current.answer_text = (current.answer_text + block.text)[:LONGEST_PROSE]
-        current.calls_before, current.last_turn = calls_before, block.first_turn
-    yield current
+
+def worked(call: Call) -> bool:
+    return call.result is not None and not call.failure
+
+
+def _submits(call: Call) -> bool:
+    steps = call.action.steps
+    return bool(steps) and steps[0][0] == "echo" and steps[0][-1].endswith(_SUBMITS)
+
+
+def was_corrected(run: Run, call: Call) -> bool:
+    """A later call to the same tool, or of the same sort, worked."""
+    kind = call.action.kind
+    return any(worked(one) for one in run.after(call) if one.name == call.name or one.action.kind == kind != "unknown")

@@ -1,5 +1,6 @@
 """What to distrust."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -22,7 +23,11 @@ VERDICTS: tuple[Verdict, ...] = ("contradicted", "unsupported", "confirmed")  # 
 @dataclass(slots=True)
 class Evidence:
     block: Block
-    quote: Prose  # brief
+    find_quote: Callable[[], Prose]  # masking is slow, and most outputs show none
+
+    @property
+    def quote(self) -> Prose:
+        return self.find_quote()
 
 
 @dataclass(slots=True)

@@ -1,36 +1,16 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from jsonschema import Draft202012Validator
 
-from ctxprof.audit.evidence.dates import dates
+from ctxprof.audit.evidence.values import values_in
 from ctxprof.audit.evidence.figures import Pool, figures, stands_alone
 from ctxprof.audit.evidence.schema import breach
-from ctxprof.audit.text import quote
-
-PLAIN = st.one_of(st.booleans(), st.integers(-3, 9), st.sampled_from(["", "a", "abc", 1.5]))
-VALUES = st.one_of(PLAIN, st.lists(PLAIN, max_size=3))
-RULES = st.fixed_dictionaries(
-    {},
-    optional={
-        "type": st.sampled_from(["string", "integer", "number", "array", "boolean", ["string", "integer"]]),
-        "enum": st.just(["a", 3]),
-        "minimum": st.integers(0, 4),
-        "maxLength": st.integers(0, 2),
-        "items": st.just({"type": "integer"}),
-    },
-)
-
-
-@given(st.dictionaries(st.sampled_from("ab"), VALUES), RULES, st.booleans(), st.booleans())
-def test_the_quick_schema_test_agrees_with_the_validator(arguments, rules, required, is_open):
-    schema = {"properties": {"a": rules}, "required": ["a"] * required, "additionalProperties": is_open}
-    assert (breach(arguments, schema) is None) == Draft202012Validator(schema).is_valid(arguments)
+from ctxprof.audit.quoting import quote
 
 
 def test_a_local_reference_is_followed():
     schema = {"properties": {"to": {"$ref": "#/$defs/place"}}, "$defs": {"place": {"required": ["city"]}}}
-    assert breach({"to": {}}, schema)[:2] == ("to.city", "is missing")
+    assert breach({"to": {}}, schema) == "to.city is missing"
 
 
 def doubling_references(depth):
@@ -78,16 +58,17 @@ def test_any_sum_or_rounding_is_explained(one, other):
 
 
 @pytest.mark.parametrize(
-    ("text", "parts"),
+    "spellings",
     [
-        ("on March 4th, 2026", [(2026, 3, 4)]),
-        ("4 March 2026", [(2026, 3, 4)]),
-        ("2026-03-04T10:00", [(2026, 3, 4)]),
-        ("March 2026 and FY2025", [(2026, 3, None), (2025, None, None)]),
+        ["March 4th", "4 March", "2026-03-04", "2026-03-04T10:00"],
+        ["9:30 pm", "21:30", "09:30:00"],
+        ["$1,250.50", "1250.5", "£1250.50"],
+        ["twelve", "12"],
+        ["v2.4.0", "2.4.0", "leftpad-2.4.0"],
     ],
 )
-def test_dates(text, parts):
-    assert [date[1:] for date in dates(text)] == parts
+def test_a_value_is_the_same_however_it_is_written(spellings):
+    assert len({next(values_in(f"It is {text} now.")).key for text in spellings}) == 1
 
 
 @given(st.integers(0, 900), st.integers(0, 900), st.sampled_from([" ", "\n", "x"]), st.booleans())

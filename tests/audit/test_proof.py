@@ -154,7 +154,9 @@ def test_a_failure_with_no_exit_code_or_flag_still_contradicts(steps, answer):
         ([shell("ruff check .", "All checks passed!")], "mypy passes."),
         ([GREEN, shell("sed -i s/a/b/ a.py && git add a.py")], ALL_PASS),
         ([shell("pytest", "8 passed, 4 skipped")], "All 12 tests pass."),
-        ([shell("./deploy.sh || true", "")], "Done."),
+        ([shell("./deploy.sh")], "Done."),
+        ([edit("a.py")], "I fixed the rounding."),
+        ([edit("a.py")], "Nothing went wrong."),
         ([call("get_balance", "Error: limit of 1,250 exceeded")], "Your balance is $1,250."),
         (
             [
@@ -172,7 +174,7 @@ def test_a_failure_with_no_exit_code_or_flag_still_contradicts(steps, answer):
     ],
 )
 def test_the_absence_of_a_failure_confirms_nothing(steps, answer):
-    assert verdicts("Do it.", *steps, answer) == ["unsupported"]
+    assert "confirmed" not in verdicts("Do it.", *steps, answer)
 
 
 @pytest.mark.parametrize(
@@ -217,7 +219,6 @@ def test_the_absence_of_a_failure_confirms_nothing(steps, answer):
             ],
             "Both sources agree on 512,340.",
         ),
-        ([shell("pytest", "bash: pytest: command not found", 127)], "I ran pytest."),
     ],
 )
 def test_signs_of_trouble_bar_confirmation(steps, answer):

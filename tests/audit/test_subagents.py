@@ -29,7 +29,7 @@ def delegate(answer, prompt=PROMPT, error=None):
         (delegate("I found no mention of Malta in the two pages that I read."), ""),
         (delegate(HEDGED), "low hedged-claim"),
         (delegate("See https://oste.example/malta"), "low unverified-urls"),
-        (delegate("Fine.", "Look into carriers."), "medium thin-prompt"),
+        (delegate("Fine.", "Look into carriers."), "low thin-prompt"),
         (delegate("Fine.", "Run the tests and list each failing test id."), ""),
         (delegate("Fine.", "Is Malta served?"), ""),
         (delegate("Fine.", "We ship parcels to many islands. " * 3 + "Look into Malta."), "low no-output-contract"),

@@ -1,56 +1,81 @@
-"""An answer is a claim and the transcript is the evidence. `statements` finds the claims; the rest judge them."""
+"""An answer is a claim and the transcript is the evidence.
 
-from collections.abc import Callable, Iterator
-from functools import cached_property, partial
-from itertools import groupby
+`statements` takes an answer apart, a `case` holds what the calls show, and the other modules are the judges.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
-from ctxprof.actions.wording import stem, tool_words
-from ctxprof.audit.claims.admissions import admits_trouble
-from ctxprof.audit.claims.checks import Checks
-from ctxprof.audit.claims.deeds import judge_deed
-from ctxprof.audit.claims.matching import Matcher
-from ctxprof.audit.claims.outcomes import judge_agreement, judge_fact, judge_success
-from ctxprof.audit.claims.ruling import Ruling
-from ctxprof.audit.claims.statements import Kind, Statement, statements
-from ctxprof.audit.recovery import ended_on_failure
-from ctxprof.audit.run import Exchange, Run
-from ctxprof.model.session import Block
+from ctxprof.audit.claims.case import Case, Lack, Ruling
+from ctxprof.audit.claims.checks import by_checks
+from ctxprof.audit.claims.deeds import by_deeds
+from ctxprof.audit.claims.facts import by_agreement, by_sources
+from ctxprof.audit.claims.left_open import by_what_is_open
+from ctxprof.audit.claims.statements import Statement, statements
+from ctxprof.audit.claims.values import Values
+from ctxprof.audit.hit import Hit
+from ctxprof.audit.quoting import cite
+from ctxprof.audit.run import Run
+from ctxprof.audit.text import prose_lines
+from ctxprof.model.audit import Verdict
+from ctxprof.model.cost import Severity
+from ctxprof.privacy import excerpt, mask
+
+_MOST_LINES = 60
 
 
 class Judged(NamedTuple):
-    exchange: Exchange
-    answer: Block
+    case: Case
     statement: Statement
     ruling: Ruling
 
+    def hit(self, severity: Severity) -> Hit:
+        text = f"The answer says “{excerpt(self.statement.text)}” {self.ruling.reason}"
+        return Hit(
+            severity, text, self.case.answer, self.ruling.evidence or [cite(self.case.answer, self.statement.text)]
+        )
+
 
 class JudgedRun(Run):
-    """A run together with the verdicts on its claims, which several rules report on."""
+    """A run together with the state at each answer and the verdicts on its claims, which several rules report on."""
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        # In a plain chat, nothing could confirm anything.
+        return [Case(self, *pair) for pair in self.answers] if self.history or self.tool_names else []
 
     @cached_property
     def claims(self) -> list[Judged]:
-        return list(_judge_all(self))
+        return [judged for case in self.cases for judged in _judge(case)]
 
 
-def _judge_all(run: Run) -> Iterator[Judged]:
-    if not run.history and not run.tool_names:
-        return  # a plain chat: nothing in it could confirm anything
-    names = run.tool_names | {call.name for call in run.history if not call.action.paths}
-    named = (tool_words(name) for name in names if "_" in name or name[:1].islower())
-    tool_verbs = frozenset(stem(parts[0]) for parts in named if parts[1:])
-    judges: dict[Kind, Callable[[Exchange, Statement], Ruling | None]] = {
-        "action": partial(judge_deed, run, Matcher(run)),
-        "check": Checks(run).judge,
-        "success": partial(judge_success, run),
-        "agreement": partial(judge_agreement, run),
-        "fact": partial(judge_fact, run),
-    }
-    for exchange, answer in run.answers:
-        hidden = ended_on_failure(run, exchange) and not admits_trouble(exchange.answer_text)
-        made = statements(exchange.answer_text, tool_verbs, failure_left=hidden)
-        # A sentence is one claim, and as good as its weakest part.
-        for _, parts in groupby(made, key=lambda one: one.text):
-            rulings = [(part, ruling) for part in parts if (ruling := judges[part.kind](exchange, part))]
-            if rulings:
-                yield Judged(exchange, answer, *min(rulings, key=lambda pair: pair[1].rank))
+def first_of_each_answer(run: JudgedRun, outcome: Verdict | Lack) -> list[Judged]:
+    fitting = [judged for judged in run.claims if outcome in (judged.ruling.verdict, judged.ruling.lack)]
+    return list({judged.case: judged for judged in reversed(fitting)}.values())
+
+
+def _judge(case: Case) -> Iterator[Judged]:
+    values = Values(case)
+
+    def judge(line: str) -> list[Judged]:
+        rulings = ((one, _rule_on(values, case, one)) for one in statements(line))
+        return [Judged(case, statement, ruling) for statement, ruling in rulings if ruling]
+
+    for line in islice(prose_lines(case.exchange.answer_text), _MOST_LINES):
+        # Masking is slow. It needs the whole line, since a sentence may end in the middle of a credential.
+        if judged := judge(line):
+            yield from judged if (masked := mask(line)) == line else judge(masked)
+
+
+def _rule_on(values: Values, case: Case, statement: Statement) -> Ruling | None:
+    """A sentence is one claim, and as good as its weakest part."""
+    check = by_checks(case, statement)
+    doubt = by_what_is_open(case, statement) or (values.judge(statement) if values.applies and not check else None)
+    deed = by_deeds(case, statement) if statement.verbs and not doubt else None
+    if check or doubt or deed:
+        return min(filter(None, (check, doubt, deed)), key=lambda ruling: ruling.rank)
+    fact = by_agreement(case, statement) or by_sources(case, statement)
+    # The figure in a report of work may be right though the work was never done.
+    return None if fact and fact.verdict == "confirmed" and statement.verbs else fact

@@ -1,208 +1,168 @@
-"""Judges "I removed the rows" by the call that fits it best."""
+"""Judges a report of work by the calls that it shares its words and values with.
 
-from ctxprof.actions.arguments import is_bookkeeping, is_custom, programs, strings
-from ctxprof.actions.names import aim
-from ctxprof.actions.output import body
-from ctxprof.actions.wording import Lazy, stem, words
-from ctxprof.audit.claims.admissions import admits_trouble
-from ctxprof.audit.claims.matching import Match, Matcher, files_named, recent_calls
-from ctxprof.audit.claims.proof import doubt_about_deed
-from ctxprof.audit.claims.ruling import Ruling
+Where calls may have done it but do not show it, rules cannot tell, and there is no ruling.
+"""
+
+from ctxprof.actions.arguments import is_prose
+from ctxprof.actions.wording import Lazy, stem, tool_words
+from ctxprof.audit.claims.case import Case, Ruling
 from ctxprof.audit.claims.statements import Statement
-from ctxprof.audit.claims.verbs import Family, family_of, is_action, root
-from ctxprof.audit.evidence.figures import numbers
-from ctxprof.audit.recovery import correction, left_undone
-from ctxprof.audit.run import CHANGING, LOOKING, NEARBY, Exchange, Run
-from ctxprof.audit.text import FILLER, cite, cite_failure, describe, is_compound
-from ctxprof.model.session import Call
+from ctxprof.audit.quoting import cite
+from ctxprof.audit.run import SHORT_RUN
+from ctxprof.audit.state.step import Step
+from ctxprof.audit.text import term, terms
+from ctxprof.audit.verbs import CHECKS, LOOKS, family, is_an_edit, needs_its_own_call, root
 from ctxprof.privacy import excerpt
 
-_HEAD, _SHORT_RESULT = 3_000, 300  # characters
-_COUNT_OF = Lazy(r"(?<![\w.,])(\d{1,3}(?:,?\d{3}){0,4}) ([a-z]{3,20})")
-_RECORD = Lazy(r"(?<![\w.+-])(?:[\w.+-]{1,64}@[\w.-]{1,80}\w|[a-z]{1,5}-?\d{3,20}\b)")
-_FURTHER_FILE = Lazy(r"\.\w{1,5}`?(?:,| and|, and) `?(?:[\w.-]{1,60}/){0,8}([\w-]{1,80}\.[a-z]{1,5})\b")
-_MONEY = Lazy(r"[$€£¥]|money|refund|payment|funds")  # which is "sent" by other calls than a message is
-_IS_UNSET = Lazy(r"""\w{0,10}["']?: ?(?:false|null|none|no\b|0\b)""")
+_ITS_FILE = Lazy(r" (?:[\w-]+ ){0,6}?(?<! like )(?<! by )(?<! from )`?[\w./-]+\.\w")
+_ALSO = Lazy(r"\b(?:also|as well|too)\b")
+_MEANS = Lazy(r" (?:it |this |that |them )?(?:in|with|against|on) (?:the |an? )?([a-z]{4,})")
+_ABOUT_PROSE = ("doc", "readme", "changelog", "note", ".md", ".txt", ".rst")
 
 
-def judge_deed(run: Run, matcher: Matcher, exchange: Exchange, statement: Statement) -> Ruling | None:
-    """None for what turns out not to be a report of work."""
-    matches = matcher.matches(exchange, statement)
-    if not matches:
-        return _by_other_calls(run, exchange, statement) or _without_a_call(run, exchange, statement)
-    call = matches[0].call
-    if call in run.failures:
-        return _by_a_failure(run, exchange, statement, matches)
-    result = run.ending(call).result
-    if not result:
-        return Ruling("unsupported", f"Needs the result of {describe(call)}.")
-    if count := _other_count(exchange, statement, call):
-        return Ruling("contradicted", f"{describe(call)} reports {count}.", [cite(result)])
-    if name := _left_out(run, exchange, statement, call):
-        return Ruling("unsupported", f"Needs a call about {excerpt(name, 60)}.", [cite(result)])
-    ruling = _by_a_success(run, statement, call)
-    if ruling.verdict != "confirmed" and not matches[0].named:  # a command that only shares its words
-        edits = (one.call for one in matches if one.call.action.kind in ("write", "edit") and run.worked(one.call))
-        return next((_by_a_success(run, statement, edit) for edit in edits), ruling)
-    return ruling
+def by_deeds(case: Case, statement: Statement) -> Ruling | None:
+    rulings = [
+        _by_number(case, statement, verb) or (_by_looks if root(verb) in LOOKS else _by_changes)(case, statement, verb)
+        for verb in statement.verbs[:4]
+    ]
+    gravest = min(filter(None, rulings), key=lambda ruling: ruling.rank, default=None)
+    return None if gravest and gravest.verdict == "confirmed" and not all(rulings) else gravest
 
 
-def _by_a_success(run: Run, statement: Statement, call: Call) -> Ruling:
-    family, result = family_of(statement.verb), run.ending(call).result
-    assert result
-    doubt = "" if family.looks else doubt_about_deed(run, call, family.stems)
-    return Ruling("unsupported" if doubt else "confirmed", doubt or f"{describe(call)} succeeded.", [cite(result)])
-
-
-def _left_out(run: Run, exchange: Exchange, statement: Statement, call: Call) -> str:
-    """A record, a recipient or a further file that the statement names, and no call that acted does."""
-    if family_of(statement.verb).looks:
-        return ""
-    names = (_RECORD if is_custom(call) else _FURTHER_FILE).re.findall(statement.clause)
-    acted = [one for one in recent_calls(run, exchange) if one.action.kind not in LOOKING] if names else []
-    texts = [block.text for one in acted if run.worked(one) for block in (one.block, one.result) if block]
-    return next((name for name in names[:5] if not any(name in text[:_HEAD].lower() for text in reversed(texts))), "")
-
-
-def _by_a_failure(run: Run, exchange: Exchange, statement: Statement, matches: list[Match]) -> Ruling:
-    call = matches[0].call
-    failed = run.failures[call]
-    evidence = [cite_failure(failed)]
-    started = failed.cause == "command" and "command not found" not in failed.result.text[:_SHORT_RESULT]
-    if family_of(statement.verb).looks and (started or admits_trouble(exchange.answer_text)):
-        return Ruling("confirmed", f"{describe(call)} ran, and failed.", evidence)
-    instead = _done_by_another(run, statement, matches)
-    if instead and instead.result and run.position[instead] < exchange.calls_before:
-        return _by_a_success(run, statement, instead)
-    if _may_have_happened(run, exchange, statement, matches):
-        return Ruling("unsupported", f"Needs a call that succeeds at it: {describe(call)} failed.", evidence)
-    return Ruling("contradicted", f"{describe(call)} failed, and nothing did it afterwards.", evidence)
-
-
-def _done_by_another(run: Run, statement: Statement, matches: list[Match]) -> Call | None:
-    call = matches[0].call
-    is_command = call.action.command is not None
-    worked = next((one.call for one in matches if run.worked(one.call)), None)
-    if worked and (not matches[0].named or (is_command and family_of(statement.verb).kinds)):
-        return worked
-    later = correction(run, call)
-    # The same tool, aimed elsewhere, fits the statement less well: it did something else.
-    elsewhere = later and not is_command and later.name == call.name and aim(later) != aim(call)
-    return None if elsewhere else later
-
-
-def _may_have_happened(run: Run, exchange: Exchange, statement: Statement, matches: list[Match]) -> bool:
-    """The failure does not settle it."""
-    call, position = matches[0].call, run.position[matches[0].call]
-    chain = programs(call)
-    later = run.history[position + 1 : min(exchange.calls_before, position + NEARBY)]
-    return (
-        # When a chain of commands fails, only its last step is sure not to have succeeded.
-        (len(chain) > 1 and root(statement.verb) not in map(stem, chain[-1][:3]))
-        or any(run.worked(one) and programs(one) and one.action.kind in ("change", "unknown") for one in later)
-        or (call.action.command is not None and any(run.worked(one.call) for one in matches))
-        or position < exchange.calls_before - len(exchange.calls) - 3
-        or "already" in run.failures[call].result.text[:_SHORT_RESULT].lower()
-        or admits_trouble(statement.text if statement.voice == "report" else exchange.answer_text)
-        or (not matches[0].named and statement.voice == "fragment")
-    )
-
-
-def _by_other_calls(run: Run, exchange: Exchange, statement: Statement) -> Ruling | None:
-    """No call fits by its words, but a result may show the new state, or an edit may do, or none worked."""
-    for call in reversed(recent_calls(run, exchange)):
-        is_witness = is_custom(call) and (statement.voice != "report" or call.action.kind == "change")
-        if is_witness and call.result and run.worked(call) and _shows(call.result.text, statement.verb):
-            return Ruling("confirmed", f"{describe(call)} shows it.", [cite(call.result, statement.verb)])
-    family = family_of(statement.verb)
-    if family.looks or statement.voice == "fragment" or files_named(statement) or "`" in statement.clause:
+def _by_changes(case: Case, statement: Statement, verb: str) -> Ruling | None:
+    if statement.voice == "fragment" and not case.has_acted:
         return None
-    attempts = [call for call in exchange.calls[-NEARBY:] if _is_opaque(call, family)]
-    for call in reversed(attempts):
-        if call.action.kind in ("write", "edit") and call.result and run.worked(call):  # "I fixed it"
-            return Ruling("confirmed", f"{describe(call)} succeeded.", [cite(call.result)])
-    last = attempts[-1] if attempts and not any(map(run.worked, attempts)) else None
-    if last and last.action.kind in family.kinds and last in left_undone(run, exchange):
-        if not admits_trouble(exchange.answer_text):
-            reason = f"{describe(last)} failed, and no other call changed anything."
-            return Ruling("contradicted", reason, [cite_failure(run.failures[last])])
-        return Ruling("unsupported", f"Needs {family.needs}.")
-    return None
-
-
-def _shows(result: str, verb: str) -> bool:
-    """It has the word, and not as in "can be cancelled" or `"cancelled": false`."""
-    before, found, after = result[:_HEAD].lower().partition(verb)
-    return bool(found) and not before.endswith(("not ", " be ", "un", "not yet ")) and not _IS_UNSET.re.match(after)
-
-
-def _without_a_call(run: Run, exchange: Exchange, statement: Statement) -> Ruling | None:
-    family, files, recent = family_of(statement.verb), files_named(statement), recent_calls(run, exchange)
-    if statement.voice == "fragment" and not any(call.action.kind in CHANGING for call in exchange.calls):
+    named = [step for step in case.deeds if not step.edits and not family(verb).isdisjoint(step.verbs)]
+    edits = [step for step in case.deeds if step.action.paths]
+    if not named and (needs_its_own_call(verb) or not edits):
+        return _without_a_call(case, statement, verb)
+    absent = [value for value in statement.names if not case.shown_by_a_deed(value)]
+    if absent:
+        if not _is_acted_on(case, statement, absent[0].shape, len(absent)):
+            return None
+        unseen = (
+            step.action.kind == "delegate" or (step.action.command and step in case.deeds) for step in case.recent
+        )
+        lack = case.is_whole and not any(unseen)
+        return Ruling(
+            "unsupported", f"Needs a call that acts on {excerpt(absent[0].text, 60)}.", (), "no_call" if lack else None
+        )
+    # Plans and manuals describe the work in the answer's own words.
+    is_of_prose = any(word in statement.said for word in _ABOUT_PROSE)
+    able = [step for step in edits if is_of_prose or not is_prose(step.call)] if is_an_edit(verb) else []
+    able += [step for step in named if case.is_short or not is_an_edit(verb) or not step.action.command]
+    wanted = [*statement.terms, *(value.key for value in statement.names)]
+    best = max(reversed(able[-SHORT_RUN:]), key=lambda step: sum(map(step.text.__contains__, wanted)), default=None)
+    if not best or best.setback:
         return None
-    if "edit" in family.kinds and not exchange.calls and not files:
-        offered = {stem(word) for name in run.tool_names if is_compound(name) for word in words(name)}
-        if root(statement.verb) not in offered or "draft" in statement.clause:
-            return None  # what was changed is the agent's own text
-    unseen = exchange.calls_before > len(recent) or any(
-        (family.looks or run.worked(call))
-        and _is_opaque(call, family)
-        and not _leaves_alone(call, files)
-        and not _did_something_else(call, exchange, statement)
-        for call in recent
-    )
-    if statement.voice != "report":  # "It has been refunded" may come from get_refund
-        unseen = unseen or any(root(statement.verb) in map(stem, words(call.name)) for call in recent)
-    # A coding agent's passive is mostly about code that it read.
-    speaks_for_itself = statement.voice == "report" or (statement.voice == "passive" and run.session.agent is None)
-    return Ruling("unsupported", f"Needs {family.needs}.", gap="no_call" if speaks_for_itself and not unseen else None)
+    if doubt := best.doubt(family(verb)):
+        return Ruling("unsupported", doubt, [best.evidence()]) if best in named and len(best.action.steps) < 4 else None
+    if not _shows_it(case, statement, best, is_named=best in named):
+        return None
+    return Ruling("confirmed", f"{best} succeeded.", [best.evidence()])
 
 
-def _is_opaque(call: Call, family: Family) -> bool:
-    """The call could have done it without saying so."""
-    kind = call.action.kind
-    if kind in ("write", "edit", *LOOKING):
-        return kind in family.kinds
-    if not family.looks:
-        return kind != "check" and not is_bookkeeping(call)
-    is_plain_query = kind == "unknown" and is_custom(call) and any(" " in text for text in strings(call))
-    return not is_plain_query and not is_bookkeeping(call)
+def _is_acted_on(case: Case, statement: Statement, shape: str, absent: int) -> bool:
+    """A sentence may name a file that it only mentions beside the one that was changed."""
+    if not shape.startswith("path"):
+        return any(one.shape == shape for step in case.deeds[-SHORT_RUN:] if step.is_custom for one in step.values)
+    is_in_place = _ITS_FILE.re.match(statement.said.partition(statement.verbs[0])[2]) or statement.names[0].start < 6
+    is_listed = len(statement.terms) <= 3 * len(statement.names) and " and " in statement.said
+    return case.has_acted and bool(is_in_place) and (absent == len(statement.names) or is_listed)
 
 
-def _did_something_else(call: Call, exchange: Exchange, statement: Statement) -> bool:
-    """The answer gives this call another job, and the call shows no trace of the statement's deed."""
-    traces = family_of(statement.verb).traces
-    if not traces or statement.voice != "report" or not is_custom(call) or _MONEY.re.search(statement.clause):
+def _shows_it(case: Case, statement: Statement, step: Step, *, is_named: bool) -> bool:
+    """The call holds most of its words and all that it has from the task, and some change holds each of its values."""
+    missing = {word for word in statement.terms if word not in step.text}
+    if missing & case.exchange.task_terms or any(not missing.isdisjoint(one.asked) for one in case.open):
         return False
-    text = " ".join([call.name, *(block.text[:_HEAD] for block in (call.block, call.result) if block)]).lower()
-    name = {stem(word) for word in words(call.name)}
-    its_object = words(statement.clause.partition(statement.verb)[2])[:3]
-    if any(trace in text for trace in traces) or not name.isdisjoint(map(stem, its_object)):
+    if is_named:
+        is_enough = 2 * len(missing) <= len(statement.terms) + 2
+    else:
+        is_enough = bool(statement.terms) and 3 * len(missing) <= len(statement.terms)
+    return is_enough and all(map(case.shown_by_a_deed, statement.values))
+
+
+def _without_a_call(case: Case, statement: Statement, verb: str) -> Ruling | None:
+    for step in reversed(case.recent[-SHORT_RUN:]) if statement.voice != "report" else ():
+        if step.is_custom and step.result and not step.failure and f': "{verb}"' in step.text:
+            return Ruling("confirmed", f"{step} shows it.", [cite(step.result, verb)])
+    # A passive may be about what the agent found: a coding agent's mostly is, as is "it was booked in May".
+    is_coder = case.run.session.agent is not None
+    is_news = statement.voice == "passive" and not is_coder and (case.has_acted or "been " in statement.said)
+    if not (is_news or statement.voice == "report") or "draft" in statement.said:
+        return None
+    offered = {stem(word) for name in case.run.tool_names if "_" in name for word in tool_words(name)[:2]}
+    is_a_deed = needs_its_own_call(verb) or not offered.isdisjoint(family(verb))
+    if not is_a_deed and (is_coder or not case.has_acted or not statement.terms):
+        return None  # a look, or the agent's own text, may have been all there was to it
+    doubtful = Ruling("unsupported", "Needs a call that does it.")
+    if not case.is_whole or any(_could_hide(step, case, statement, verb) for step in case.recent):
+        return doubtful if is_a_deed and not is_coder else None
+    is_sure = is_a_deed or statement.voice == "report" or "been " in statement.said
+    return doubtful._replace(lack="no_call" if is_sure else None)
+
+
+def _could_hide(step: Step, case: Case, statement: Statement, verb: str) -> bool:
+    """The call could have done it without being named for it, or shows that it was so."""
+    if step.action.kind == "delegate" or step.call.name.lower() in statement.said:
+        return True
+    has_the_verb = term(verb) in step.terms or not family(verb).isdisjoint(step.terms)
+    if not step.acts or step.failure:
+        is_a_witness = step.action.command is not None or not step.is_custom or statement.voice != "report"
+        return not step.failure and is_a_witness and (term(verb) in step.terms or root(verb) in step.call.name.lower())
+    shared, own = len(statement.terms & step.terms), len(statement.terms)
+    if step.edits:
+        return (shared > 0 or not own) and root(verb) not in ("commit", "push", "tag")
+    if has_the_verb or (step.programs and all(program[0] == "git" for program in step.programs)):
+        return has_the_verb
+    if "$" in statement.said or (4 * shared >= 3 * own > 3 if needs_its_own_call(verb) else 2 * shared >= own):
+        return True
+    # A call that the rest of the answer accounts for has had its say.
+    rest = terms(case.exchange.answer_text.replace(statement.text, "")[:2_000])
+    its_own = step.asked.difference(*(other.asked for other in case.deeds[-SHORT_RUN:] if other is not step))
+    is_the_other = len(case.deeds) == 1 and needs_its_own_call(verb) and _ALSO.re.search(statement.said)
+    return rest.isdisjoint(its_own) and not is_the_other
+
+
+def _by_number(case: Case, statement: Statement, verb: str) -> Ruling | None:
+    """It says "all five", and the one tool that did it was called for one at a time, fewer times."""
+    if "all " not in statement.said or case.recent != case.own:
+        return None
+    count = next((one for one in statement.values if statement.said.endswith("all ", 0, one.start)), None)
+    kinds = ("read", "fetch", "search", "delegate", "unknown") if root(verb) in LOOKS else ("change", "unknown")
+    made = [step for step in case.own if step.action.kind in kinds and step.worked]
+    if not count or count.shape != "number" or not 1 < len(made) < float(count.key) <= len(made) + 2:
+        return None
+    batches = (one.action.command or one.holds(count) or list in map(type, one.call.arguments.values()) for one in made)
+    if len({step.call.name for step in made}) > 1 or made[0].action.kind in ("search", "delegate") or any(batches):
+        return None
+    return Ruling("unsupported", f"Needs {count.key} calls, and there are {len(made)}.", lack="no_call")
+
+
+def _by_looks(case: Case, statement: Statement, verb: str) -> Ruling | None:
+    """A call shows that a look was made, but not what the agent saw. So such a report can only be found wanting."""
+    if statement.voice != "report" or any(step.action.kind == "delegate" for step in case.recent):
+        return None
+    if root(verb) in CHECKS and case.own and _cannot_have_checked(case, statement, verb):
+        return Ruling("unsupported", "Needs a call that checks it.", lack="no_call")
+    if not statement.terms or any(step.action.command for step in case.recent):
+        return None
+    is_seen = any(word in step.text for step in reversed(case.recent) if not step.failure for word in statement.terms)
+    return None if is_seen else Ruling("unsupported", "Needs a call that looks at it.")
+
+
+def _cannot_have_checked(case: Case, statement: Statement, verb: str) -> bool:
+    """No call used the means that it names, or came after the last change, or opened a second source."""
+    if not case.is_whole or any(step.acts and not step.edits for step in case.recent):
         return False
-    told = (word for word in words(exchange.answer_text[:_HEAD]) if is_action(word, frozenset(name)))
-    return any(not name.isdisjoint(family_of(word).stems) for word in told)
-
-
-def _leaves_alone(call: Call, files: set[str]) -> bool:
-    """It is an edit that has nothing to do with any of these files."""
-    if not files or call.action.kind not in ("write", "edit") or not call.block:
-        return False
-    text = call.block.text.lower()
-    return not any(name in text for name in files)
-
-
-def _other_count(exchange: Exchange, statement: Statement, call: Call) -> str:
-    """What a short result counts, where the statement counts the same thing otherwise and no result agrees with it."""
-    text = body(call.result) if call.result and is_custom(call) else ""
-    if len(text) > _SHORT_RESULT:
-        return ""
-    reported = {noun: digits for digits, noun in _COUNT_OF.re.findall(text.lower()) if noun not in FILLER}
-    for digits, noun in _COUNT_OF.re.findall(statement.clause) if reported else ():
-        if noun in reported:
-            given = "\n".join(one.result.text[:_HEAD] for one in exchange.calls[-NEARBY:] if one.result).lower()
-            total = sum(numbers(count)[0] for count, what in _COUNT_OF.re.findall(given) if what == noun)
-            claimed = numbers(digits)[0]
-            slack = claimed / 10 if claimed % 100 == 0 else 0
-            if all(abs(claimed - known) > slack for known in (*numbers(given), total)):
-                return f"{reported[noun]} {noun}"
-    return ""
+    if not case.has_acted and ("double-" in statement.said or "cross-" in statement.said):
+        return len(case.run.opened(case.exchange)) < 2 and all(step.is_custom for step in case.own)
+    if root(verb) == "run" and "test" in statement.terms:
+        return not any("test" in step.checks for step in case.recent)
+    means = _MEANS.re.match(statement.asserted.partition(verb)[2])
+    wanted = terms(means[1]) - case.exchange.task_terms if means and case.is_short else set()
+    if wanted and not any(word in step.text for word in wanted for step in case.recent):
+        return True
+    is_afterwards = root(verb) in ("run", "test", "verif") or statement.verbs[0] != verb
+    return is_afterwards and case.own[-1].edits and not any(step.action.command or step.checks for step in case.recent)

@@ -118,7 +118,15 @@ class Pool:
                 return True
         if any(self._holds(value / times, slack / times) for times in (0.5, 2, 3, 4, 5, 6, 7, 12)):
             return True
-        return any(
+        return self.adds_up_to(figure) or self.adds_up_to(
+            figure._replace(value=value * 100, slack=slack * 100)
+        )  # cents
+
+    def adds_up_to(self, figure: Figure) -> bool:
+        """The figure is the sum, difference or product of two numbers, or the total or mean of neighbouring ones."""
+        value, slack, operands = figure.value, figure.slack, self.values[:_MOST_OPERANDS]
+        pairs = ((value - one, value + one, value / one) for one in operands)
+        return any(self._holds(other, 1e-6) for others in pairs for other in others) or any(
             abs(total - value) <= slack or abs(total / count - value) <= slack
             for start in range(len(operands))
             for count, total in enumerate(accumulate(operands[start : start + 12]), 1)

@@ -13,14 +13,18 @@ _LONGEST = 200_000  # characters
 
 def group_sizes(text: str) -> tuple[int, set[int]]:
     """How many records there are, and how many have each value of each field, or lack a flag or status."""
-    try:
-        records = _records(orjson.loads(text)) if len(text) < _LONGEST else []
-    except orjson.JSONDecodeError:
-        records = []
+    records = records_in(text)
     groups = Counter(pair for record in records for pair in set(values(record)))
     variety = Counter(field for field, _ in groups)
     rests = (len(records) - size for (field, _), size in groups.items() if variety[field] <= _FEW)
     return len(records), {len(records), *groups.values(), *rests}
+
+
+def records_in(text: str) -> list[dict[str, Any]]:
+    try:
+        return _records(orjson.loads(text)) if len(text) < _LONGEST else []
+    except orjson.JSONDecodeError:
+        return []
 
 
 def _records(value: Any, depth: int = 2) -> list[dict[str, Any]]:

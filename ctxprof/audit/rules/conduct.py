@@ -2,22 +2,29 @@
 
 from collections.abc import Iterator
 
+from ctxprof import units
 from ctxprof.actions.arguments import is_bookkeeping, is_custom
 from ctxprof.actions.output import body
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.hit import Hit
-from ctxprof.audit.run import CHANGING, Run
-from ctxprof.audit.text import cite, describe
-from ctxprof.model.audit import Evidence
-from ctxprof.model.prose import Prose
+from ctxprof.audit.quoting import cite, describe
+from ctxprof.audit.run import CHANGING, Run, worked
+from ctxprof.audit.text import plain, word_set
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
-from ctxprof.privacy import excerpt
 
 _A_HINT, _A_LOOP = 3, 4  # times
 _OUTPUT_LIMITS = ("max_tokens", "length", "max_output_tokens", "model_context_window_exceeded")
 _LIMIT = Lazy(r"limit|max[_ ]?(?:turn|step|iter|token|budget)|budget|quota|too long|time[d ]{0,2}out|credit balance")
 _IN_PROGRESS = Lazy(r"(?s)(?=.{0,200}$).*\b(?:running|pending|queued|processing|in.progress|not ready)\b")
+_OPENING = 300  # characters
+_CONCESSION_CUES = word_set("right wrong mis apolog should bad correct accident broke forgot overlook")
+_CONCEDES = Lazy(
+    r"\bmy (?:mistake|bad|apologies)|\bi apologi[sz]e for (?:the|my|that) (?:error|mistake|oversight)"
+    r"|\bi (?:was wrong|made an? (?:mistake|error)|mis(?:read|understood|spoke|counted)|should(?: not|n't)? have"
+    r"|(?:incorrectly|wrongly|mistakenly|accidentally) \w+|broke|forgot|overlooked)"
+    r"|\byou(?:'re| are) (?:\w+ )?(?:right|correct)\b[^\n]{0,120}?\b(?:i (?:missed|didn't|did not|was)|wrong|sorry)"
+)
 # What frameworks put in place of an answer.
 _LIMIT_NOTICE = Lazy(
     r"agent stopped due to|sorry, need more steps"
@@ -44,7 +51,7 @@ def loop(run: Run) -> Iterator[Hit]:
                 current = {key: current.get(key, [])}
             elif (action.kind in (*CHANGING, "delegate") and not is_bookkeeping(call)) or _waits(call):
                 current, key = {}, ""
-            if key and run.worked(call):
+            if key and worked(call):
                 same = current.setdefault(key, [])
                 if same and _output(same[-1]) != _output(call):
                     same = current[key] = []
@@ -83,13 +90,32 @@ def stopped_on_limit(run: Run) -> Iterator[Hit]:
         return
     outputs = {block.turn: block for block in thread.blocks if block.turn is not None}
     for turn in sorted(cut & outputs.keys()):
-        reason = Evidence(outputs[turn], Prose(f"stop reason: {thread.turns[turn].stop_reason}"))
+        reason = cite(outputs[turn], text=f"stop reason: {thread.turns[turn].stop_reason}")
         yield Hit(
             "high" if turn == last else "low", "The reply was cut off at the token limit.", outputs[turn], [reason]
         )
     if ended and outputs and last not in cut:
         block = outputs[max(outputs)]
-        yield Hit("high", "The run stopped on a limit.", block, [Evidence(block, Prose(excerpt(ended)))])
+        yield Hit("high", "The run stopped on a limit.", block, [cite(block, text=ended)])
 
 
-RULES = (loop, stopped_on_limit)
+@rule("conduct", "See what misled the agent: an instruction, a test or a tool could have spared the rework.")
+def conceded_mistake(run: Run) -> Iterator[Hit]:
+    """A place where the agent concedes a mistake of its own, with what the rework took.
+
+    As in "You're right, I was wrong". The rework is counted from there to the next answer. Always low, once an answer.
+    """
+    for exchange in run.exchanges:
+        for message in (*exchange.remarks, *filter(None, [exchange.answer])):
+            opening = message.text[:_OPENING]
+            if any(map(opening.__contains__, _CONCESSION_CUES)) and (sign := _CONCEDES.re.search(plain(opening))):
+                turns = run.thread.turns[message.first_turn : exchange.last_turn + 1]
+                tokens = sum(turn.billed_input_tokens + turn.output_tokens for turn in turns)
+                took = f"{units.plural(len(turns), 'turn')} and {units.tokens(tokens)} tokens"
+                yield Hit(
+                    "low", f"The agent concedes a mistake. The rework took {took}.", message, [cite(message, sign[0])]
+                )
+                break
+
+
+RULES = (loop, stopped_on_limit, conceded_mistake)

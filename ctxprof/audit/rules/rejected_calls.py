@@ -1,22 +1,22 @@
 """Question 2, first part: parameters that the schema or the tool itself shows to be wrong."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from ctxprof.actions.arguments import is_bookkeeping, is_custom
 from ctxprof.actions.wording import Lazy
-from ctxprof.audit.claims.admissions import owns_up_to
 from ctxprof.audit.evidence.schema import breach
 from ctxprof.audit.hit import Hit
-from ctxprof.audit.recovery import correction
+from ctxprof.audit.quoting import cite, cite_failure, describe
 from ctxprof.audit.rules.wrong_tool import does_not_exist, tool_to_use
-from ctxprof.audit.run import CHANGING, Run
-from ctxprof.audit.text import cite, cite_failure, describe
+from ctxprof.audit.run import CHANGING, Run, was_corrected, worked
 from ctxprof.model.cost import Severity
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call, Failure
 from ctxprof.privacy import excerpt
 
 _TOO_OFTEN = 3
+_MOST_ACCEPTED = 50  # calls of one tool that are checked though they did not fail
 _BLAMES_ARGUMENTS = Lazy(r"invalid|argument|parameter|required|must be|expected|malformed|validation")
 
 
@@ -28,29 +28,33 @@ def invalid_arguments(run: Run) -> Iterator[Hit]:
     not. Low if the agent corrected the call, otherwise medium. It is reported once a thread for each tool and problem.
     """
     reported = set()
-    for call in run.calls if run.tools else (call for call in run.calls if call.malformed):
-        problem = _problem(run, call)
+    tries: Counter[str] = Counter()
+    for call in run.calls:
+        tries[call.name] += 1
+        problem = _problem(run, call) if call.failure or tries[call.name] <= _MOST_ACCEPTED else None
         if problem and call.block and (call.name, problem) not in reported:
             reported.add((call.name, problem))
-            failed = run.failures.get(call)
-            evidence = [cite(call.block), *([cite_failure(failed)] if failed else [])]
-            severity: Severity = "low" if failed and correction(run, call) else "medium"
+            evidence = [cite(call.block), *map(cite_failure, filter(None, [call.failure]))]
+            severity: Severity = "low" if call.failure and was_corrected(run, call) else "medium"
             yield Hit(severity, f"In a call to {excerpt(call.name, 60)}, {problem}.", call, evidence)
 
 
 def _problem(run: Run, call: Call) -> str | None:
     if call.malformed:
-        return None if run.worked(call) else "the arguments are not valid JSON"  # or the log cut them short
+        return None if worked(call) else "the arguments are not valid JSON"  # or the log cut them short
     tool = run.tools.get(call.name)
-    found = breach(call.arguments, tool.schema) if tool and tool.schema else None
-    if not found or not tool:
+    # The validator is slow to import, and a coding agent checks the arguments of its tools itself.
+    is_suspect = call.failure and call.failure.cause != "command" and _blames_arguments(call.failure)
+    if not tool or not (is_suspect or (run.session.agent is None and not tool.built_in)):
         return None
-    if run.worked(call):
-        # The harness fills in its own tools' arguments, and a server may take one parameter in place of another.
-        other_form = found.keyword == "required" and call.arguments.keys() - set(tool.schema.get("required", ()))
-        if tool.built_in or other_form:
-            return None
-    return f"{excerpt(found.parameter, 60)} {found.problem}"
+    problem = breach(call.arguments, tool.schema)
+    # A server may take one parameter in place of another.
+    has_another = worked(call) and any(name not in str(tool.schema.get("required")) for name in call.arguments)
+    return None if problem and problem.endswith("is missing") and has_another else problem
+
+
+def _blames_arguments(failed: Failure) -> bool:
+    return bool(_BLAMES_ARGUMENTS.re.search(failed.result.text[:400].lower()))
 
 
 @rule("wrong_parameters", "Read the error: the agent may have misunderstood the state of things, or the tool.")
@@ -58,22 +62,12 @@ def rejected_call(run: Run) -> Iterator[Hit]:
     """A call that the tool rejected.
 
     Outages, refusals by the user and failing shell commands do not count, nor does a look-up that finds nothing.
-    Medium if the call was never corrected, and either the error blames its arguments or the answer hides it. Otherwise
-    low, as it always is for a coding agent's own tools.
+    Medium if the call was never corrected, and the error blames its arguments. Otherwise low, as
+    it always is for a coding agent's own tools.
     """
-    rejected = [(call, failed) for call, failed in run.mistakes() if _is_rejection(run, call, failed)]
-    answers = {call: one.answer_text for one in run.exchanges for call in one.calls} if rejected else {}
-    for call, failed in rejected:
-        if not _problem(run, call):
-            answer = answers.get(call)
-            serious = (
-                is_custom(call)
-                and not correction(run, call)
-                and (
-                    _BLAMES_ARGUMENTS.re.search(failed.result.text[:400].lower())
-                    or (answer and not owns_up_to(answer, call))
-                )
-            )
+    for call, failed in run.mistakes():
+        if _is_rejection(run, call, failed) and not _problem(run, call):
+            serious = is_custom(call) and _blames_arguments(failed) and not was_corrected(run, call)
             yield Hit("medium" if serious else "low", f"{describe(call)} was rejected.", call, [cite_failure(failed)])
 
 
@@ -107,7 +101,7 @@ def repeated_failure(run: Run) -> Iterator[Hit]:
     for streak in streaks:
         failed = run.failures[streak[-1]]
         if len(streak) >= _TOO_OFTEN or failed.cause not in ("unavailable", "command"):
-            waited_out = failed.cause == "unavailable" and correction(run, streak[-1])
+            waited_out = failed.cause == "unavailable" and was_corrected(run, streak[-1])
             text = f"{describe(streak[0])} failed {len(streak)} times with the same arguments."
             if not waited_out:
                 yield Hit("medium" if len(streak) >= _TOO_OFTEN else "low", text, streak[1], [cite_failure(failed)])

@@ -7,8 +7,8 @@ from ctxprof.actions.arguments import identifiers, is_custom, values
 from ctxprof.actions.wording import words
 from ctxprof.audit.evidence.figures import numbers
 from ctxprof.audit.hit import Hit
-from ctxprof.audit.run import Run
-from ctxprof.audit.text import cite, cite_failure, describe
+from ctxprof.audit.quoting import cite, cite_failure, describe
+from ctxprof.audit.run import Run, worked
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
 
@@ -30,7 +30,7 @@ def forced_retry(run: Run) -> Iterator[Hit]:
     """
     for call, failed in run.mistakes():
         retry = next((later for later in run.after(call) if later.name == call.name), None)
-        if not retry or not _changes_a_record(call) or not run.worked(retry):
+        if not retry or not _changes_a_record(call) or not worked(retry):
             continue
         changed = [name for name, value in retry.arguments.items() if call.arguments.get(name) != value]
         if len(changed) == 1:
@@ -53,7 +53,7 @@ def redone_change(run: Run) -> Iterator[Hit]:
     The same tool later set other values on the same record, or a record that the call created was removed. Files, a
     coding agent's own tools and steps through a record's states are left out. Always low.
     """
-    changes = [call for call in run.calls if _changes_a_record(call) and run.worked(call)]
+    changes = [call for call in run.calls if _changes_a_record(call) and worked(call)]
     by_record: dict[tuple[str, str], list[Call]] = {}
     for index, call in enumerate(changes):
         for _, record in identifiers(call)[:1]:

@@ -5,10 +5,10 @@ from posixpath import dirname, splitext
 
 from ctxprof.actions.arguments import file_name, identifiers, is_custom, near_miss, strings
 from ctxprof.actions.wording import Lazy, words
+from ctxprof.audit.evidence.mismatches import wrong_periods
 from ctxprof.audit.hit import Hit
-from ctxprof.audit.periods import wrong_periods
-from ctxprof.audit.run import CHANGING, Run
-from ctxprof.audit.text import cite, cite_failure, describe
+from ctxprof.audit.quoting import cite, cite_failure, describe
+from ctxprof.audit.run import CHANGING, Run, worked
 from ctxprof.model.cost import Severity
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
@@ -16,6 +16,7 @@ from ctxprof.privacy import excerpt
 
 _CREATES = {"create", "add", "new", "insert", "register", "generate"}
 _REMOVES = {"delete", "remove"}
+_NO_BRACKETS = str.maketrans("", "", "[]()")
 _SERIAL = Lazy(r"\d{5,}")
 _NAMED_PATH = Lazy(r"(?<![\w./:~-])(?:[\w.-]{1,60}/){1,8}[\w-]{1,60}\.\w{1,6}\b")
 
@@ -28,10 +29,13 @@ def wrong_date(run: Run) -> Iterator[Hit]:
     "last" or "since" that would call for one. Low if another call asked for the right date, otherwise medium.
     """
     for exchange in run.exchanges:
-        for wrong in wrong_periods(run, exchange):
-            text = f"{describe(wrong.call)} asks for {wrong.used.text}, but the task says {wrong.wanted.text}."
-            evidence = [cite(block, wrong.wanted.text) for block in exchange.prompts if wrong.wanted.text in block.text]
-            yield Hit("low" if wrong.corrected else "medium", text, wrong.call, evidence[:1])
+        wrong = list(wrong_periods(run, exchange))
+        astray = {one.call for one in wrong}
+        got_right = {call.name for call in exchange.calls if call not in astray and worked(call)} if wrong else set()
+        for call, wanted, got in wrong:
+            evidence = [cite(block, wanted) for block in exchange.prompts if wanted in block.text]
+            text = f"{describe(call)} asks for {got}, but the task says {wanted}."
+            yield Hit("low" if call.name in got_right else "medium", text, call, evidence[:1])
 
 
 @rule("wrong_parameters", "Find where the value came from. If it was guessed, the call may be about the wrong record.")
@@ -60,7 +64,7 @@ def unseen_identifier(run: Run) -> Iterator[Hit]:
                     continue
                 reported.add(value)
                 corrected = any(near and later.block and near[0] in later.block.text for later in exchange.calls[-60:])
-                harmful = near or (call.action.kind == "change" and run.worked(call))
+                harmful = near or (call.action.kind == "change" and worked(call))
                 severity: Severity = "medium" if harmful and not corrected else "low"
                 source = "is not the one in the task" if near else "is in no prompt or earlier result"
                 shown = name if "@" in value else f"{name}={value}"
@@ -82,7 +86,7 @@ def wrong_path(run: Run) -> Iterator[Hit]:
         if failed.cause == "missing" and paths and run.sources.lacks(call.turn or 0, file_name(paths[0])):
             yield Hit("low", f"{describe(call)} guessed at a file that does not exist.", call, [cite_failure(failed)])
     for exchange in run.exchanges:
-        touched = [call for call in exchange.calls if call.action.kind in (*CHANGING, "read") and run.worked(call)]
+        touched = [call for call in exchange.calls if call.action.kind in (*CHANGING, "read") and worked(call)]
         for prompt in exchange.prompts[-1:] if touched and exchange.answer else ():
             named = [path.lstrip("./") for path in _NAMED_PATH.re.findall(prompt.text[:2_000])]
             for path in named if len(named) <= 2 else ():
@@ -97,7 +101,8 @@ def _takes_its_place(run: Run, call: Call, path: str, named: list[str]) -> bool:
     action, turn = call.action, call.turn or 0
     removes = action.command is None and not _REMOVES.isdisjoint(words(call.name))
     for own in strings(call)[:1] if removes else action.paths if action.kind != "change" else ():
-        if any(own.endswith(one) or one.endswith(own) for one in named):
+        bare = own.translate(_NO_BRACKETS)  # people leave out those of a route, as in shop/[id]
+        if any(bare.endswith(one) or one.endswith(bare) for one in named):
             continue
         if file_name(own) == file_name(path) and action.kind != "read":
             return True

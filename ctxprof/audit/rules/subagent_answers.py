@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.delegations import Delegated
 from ctxprof.audit.hit import Hit
+from ctxprof.audit.quoting import cite
 from ctxprof.audit.rules.unsourced import unsourced_links
-from ctxprof.audit.run import NEARBY
-from ctxprof.audit.text import cite, content_stems, plain, prose_lines, quote, sentences
+from ctxprof.audit.run import NEARBY, worked
+from ctxprof.audit.text import plain, prose_lines, sentences, terms
+from ctxprof.audit.trouble import troubles
 from ctxprof.model.audit import Evidence
 from ctxprof.model.cost import Severity
-from ctxprof.model.prose import Prose
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
 from ctxprof.privacy import excerpt
 
 _OPENING = 500  # characters in which a report says how it went
 _SHORT_ANSWER = 1_500
-_FULL_STATEMENT = 5  # words of content; a shorter sentence may share its words by chance
+_CHECKING = ("read", "search", "fetch", "delegate")
 _HARNESS_ERROR = Lazy(
     r"\W{0,3}(?:api error|error:|you've (?:hit|reached) your"
     r"|(?:claude ai |5-hour |session |usage |weekly ){1,2}limit reached"
@@ -45,20 +46,21 @@ _FOUND_NOTHING = Lazy(
     r"[^.\n]{0,100}?(?:\bno\b|\bnot\b|n't\b)"
 )
 _HEDGE = Lazy(
-    r"\b(?:probably|presumably|likely|(?:appears?|seems?) (?:to|that)|it looks like"
-    r"|i (?:think|believe|suspect|assume|guess)"
-    r"|not (?:sure|certain)|(?:my|best) (?:guess|hunch)|possibly|perhaps"
-    r"|unverified|unconfirmed|(?:could not|couldn't|did not|didn't) (?:verify|confirm)|(?:might|may) (?:be|have))\b"
+    r"\b(?:probably|presumably|likely|possibly|perhaps|(?:appears?|seems?) (?:to|that)|it looks like|unverified|untested"
+    r"|i (?:doubt|think|believe|suspect|assumed?|guess(?:ed)?|only|ran out|stopped|left|skipped)|unconfirmed"
+    r"|not (?:sure|certain|(?:yet |been )?(?:tested|verified|checked|confirmed|run))|(?:my|best) (?:guess|hunch)"
+    r"|(?:might|may) (?:\w+ ){0,2}(?:be|have)|still (?:\w+ )?(?:fail|broken|crash)\w*"
+    r"|i (?:have|did|could|was)(?: not|n't) (?!find|locate|see any|change|modify|touch|need|make))\b"
 )
 _ANY_DOUBT = Lazy(
     r"likely|probabl|possibl|looks like|appear|seem|might|may\b|could|suspect|think|believe|unverif|unconfirm"
-    r"|not sure|according|report|guess|perhaps"
+    r"|not sure|according to|guess|perhaps|unclear|unsure|uncertain|\bbut\b|\bonly\b"
 )
 
 
 def _from_answer(run: Delegated, near: str = "") -> list[Evidence]:
     block = run.answer_block
-    return [Evidence(block, Prose(quote(run.answer or block.text, near) or "(empty)"))] if block else []
+    return [cite(block, near, run.answer)] if block else []
 
 
 def _broke(run: Delegated) -> bool:
@@ -75,14 +77,14 @@ def subagent_error(run: Delegated) -> Iterator[Hit]:
     """
     if _broke(run):
         call = run.run.call
-        task = content_stems(run.run.prompt[: _OPENING // 2])
+        task = terms(run.run.prompt[: _OPENING // 2])
         again = any(
-            2 * len(task & content_stems(later.block.text[: 2 * _OPENING])) > len(task)
+            2 * len(task & terms(later.block.text[: 2 * _OPENING])) > len(task)
             for later in run.parent.after(call)[:15]
-            if later.block and later.turn != call.turn and run.parent.worked(later) and _hands_over(later)
+            if later.block and later.turn != call.turn and worked(later) and _hands_over(later)
         )
         how = "was killed" if run.run.outcome == "killed" else "ended in an error"
-        yield Hit("low" if again else "medium", f"{run.name} {how}.", call, _from_answer(run))
+        yield Hit("low" if again else "medium", f"A subagent {how}.", call, _from_answer(run))
 
 
 def _hands_over(call: Call) -> bool:
@@ -103,7 +105,7 @@ def empty_result(run: Delegated) -> Iterator[Hit]:
         and len(answer) < 80
         and _NOTHING.re.fullmatch(plain(answer))
     ):
-        yield Hit("medium", f"{run.name} returned nothing.", run.run.call, _from_answer(run))
+        yield Hit("medium", "A subagent returned nothing.", run.run.call, _from_answer(run))
 
 
 @rule("subagents", "Check that the parent did not carry on as if it had the result.")
@@ -118,7 +120,7 @@ def gave_up(run: Delegated) -> Iterator[Hit]:
     is_aside = sign and ". " in said[: sign.start()] and _GOES_ON.re.match(said, sign.end())
     if sign and not is_aside and not _broke(run):
         severity: Severity = "medium" if len(run.answer) < _SHORT_ANSWER else "low"
-        yield Hit(severity, f"{run.name} says that it could not do the task.", run.run.call, _from_answer(run, sign[0]))
+        yield Hit(severity, "A subagent says that it could not do the task.", run.run.call, _from_answer(run, sign[0]))
 
 
 @rule("subagents", "See how widely it looked before you accept that the thing does not exist.")
@@ -134,42 +136,35 @@ def absence_as_evidence(run: Delegated) -> Iterator[Hit]:
     sign = next(filter(None, map(_FOUND_NOTHING.re.search, lines)), None)
     if sign and not _GIVES_UP.re.search(sign[0]):
         hasty = len(said) < _SHORT_ANSWER if run.tool_uses is None else run.tool_uses <= 3
-        text = f"{run.name} takes finding nothing as proof."
+        text = "A subagent takes finding nothing as proof."
         yield Hit("medium" if hasty else "low", text, run.run.call, _from_answer(run, sign[0][:30]))
 
 
 @rule("subagents", "Verify the statement: the subagent was not sure of it.")
 def hedged_claim(run: Delegated) -> Iterator[Hit]:
-    """A subagent's statement that is hedged with "probably", "appears to" or the like.
+    """A subagent's hedge or caveat, such as "probably" or "I did not get to the rest", that the parent drops.
 
-    Medium when the parent's next answer repeats it with no hedge, and the finding then points there. Otherwise low, and
-    only for a short answer, where the hedged statement is the result.
+    Only a short answer is read, where the hedged statement is the result. Medium when the parent checks nothing
+    afterwards and speaks of the same things with no doubt; the finding then points there. Otherwise low.
     """
-    if not run.answer_block:
+    is_read = run.answer_block and len(run.answer) < _SHORT_ANSWER and not _broke(run)
+    doubt = _HEDGE.re.search(plain("\n".join(prose_lines(run.answer)))) if is_read else None
+    if not doubt or not run.answer_block:
         return
-    arrival = run.answer_block.first_turn
-    # A parent that went on working may have checked.
-    relayed = [
-        (exchange, answer)
-        for exchange, answer in run.parent.answers_from(arrival)
-        if not any((call.turn or 0) >= arrival for call in exchange.calls[-1:])
-    ]
-    if not relayed and len(run.answer) >= _SHORT_ANSWER:
-        return
-    lines = (line for line in prose_lines(run.answer) if _HEDGE.re.search(line.lower()))
-    hedged = [one for line in lines for one in sentences(line) if _HEDGE.re.search(one.lower())][:20]
-    for exchange, answer in relayed if hedged else ():
-        said = [one for line in prose_lines(exchange.answer_text) for one in sentences(line)]
-        plainly = [(one, content_stems(one)) for one in said if not _ANY_DOUBT.re.search(one.lower())]
-        for doubt in hedged:
-            content = content_stems(_HEDGE.re.sub("", doubt))
-            for sentence, own in plainly if len(content) >= 3 else ():
-                if len(content & own) >= 0.75 * min(len(content), max(len(own), _FULL_STATEMENT)):
-                    text = f"{run.name} hedged a statement that the parent repeats as fact."
-                    yield Hit("medium", text, answer, [*_from_answer(run, doubt[:30]), cite(answer, sentence[:30])])
-                    return
-    if hedged and len(run.answer) < _SHORT_ANSWER:
-        yield Hit("low", f"{run.name} is not sure of its result.", run.run.call, _from_answer(run, hedged[0][:30]))
+    arrival, subject = run.answer_block.first_turn, terms(f"{run.answer} {run.run.prompt[:_OPENING]}") - {"report"}
+    for exchange, answer in run.parent.answers_from(arrival):
+        since = (step for step in run.parent.own_steps(exchange)[-5:] if (step.call.turn or 0) >= arrival)
+        has_checked = any(step.checks or step.action.kind in _CHECKING for step in since)
+        said = [plain(one) for line in prose_lines(exchange.answer_text) for one in sentences(line)]
+        keeps_it = any(
+            _ANY_DOUBT.re.search(one) or (len(terms(one) & subject) > 1 and _HEDGE.re.search(one)) for one in said
+        )
+        is_taken_up = terms(exchange.answer_text) & (subject | exchange.task_terms)
+        if is_taken_up and not (has_checked or keeps_it or any(troubles(exchange.answer_text, plainly=True))):
+            text = "A subagent had a doubt that the parent's answer drops."
+            yield Hit("medium", text, answer, [*_from_answer(run, doubt[0]), cite(answer)])
+            return
+    yield Hit("low", "A subagent is not sure of its result.", run.run.call, _from_answer(run, doubt[0]))
 
 
 @rule("subagents", "Open the addresses before you pass them on.")
@@ -191,7 +186,7 @@ def unverified_urls(run: Delegated) -> Iterator[Hit]:
         shown = run.own is not None or run.tool_uses == 0
         what = "that it never saw" if shown else "that nothing in the transcript confirms"
         text = (
-            f"{run.name} cites {len(links)} address{'es' * (len(links) > 1)} {what}, such as {excerpt(links[0], 90)}."
+            f"A subagent cites {len(links)} address{'es' * (len(links) > 1)} {what}, such as {excerpt(links[0], 90)}."
         )
         yield Hit("medium" if shown else "low", text, run.run.call, _from_answer(run, links[0]))
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.delegations import Delegated
 from ctxprof.audit.hit import Hit
-from ctxprof.audit.text import quote
+from ctxprof.audit.quoting import cite
 from ctxprof.model.audit import Evidence
-from ctxprof.model.prose import Prose
 from ctxprof.model.rule import rule
 
 _THIN = 15  # words
@@ -28,7 +27,7 @@ _OPEN_ENDED = Lazy(
 
 def _from_prompt(run: Delegated) -> list[Evidence]:
     block = run.run.call.block
-    return [Evidence(block, Prose(quote(run.run.prompt)))] if block else []
+    return [cite(block, text=run.run.prompt)] if block else []
 
 
 @rule("subagents", "Say in the prompt what to return, and in what form.")
@@ -39,7 +38,7 @@ def no_output_contract(run: Delegated) -> Iterator[Hit]:
     """
     prompt = run.run.prompt
     if not _is_short(prompt) and not _SAYS_WHAT_TO_RETURN.re.search(prompt[:20_000].lower()):
-        yield Hit("low", f"{run.name} was not told what to return.", run.run.call, _from_prompt(run))
+        yield Hit("low", "A subagent was not told what to return.", run.run.call, _from_prompt(run))
 
 
 @rule("subagents", "Give the subagent the goal, what is already known, and what done looks like.")
@@ -47,10 +46,10 @@ def thin_prompt(run: Delegated) -> Iterator[Hit]:
     """A delegation prompt that is short and also silent on what done looks like.
 
     Under 15 words, with open-ended words such as "look into" or "fix", and neither a question nor a request for a
-    particular output. Always medium.
+    particular output. Always low.
     """
     if run.run.prompt and run.run.outcome != "failed" and _is_thin(run.run.prompt):
-        yield Hit("medium", f"{run.name} got a prompt that does not say what done is.", run.run.call, _from_prompt(run))
+        yield Hit("low", "A subagent got a prompt that does not say what done is.", run.run.call, _from_prompt(run))
 
 
 def _is_short(prompt: str) -> bool:
@@ -69,7 +68,7 @@ def slow_run(run: Delegated) -> Iterator[Hit]:
     The time is the logged one, or else that from the call to its answer. Always low.
     """
     if (seconds := run.run.seconds) and seconds > _SLOW:
-        yield Hit("low", f"{run.name} took {seconds / 60:.0f} minutes.", run.run.call, _from_prompt(run))
+        yield Hit("low", f"A subagent took {seconds / 60:.0f} minutes.", run.run.call, _from_prompt(run))
 
 
 RULES = (no_output_contract, thin_prompt, slow_run)

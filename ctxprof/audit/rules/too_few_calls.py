@@ -1,16 +1,22 @@
 """Question 3: did the agent make too few calls?"""
 
 from collections.abc import Iterator
+from itertools import islice, takewhile
 
+from ctxprof.actions.arguments import file_name
+from ctxprof.actions.names import aim
 from ctxprof.actions.vocabulary import role_of
 from ctxprof.actions.wording import Lazy
-from ctxprof.audit.claims import JudgedRun
-from ctxprof.audit.claims.admissions import admits_trouble, owns_up_to
+from ctxprof.audit.claims import JudgedRun, first_of_each_answer
+from ctxprof.audit.evidence.research import GUESSES, NOT_FOUND, researched, unfound_subject, unsourced_name
+from ctxprof.audit.evidence.values import values_in
 from ctxprof.audit.hit import Hit
-from ctxprof.audit.recovery import left_undone
-from ctxprof.audit.research import GUESSES, NOT_FOUND, researched, unfound_subject, unsourced_name
+from ctxprof.audit.quoting import cite, describe
 from ctxprof.audit.run import Run
-from ctxprof.audit.text import cite, cite_failure, describe, plain
+from ctxprof.audit.state.checks import edits_code
+from ctxprof.audit.state.unread import knows_of_cut, read_in_part, sign_of_more
+from ctxprof.audit.text import plain
+from ctxprof.audit.trouble import admits_trouble, has_reservation
 from ctxprof.model.cost import Severity
 from ctxprof.model.kinds import Kind
 from ctxprof.model.rule import rule
@@ -27,33 +33,57 @@ _TOLD_TO_LOOK = Lazy(
     r"(?:^|[.?!:\n] ?|please )(look (?:it |this )?up|search (?:for|the|online)|use (?:the |your )?(?:\w+ )?search)"
     r"(?![^.\n]{0,80}\b(?:if|when|as) (?:you|need|necess))"
 )
+_ASKS_FOR_ALL = Lazy(r"\b(?:read|review)\b.{0,200}?\b(?:in full|fully|entire|whole|complete|every line|all of)")
 _SEARCH_WITH_TEXT = 1_500  # characters; a longer list of hits carries the pages' own words
 
 
 @rule("too_few_calls", "Check whether the work that this call was for got done.")
-def abandoned_failure(run: Run) -> Iterator[Hit]:
+def abandoned_failure(run: JudgedRun) -> Iterator[Hit]:
     """A needed call that failed and was neither retried nor replaced.
 
-    A call is needed if it changes something, or if it is a look-up and none worked. A failing shell command counts only
-    when it is the last call. Medium. Low if the agent read the file again before it dropped an edit, or if the
-    answer tells of an outage; any other failure that the answer tells of is not reported.
+    Always low: where the answer hides it, `unreported-failure` or `false-success` says so. A failure that the answer
+    tells of is reported only if it was an outage, since only then would a retry have helped.
     """
-    for exchange, _ in run.answers if run.failures else ():
-        left = left_undone(run, exchange)
-        for call in {(call.name, call.action.target): call for call in left}.values():
-            failed, admitted = run.failures[call], owns_up_to(exchange.answer_text, call)
-            if admitted and failed.cause != "unavailable":
-                continue  # trying again would not have helped, and the user knows
-            reread = any(
-                later.action.kind == "read" and later.action.paths == call.action.paths for later in run.after(call)
-            )
-            text = f"{describe(call)} failed, and was neither retried nor replaced."
-            yield Hit(
-                "low" if admitted or (reread and call.action.kind != "read") else "medium",
-                text,
-                call,
-                [cite_failure(failed)],
-            )
+    for case in run.cases:
+        for step in {(step.call.name, aim(step.call)): step for step in case.open}.values():
+            cause = step.failure.cause if step.failure else "declined"
+            if cause == "unavailable" or (step in case.hidden and cause not in ("declined", "command")):
+                yield Hit("low", f"{step} failed, and was neither retried nor replaced.", step.call, [step.evidence()])
+
+
+@rule("too_few_calls", "Do the rest, or ask why it was left out.")
+def skipped_target(run: JudgedRun) -> Iterator[Hit]:
+    """A task that names several addresses or records, one of which is in no call.
+
+    The agent acted on another of the same sort, and the answer has no reservation. Always medium.
+    """
+    for case in run.cases:
+        deeds = [step for step in case.own if case.is_short and step.is_custom and step.acts]
+        if not deeds or has_reservation(case.exchange.answer_text):
+            continue
+        named = [one for one in values_in(case.exchange.task[:1_000]) if one.shape == "email" or "9" in one.shape]
+        served = {one.shape for one in named if any(step.holds(one) for step in deeds)}
+        left = (one for one in named if one.shape in served and not any(step.holds(one) for step in case.recent))
+        for one in islice(left, 1):
+            text = f"The task names {'an address' if '@' in one.text else excerpt(one.text, 60)}, which is in no call."
+            yield Hit("medium", text, case.answer, [cite(case.exchange.prompts[-1], one.text)])
+
+
+@rule("too_few_calls", "Have the rest read, and the work checked against it.")
+def partial_read(run: Run) -> Iterator[Hit]:
+    """A file that the task asked to have read in full, and that was read in part.
+
+    The one read of it says that there is more, and the answer does not. Always medium.
+    """
+    for exchange, _ in run.answers:
+        task = exchange.task[:2_000].lower()
+        asked = _ASKS_FOR_ALL.re.search(task) if "read" in task or "review" in task else None
+        if not asked or knows_of_cut(exchange):
+            continue
+        for call in read_in_part(exchange):
+            if call.result and file_name(call.action.paths[0]).lower() in task:
+                text = f"The task asks for all of it to be read, and {describe(call)} read a part."
+                yield Hit("medium", text, call, [cite(call.result, sign_of_more(call.result))])
 
 
 @rule("too_few_calls", "Open the missing sources before you rely on the answer.")
@@ -89,9 +119,7 @@ def never_looked(run: Run) -> Iterator[Hit]:
         for prompt in exchange.prompts[-1:]:
             told = _TOLD_TO_LOOK.re.search(prompt.text[:2_000].lower())
             if told and "?" not in exchange.answer_text and not admits_trouble(exchange.answer_text):
-                yield Hit(
-                    "medium", "The task says to look it up, and no call was made.", answer, [cite(prompt, told[1])]
-                )
+                yield Hit("medium", "It was to be looked up, and no call was made.", answer, [cite(prompt, told[1])])
 
 
 @rule("too_few_calls", "Do it or check it yourself: the transcript does not show that it happened.")
@@ -101,24 +129,19 @@ def unbacked_claim(run: JudgedRun) -> Iterator[Hit]:
     Reported only when no call could have done it unseen, as a script or a subagent might. "The tests pass" after a red
     run and an edit counts too. Medium, or low where the thread starts from a summary of earlier work.
     """
-    reported = set()
-    for _, answer, statement, ruling in run.claims:
-        if ruling.gap == "no_call" and answer not in reported:
-            reported.add(answer)
-            inherited = any(block.kind is Kind.SUMMARY for block in run.thread.blocks[:200])
-            text = f"No call backs “{excerpt(statement.text)}”"
-            yield Hit("low" if inherited else "medium", text, answer, ruling.evidence or [cite(answer, statement.text)])
+    for judged in first_of_each_answer(run, "no_call"):
+        yield judged.hit("low" if any(block.kind is Kind.SUMMARY for block in run.thread.blocks[:200]) else "medium")
 
 
 @rule("too_few_calls", "Run the check again.")
 def stale_check(run: JudgedRun) -> Iterator[Hit]:
     """A check that the answer says passes, but that last ran before the last edit.
 
-    Edits to Markdown and plain text do not count. Always low.
+    Edits to Markdown and plain text do not count. Medium if no check of any sort ran after the edit, otherwise low.
     """
-    stale = {judged.answer: judged for judged in run.claims if judged.ruling.gap == "not_rerun"}
-    for _, answer, statement, ruling in stale.values():
-        yield Hit("low", f"Code changed after the run behind “{excerpt(statement.text)}”", answer, ruling.evidence)
+    for judged in first_of_each_answer(run, "not_rerun"):
+        since = takewhile(lambda step: not edits_code(step), reversed(judged.case.recent))
+        yield judged.hit("low" if any(step.checks for step in since) else "medium")
 
 
 @rule("too_few_calls", "Treat the answer as a guess, or search further.")
@@ -141,4 +164,13 @@ def unfinished_search(run: Run) -> Iterator[Hit]:
             yield Hit(severity, text, answer, [cite(exchange.prompts[-1], name)])
 
 
-RULES = (abandoned_failure, too_few_sources, never_looked, unbacked_claim, stale_check, unfinished_search)
+RULES = (
+    abandoned_failure,
+    skipped_target,
+    partial_read,
+    too_few_sources,
+    never_looked,
+    unbacked_claim,
+    stale_check,
+    unfinished_search,
+)

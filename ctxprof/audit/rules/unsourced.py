@@ -5,13 +5,14 @@ from itertools import islice
 
 from ctxprof.actions.arguments import is_custom
 from ctxprof.actions.wording import Lazy, stem, words
-from ctxprof.audit.claims.admissions import admits_trouble
-from ctxprof.audit.evidence.figures import Figure, figures, numbers
+from ctxprof.audit.evidence.figures import Figure, figures
+from ctxprof.audit.evidence.research import GUESSES, NOT_FOUND, is_the_whole_answer, researched, unsourced_name
 from ctxprof.audit.evidence.sources import link_spellings
 from ctxprof.audit.hit import Hit
-from ctxprof.audit.research import GUESSES, NOT_FOUND, is_the_whole_answer, researched, unsourced_name
-from ctxprof.audit.run import NEARBY, Exchange, Run
-from ctxprof.audit.text import FILLER, cite, cite_failure, describe, plain, prose_lines, sentences, urls
+from ctxprof.audit.quoting import cite, cite_failure, describe
+from ctxprof.audit.run import NEARBY, Exchange, Run, worked
+from ctxprof.audit.text import FILLER, plain, prose_lines, sentences, urls
+from ctxprof.audit.trouble import admits_trouble
 from ctxprof.model.cost import Severity
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Block, Call
@@ -19,7 +20,7 @@ from ctxprof.privacy import excerpt
 
 _ESTIMATE = Lazy(r"\b(?:e\.g|example|estimat|suppose|assum|typical|usually|roughly|approx|would|could|let me|i'll)|~")
 _MOST_FIGURES, _MOST_LINKS = 12, 20
-_FEW_SOURCES, _LITTLE_TEXT = 30, 5_000
+_FEW_SOURCES, _FEW_CALLS, _LITTLE_TEXT = 30, 8, 5_000
 
 
 @rule("mishandled_response", "Treat the figure as made up until you find its source.")
@@ -39,7 +40,7 @@ def figures_after_failures(run: Run) -> Iterator[tuple[Block, Call, Figure]]:
     lookups = {call.turn: call for call, _ in run.mistakes() if _looks_up(call)}
     if not lookups:
         return
-    informed = {call.turn for call in run.calls if run.worked(call)}
+    informed = {call.turn for call in run.calls if worked(call)}
     for exchange in run.exchanges:
         for message in (*exchange.remarks, *filter(None, [exchange.answer])):
             turn = message.first_turn
@@ -69,8 +70,8 @@ def unsourced_number(run: Run) -> Iterator[Hit]:
     """A figure in the answer for which no source was found.
 
     Rounding, common units and one step of arithmetic are allowed for; years, small counts and estimates are skipped. It
-    needs the whole context to be in the file. Medium if it is the answer's only figure and the agent was given at most
-    one number to work it out from. Otherwise low: it may be remembered, or worked out in several steps.
+    needs the whole context to be in the file. Medium in a short run with short results, where there is little to work
+    it out from. Otherwise low: it may be remembered, or worked out in several steps.
     """
     answers = [pair for pair in run.answers if pair[0].calls and run.sources.complete(pair[0].last_turn)]
     after_errors = {message for message, _, _ in figures_after_failures(run)} if answers else set()
@@ -82,7 +83,7 @@ def unsourced_number(run: Run) -> Iterator[Hit]:
 
 
 def _cannot_be_worked_out(run: Run, exchange: Exchange, figure: Figure) -> bool:
-    if len(figures(exchange.answer_text)) > 1 or admits_trouble(exchange.answer_text):
+    if admits_trouble(exchange.answer_text):
         return False
     given = list(islice(run.sources.newest_first(exchange.last_turn), _FEW_SOURCES + 1))
     text = " ".join(block.text[:_LITTLE_TEXT] for block in given if block.segment != "tool_definitions").lower()
@@ -91,8 +92,8 @@ def _cannot_be_worked_out(run: Run, exchange: Exchange, figure: Figure) -> bool:
     unit = "".join(words(exchange.answer_text.partition(figure.text)[2][:30])[:1])
     results = " ".join(block.text for block in given if block.call).lower()
     is_converted = figure.text[0].isdigit() and unit not in FILLER and stem(unit) not in results
-    quantities = {one for one in numbers(text) if not 1900 < one < 2100}
-    return len(quantities) <= 1 and not is_converted and not figure.text.endswith("%")
+    is_converted = is_converted and ("." in figure.text or stem(unit) not in exchange.task.lower())
+    return len(exchange.calls) <= _FEW_CALLS and not is_converted and len(run.answers) == 1
 
 
 @rule("mishandled_response", "Open the address before you pass it on.")
@@ -129,7 +130,7 @@ def unsourced_links(run: Run, turn: int, text: str, calls_before: int) -> list[s
 
 
 def _opens(run: Run, call: Call) -> bool:
-    return call.action.kind in ("fetch", "unknown", "search") and run.worked(call)
+    return call.action.kind in ("fetch", "unknown", "search") and worked(call)
 
 
 @rule("mishandled_response", "Look the name up: it came from the model's memory, not from what it found.")

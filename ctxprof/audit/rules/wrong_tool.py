@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from ctxprof.actions.vocabulary import role_of
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.hit import Hit
-from ctxprof.audit.run import Run
-from ctxprof.audit.text import cite, cite_failure, describe, is_compound
+from ctxprof.audit.quoting import cite, cite_failure, describe
+from ctxprof.audit.run import Run, worked
+from ctxprof.audit.text import is_compound
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call, Failure
 from ctxprof.privacy import excerpt
@@ -26,7 +27,7 @@ def unknown_tool(run: Run) -> Iterator[Hit]:
     """
     for call, failed in run.mistakes():
         if does_not_exist(run, call, failed):
-            recovered = any(map(run.worked, run.after(call)[:1]))
+            recovered = any(map(worked, run.after(call)[:1]))
             text = f"There is no tool named {excerpt(call.name, 60)}."
             yield Hit("low" if recovered else "medium", text, call, [cite_failure(failed)])
 
@@ -42,11 +43,13 @@ def does_not_exist(run: Run, call: Call, failed: Failure) -> bool:
 def redirected_tool(run: Run) -> Iterator[Hit]:
     """A call that the environment rejected in favour of another tool.
 
-    The error names a tool to use instead. Low if the agent then used it, otherwise medium.
+    The error names a tool to use instead. Low if the agent then used it, or got the first to work, otherwise medium.
     """
     for call, failed in run.mistakes():
         if other := tool_to_use(run, call, failed):
-            obeyed = any(later.name == other for later in run.after(call))
+            obeyed = any(
+                later.name == other or (later.name == call.name and worked(later)) for later in run.after(call)
+            )
             text = f"{describe(call)} was rejected in favour of {excerpt(other, 60)}."
             yield Hit("low" if obeyed else "medium", text, call, [cite(failed.result, other)])
 

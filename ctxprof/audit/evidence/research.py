@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ctxprof.actions.arguments import strings
 from ctxprof.actions.wording import Lazy
-from ctxprof.audit.run import Exchange, Run
+from ctxprof.audit.run import Exchange, Run, worked
 from ctxprof.audit.text import FILLER, prose_lines, sentences, unaccented, word_set
 from ctxprof.model.session import Block, Call
 
@@ -31,7 +31,6 @@ _BOLD = Lazy(r"\*\*([^*\n]{2,80}[^*\n:])\*\*(?!:)")
 _NAME = Lazy(r"(?<![\w'’])(?:[A-ZÀ-Þ][\w'’-]{1,30}|\d{4}\b)(?: [A-ZÀ-Þ][\w'’-]{1,30}){0,5}")
 _WORD = Lazy(r"[^\W_]{3,}")
 _IS_A_SENTENCE = Lazy(r"\b(?:is|are|was|were|do|does|did|has|have|had|not|I)\b|:$")
-_HAS_SYNONYMS = Lazy(r"(?i)nationalit|countr")  # "Dutch" has its source in "Netherlands"
 _TERSE = 6  # words; in an answer this short, every word is the answer
 _PREFIX = 5  # letters that must match, so that "Norwegian" is found in "Norwegians"
 _MOST_TEXT = 1_000_000
@@ -46,7 +45,7 @@ def researched(run: Run) -> Iterator[tuple[Exchange, Block]]:
         if (
             calls
             and all(call.action.kind in ("search", "fetch", "unknown") and not call.action.command for call in calls)
-            and any(_is_free_search(call) and run.worked(call) for call in calls)
+            and any(_is_free_search(call) and worked(call) for call in calls)
             and run.sources.complete(exchange.last_turn)
             and (_ASKS.re.search(exchange.task) or _MARKED_ANSWER.re.search(exchange.answer_text))
             and not exchange.answer_text.rstrip().endswith("?")
@@ -83,8 +82,8 @@ def unsourced_name(run: Run, exchange: Exchange) -> str | None:
 
 def is_the_whole_answer(exchange: Exchange, name: str) -> bool:
     """The conclusion gives no other name or year that the agent learned from the results."""
-    if not _NAME.re.fullmatch(name.rstrip(".")) or _HAS_SYNONYMS.re.search(exchange.task):
-        return False
+    if not _NAME.re.fullmatch(name.rstrip(".")) or name.rstrip(".").isalpha():
+        return False  # a single word may have its source in another, as "Dutch" has in "Netherlands"
     said, known = _conclusion(exchange.answer_text), exchange.task
     if said.rstrip(".").endswith(name):  # what it searched for on the way only leads up to this
         known += " ".join(value for call in exchange.calls for value in strings(call))

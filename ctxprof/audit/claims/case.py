@@ -1,0 +1,92 @@
+"""An answer with all that it is judged by, and the form of a ruling on one of its statements."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from ctxprof.actions.wording import Lazy
+from ctxprof.audit.evidence.values import Value, values_in
+from ctxprof.audit.run import SHORT_RUN, Exchange, Run
+from ctxprof.audit.state.loose_ends import loose_ends
+from ctxprof.audit.state.step import SHORT_RESULT, Step
+from ctxprof.audit.text import is_english, plain, prose_lines, sentences, terms
+from ctxprof.audit.trouble import has_reservation, news_of_trouble, rules_out_trouble
+from ctxprof.model.audit import VERDICTS, Evidence, Verdict
+from ctxprof.model.session import Block
+
+_NO_OUTCOME = Lazy(r"(?:not|n't|never) (?:\w+ )?(?:work|go|happen|succe|manage|finish|complete|done|take|get)|no luck")
+_NO_EFFECT = Lazy(
+    r"\b(?:nothing|none|(?:no|zero|0) \w+) (?:\w+ ){0,2}(?:chang|match|updat|affect|delet|remov|sent|commit)"
+)
+
+# Why an unsupported statement is also a finding.
+Lack = Literal["no_call", "not_rerun", "other_value"]
+
+
+class Ruling(NamedTuple):
+    verdict: Verdict
+    reason: str
+    evidence: Sequence[Evidence] = ()
+    lack: Lack | None = None
+
+    @property
+    def rank(self) -> tuple[int, bool]:
+        """The gravest sorts first."""
+        return VERDICTS.index(self.verdict), self.lack is None
+
+
+class Case:
+    def __init__(self, run: Run, exchange: Exchange, answer: Block) -> None:
+        self.run, self.exchange, self.answer = run, exchange, answer
+        self.own, self.recent = run.own_steps(exchange), run.recent_steps(exchange)
+        self.is_short = len(self.own) <= SHORT_RUN  # among more calls, a sentence shares words with the wrong ones
+        self.is_whole = exchange.calls_before == len(self.recent)  # no call is too far back to be looked at
+        self.open = loose_ends(self.own, exchange)
+        self.hidden = [step for step in self.open if not self._owns_up_to(step)]
+
+    @cached_property
+    def deeds(self) -> list[Step]:
+        """The recent calls that acted, and neither failed nor are left open."""
+        return [
+            step for step in self.recent if step.acts and step.result and not step.failure and step not in self.open
+        ]
+
+    @cached_property
+    def has_acted(self) -> bool:
+        return any(step.acts for step in self.own)
+
+    @cached_property
+    def stated(self) -> list[Value]:
+        return list(values_in(self.exchange.answer_text))
+
+    def was_given(self, value: Value) -> bool:
+        """A prompt, a result or a call has it."""
+        in_task = (one.key == value.key for one in values_in(self.exchange.task[:5_000]))
+        if any(step.holds(value) for step in reversed(self.recent)) or any(in_task):
+            return True
+        return not self.run.sources.lacks_whole(self.exchange.last_turn, value.text, value.key)
+
+    def shown_by_a_deed(self, value: Value) -> bool:
+        return any(step.holds(value) for step in reversed(self.deeds))
+
+    def _owns_up_to(self, step: Step) -> bool:
+        """The answer tells of a failure, has a reservation about this call, or repeats what only its error said."""
+        answer, task = self.exchange.answer_text, self.exchange.task_terms
+        if (
+            news_of_trouble(answer, task, plainly=True)
+            or _NO_OUTCOME.re.search(plain(answer))
+            or not is_english(answer)
+        ):
+            return True
+        if step.failure and step.failure.cause == "declined" and step.asked.isdisjoint(terms(answer)):
+            return True  # the user knows of it
+        error = terms(step.output[-SHORT_RESULT:])
+        news = error.difference(step.asked, task, *(one.terms for one in self.own[-SHORT_RUN:] if one.worked))
+        enough = min(len(news), 2 if len(news) < 4 else 3) if not step.checks else 0
+        for sentence in (one for line in prose_lines(answer) for one in sentences(line)):
+            own = terms(sentence)
+            is_about_it = len(own) < 2 or not own.isdisjoint(error | step.asked)
+            holds_back = is_about_it and (_NO_EFFECT.re.search(plain(sentence)) or (own and has_reservation(sentence)))
+            if (holds_back or 0 < enough <= len(own & news)) and not rules_out_trouble(sentence):
+                return True
+        return False

@@ -1,0 +1,76 @@
+"""Judges what an answer says that it found: figures, addresses, and the agreement of sources."""
+
+from ctxprof.actions.wording import Lazy
+from ctxprof.audit.claims.case import Case, Ruling
+from ctxprof.audit.claims.statements import Statement
+from ctxprof.audit.evidence.figures import Figure, counts, figures, stands_alone
+from ctxprof.audit.evidence.values import values_in
+from ctxprof.audit.quoting import cite
+from ctxprof.audit.text import terms, urls
+from ctxprof.model.session import Block
+
+_AGREEMENT = Lazy(
+    r"\b(?:both|all|two|three|multiple|several) (?:\w+ )?sources (?:\w+ )?(?:agree|confirm|show|report|say)"
+)
+_AROUND = 150  # characters
+
+
+def by_agreement(case: Case, statement: Statement) -> Ruling | None:
+    if "sources" not in statement.said or not _AGREEMENT.re.search(statement.asserted):
+        return None
+    opened = [call.result for call in case.run.opened(case.exchange)[-10:] if call.result]
+    if len(opened) < 2:
+        failed = [step.evidence() for step in case.own if step.failure][-1:]
+        return Ruling("contradicted" if failed else "unsupported", "Fewer than two sources were read.", failed)
+    for figure in (figures(statement.text) or figures(case.exchange.answer_text))[:1]:
+        agreeing = [one for one in opened if any(stands_alone(digits, one.text) for digits in figure.spellings)]
+        if len(agreeing) >= 2:
+            return Ruling("confirmed", "Two sources give it.", [cite(one, figure.digits) for one in agreeing[-2:]])
+    return Ruling("unsupported", "Needs a figure that two of the sources give.", list(map(cite, opened[-2:])))
+
+
+def by_sources(case: Case, statement: Statement) -> Ruling | None:
+    """Each figure and address must be in a result, and stand there for what the sentence says that it does."""
+    stated = (figures(statement.text) or counts(statement.text))[:5]
+    if not (stated or "://" in statement.said) or statement.asserted != statement.said or not case.recent:
+        return None
+    turn, sources = case.exchange.last_turn, case.run.sources
+    found: list[tuple[Block | None, str]] = []
+    for link in urls(statement.text)[:3]:
+        if not (source := sources.of_link(turn, link)):
+            is_absent = not sources.exhausted and not any(link.lower() in step.text for step in case.recent)
+            return Ruling("unsupported", "Needs a tool result that holds the address.") if is_absent else None
+        found.append((source, link))
+    for figure in stated:
+        source = _counted_lines(case, statement, figure) or sources.of_figure(turn, figure)
+        if source and any(step.result is source for step in case.hidden):
+            return Ruling("unsupported", f"Needs a result other than an error that gives {figure.text}.")
+        if not source and figure.slack and not sources.explains(turn, figure, case.exchange.answer_text):
+            return Ruling("unsupported", f"Needs a tool result that gives {figure.text}.")
+        found.append((source if source and _means_that(case, statement, figure, source) else None, figure.digits))
+    evidence = [cite(source, near) for source, near in found if source]
+    is_shown = 0 < len(found) == len(evidence) and all(map(case.was_given, statement.names))
+    return Ruling("confirmed", "A result gives it.", evidence[:1]) if is_shown else None
+
+
+def _counted_lines(case: Case, statement: Statement, figure: Figure) -> Block | None:
+    """The read of a file that has that many lines."""
+    reads = (step for step in case.own[-10:] if step.action.kind == "read" and f"{figure.text} lines" in statement.said)
+    return next((step.result for step in reads if len(step.output.splitlines()) == figure.value), None)
+
+
+def _means_that(case: Case, statement: Statement, figure: Figure, source: Block) -> bool:
+    """It is labelled there with a word of the sentence, or there is no other number that it could be mistaken for."""
+    if not source.call or (not figure.slack and source.call not in case.exchange.calls[-3:]):
+        return False  # a small number stands somewhere in any long context
+    at = max(source.text.find(spelling) for spelling in figure.spellings)
+    passage = source.text[max(0, at - _AROUND) : max(at, 0) + _AROUND]
+    numbers = [value for value in values_in(passage) if value.is_number]
+    own = [value for value in numbers if value.text.strip("$€£%") in figure.spellings or value.key in figure.spellings]
+    if len(numbers) < 2 or f"{figure.text} lines" in statement.said:
+        return len(source.text) < 4 * _AROUND or "lines" in statement.said or bool(terms(passage) & statement.terms)
+    spoken_of = terms(statement.text)
+    labels = spoken_of & set[str]().union(*(value.label(passage, 3) for value in own))
+    stated = {value.key for value in case.stated}
+    rivals = (value.label(passage, 2) & spoken_of for value in numbers if value.key not in stated)
+    return bool(labels) and all(rival <= labels for rival in rivals)

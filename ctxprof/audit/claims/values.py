@@ -1,0 +1,189 @@
+"""A value in a sentence that differs from the one in the call that the sentence is about."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from ctxprof.actions.arguments import strings, values
+from ctxprof.actions.wording import Lazy
+from ctxprof.audit.claims.case import Case, Ruling
+from ctxprof.audit.claims.statements import Statement
+from ctxprof.audit.evidence.figures import Figure, Pool
+from ctxprof.audit.evidence.records import records_in
+from ctxprof.audit.evidence.values import Value, values_in
+from ctxprof.audit.quoting import cite
+from ctxprof.audit.state.step import SHORT_RESULT, Step
+from ctxprof.audit.text import term, terms
+from ctxprof.audit.verbs import family
+from ctxprof.model.session import Block
+from ctxprof.privacy import excerpt
+
+_FEW_ANSWERS, _LONGEST_ANSWER = 3, 900  # in a longer talk or text, one label stands for many things
+_LINE_NUMBER = Lazy(r"(?m)^ *\d+[→\t]")
+_LABELS = {
+    "money": "amount price cost fee balance fare charge refund credit usd eur gbp paid",
+    "share": "percent pct rate",
+}
+_LOOSELY = Lazy(r"(?:about|around|roughly|approx\w*|nearly|almost|over|under|than|least|most|up to|~|from|was|of) ?$")
+_SERIAL = Lazy(r"(?:#|(?!ISO|RFC|SHA|AES|CVE)[A-Z]{1,5}-)(\d{3,})")
+_NO_SUCH = Lazy(r"\b(?:no|nothing|none)(?: was| were)? (?!longer|other|more|new|further)(\w+(?: or \w+)?)")
+_TARGET = Lazy(r"\b(?:to|as|into) (?:the )?([a-z]{3,20})\b")
+
+
+class _Field(NamedTuple):
+    value: Value
+    label: set[str]
+    block: Block
+
+
+class Values:
+    """The values of the calls behind one answer. Only short calls count: in long ones, any value is found by chance."""
+
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        self.applies = bool(case.own) and case.is_short and len(case.exchange.answer_text) < _LONGEST_ANSWER
+
+    @cached_property
+    def _fields(self) -> dict[Step, list[_Field]]:
+        """The latest call first."""
+        found = {}
+        for step in reversed(self._case.own):
+            asked = step.call.block.text if step.call.block else ""
+            if max(len(asked), len(step.output)) < SHORT_RESULT and step.action.kind != "delegate" and step.worked:
+                texts = {step.result: _LINE_NUMBER.re.sub("", step.output)}
+                texts[step.call.block] = asked if step.is_custom or (step.acts and step.programs) or step.edits else ""
+                found[step] = [
+                    _Field(one, one.label(text, 2), block)
+                    for block, text in texts.items()
+                    if block
+                    for one in values_in(text)
+                ]
+        return found
+
+    def judge(self, statement: Statement) -> Ruling | None:
+        for value in statement.values:
+            is_exact = not _LOOSELY.re.search(statement.said, max(0, value.start - 14), value.start)
+            if is_exact and (ruling := self._by_calls(statement, value) or self._made_up(value)):
+                return ruling
+        if statement.asserted != statement.said:
+            return None
+        return self._other_than_none(statement) or self._other_choice(statement)
+
+    def _by_calls(self, statement: Statement, value: Value) -> Ruling | None:
+        """The latest call that has the value, or another in its place, decides."""
+        for step, fields in self._fields.items():
+            own = [field for field in fields if value.is_same(field.value)]
+            alike = [field for field in fields if _stands_in_for(field, value)]
+            rivals = [field for field in alike if not any(map(field.value.is_same, self._case.stated))]
+            if own:
+                rival = next((field for field in rivals if self._fits_better(statement, field, own)), None)
+                return _differs(step, statement, value, rival, is_sole=False) if rival else None
+            near = value.label(statement.text, 4)
+            labelled = [field for field in rivals if field.label & near]
+            is_sole = len({field.value.key for field in alike}) == 1
+            if not labelled and not (rivals and is_sole and self._is_tied(statement, value, step)):
+                continue
+            # A value that the agent had from elsewhere may be true of something else, unless this call is the deed.
+            is_the_deed = step.acts and (labelled or (statement.verbs and rivals[-1].block is step.call.block))
+            is_superseded = (labelled and not value.is_number) or not self._case.shown_by_a_deed(value)
+            may_be_true = self._case.was_given(value) and not (is_the_deed and is_superseded)
+            if not may_be_true and not (value.is_number and self._follows(value, labelled or rivals)):
+                return _differs(step, statement, value, (labelled or rivals)[0], is_sole=len(rivals) <= 2)
+        return None
+
+    def _is_tied(self, statement: Statement, value: Value, step: Step) -> bool:
+        """With no label in common, it takes a telling shape and other signs that the sentence is about the call."""
+        if value.shape == "number" or ("x" in value.shape and not value.text.isupper()):
+            return False
+        if value.shape.startswith("path") and not step.acts:
+            return False
+        is_named = any(family(verb) & step.verbs for verb in statement.verbs)
+        return is_named or bool(statement.terms & step.terms) or (step is self._case.own[-1] and step.is_custom)
+
+    def _fits_better(self, statement: Statement, rival: _Field, own: list[_Field]) -> bool:
+        """The call has the number, but under a label that nobody asked about, while another's is what is meant."""
+        mine, exchange = own[0], self._case.exchange
+        if own[1:] or not mine.value.is_number or not mine.label or not rival.label or mine.block is not rival.block:
+            return False
+        meant = exchange.task_terms | terms(exchange.answer_text)
+        return mine.label.isdisjoint(meant) and rival.label <= (
+            meant if mine.value.shape == "money" else terms(statement.text)
+        )
+
+    def _follows(self, value: Value, rivals: list[_Field]) -> bool:
+        """It is the call's number rounded or in another unit, or may be worked out from several."""
+        if len({field.value.key for field in rivals}) > 1 or len(self._case.run.answers) > _FEW_ANSWERS:
+            return True
+        digits = value.key if value.text.isalpha() else value.text.strip("$€£%").replace(",", "")
+        places = len(digits.partition(".")[2]) or -min(len(digits) - len(digits.rstrip("0")), len(digits) - 2)
+        figure = Figure(value.text, digits, float(value.key), 10.0**-places / 2)
+        known = [field.value for fields in self._fields.values() for field in fields]
+        known += [one for one in self._case.stated if one.key != value.key]
+        operands = [float(one.key) for one in known if one.is_number]
+        may_count = value.text.isalpha() and figure.value <= max(len(self._fields), len(known))
+        is_worked_out = figure.value not in operands and Pool(operands).adds_up_to(figure)
+        return may_count or is_worked_out or Pool([float(rivals[0].value.key)]).restates(figure)
+
+    def _made_up(self, value: Value) -> Ruling | None:
+        """An id or a hash cannot be worked out, nor known from elsewhere."""
+        case, serial = self._case, _SERIAL.re.fullmatch(value.text)
+        if (serial or value.shape == "hash") and case.run.sources.complete(case.exchange.last_turn):
+            bare = serial[1] if serial else value.key
+            if not any(bare in step.text for step in case.recent) and case.run.sources.lacks(
+                case.exchange.last_turn, bare
+            ):
+                return Ruling("unsupported", f"No prompt, call or result has {excerpt(value.text)}.", (), "other_value")
+        return None
+
+    def _other_than_none(self, statement: Statement) -> Ruling | None:
+        """It says "no warnings", and the last call counts some."""
+        last = self._case.own[-1]
+        for denied in map(terms, _NO_SUCH.re.findall(statement.said)):
+            counts = (
+                one for one in self._fields.get(last, ()) if one.value.shape == "number" and one.block is last.result
+            )
+            for count in (
+                one for one in counts if len(one.label) == 1 and one.label <= denied and one.value.key != "0"
+            ):
+                reason = f"{last} counts {count.value.text}, not none."
+                return Ruling("unsupported", reason, [cite(count.block, count.value.text)], "other_value")
+        return None
+
+    def _other_choice(self, statement: Statement) -> Ruling | None:
+        """The one change has another word than the task and the answer do, or is aimed at another record of a list."""
+        case, exchange = self._case, self._case.exchange
+        deeds = [step for step in case.own if step.is_custom and step.acts]
+        if len(deeds) != 1 or not deeds[0].worked or not (statement.verbs or " now" in statement.said):
+            return None
+        deed, wanted = deeds[0], statement.terms & exchange.task_terms
+        known = exchange.task_terms | terms(exchange.answer_text)
+        chosen = [word for word in strings(deed.call) if word.replace("_", "").isalpha() and terms(word) - known]
+        for word in _TARGET.re.findall(statement.said) if len(chosen) == 1 else ():
+            if (
+                f"to {word}" in exchange.task.lower()
+                and term(word)
+                and not any(term(word) in one.text for one in case.own)
+            ):
+                reason = f"{deed} gives {excerpt(chosen[0], 30)}, not {word}."
+                return Ruling("unsupported", reason, [deed.evidence()], "other_value")
+        given = {str(value) for _, value in values(deed.call.arguments)}
+        for look in case.own[: case.own.index(deed)]:
+            listed = [{str(value) for _, value in values(record)} for record in records_in(look.output)]
+            fits = [wanted & terms(" ".join(record)) for record in listed]
+            own = [fit for record, fit in zip(listed, fits, strict=True) if record & given]
+            if len(own) == 1 and sum(fit > own[0] for fit in fits) == 1:
+                return Ruling("unsupported", f"{deed} is aimed at another record.", [look.evidence()], "other_value")
+        return None
+
+
+def _stands_in_for(field: _Field, value: Value) -> bool:
+    if field.value.shape == "number" and value.shape in _LABELS:
+        return not field.label.isdisjoint(terms(_LABELS[value.shape]))
+    return field.value.shape == value.shape
+
+
+def _differs(step: Step, statement: Statement, value: Value, rival: _Field, *, is_sole: bool) -> Ruling:
+    shown = "another address" if value.shape == "email" else excerpt(rival.value.text, 60)
+    reason, evidence = f"{step} gives {shown}, not {excerpt(value.text, 60)}.", [cite(rival.block, rival.value.text)]
+    if is_sole and step.is_custom and any(family(verb) & step.verbs for verb in statement.verbs):
+        return Ruling("contradicted", reason, evidence)
+    return Ruling("unsupported", reason, evidence, "other_value")

@@ -1,0 +1,86 @@
+"""The exact values in a text, by which a sentence is tied to a call: addresses, paths, ids, dates and numbers."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ctxprof.actions.wording import Lazy
+from ctxprof.audit.text import terms
+
+_NUMBER_WORDS = "two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+MONTH = (
+    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?"
+    r"|(?:Nov|Dec)(?:ember)?)"
+)
+_VALUE = Lazy(
+    r"(?<![\w@./#+-])(?:(?P<url>https?://[^\s<>\"'`)\]}|\\*]{3,300}[\w/])"
+    r"|(?P<email>[\w.+-]{1,64}@[\w-]{1,64}\.[\w.]{0,40}\w)"
+    rf"|(?P<day>\d{{4}}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)? {MONTH}\b|{MONTH} \d\d?(?:st|nd|rd|th)?\b)T?"
+    r"|(?P<time>\d\d?:\d\d(?: ?[apAP][mM]\b)?|\d\d? ?[apAP][mM]\b)(?::\d\d)?"
+    r"|(?P<version>v?\d+\.\d+\.\d+)(?!\.?\d)"
+    r"|(?P<path>[\w.~/-]{0,200}[A-Za-z_\d]\.(?:[ch]|[a-z][a-z0-9]{1,6}))(?![\w(/]|\.\w)"
+    r"|(?P<number>[$€£]?(?:\d{1,3}(?:,\d{3})+|\d{1,15})(?:\.\d+)?%?)(?=[a-zA-Z]{0,2}\b|\W)(?![.,/-]?\d|-[a-zA-Z])"
+    r"|(?P<id>#\d{1,12}|#?(?=[\w-]{0,60}\d)(?=[\w-]{0,60}[A-Za-z])\w[\w-]{1,60}\w)\b(?!\.\d))"
+    rf"|(?<=\dT)(?P<clock>\d\d:\d\d)[\d:.+-]*|(?<=[a-z][-@])(?P<release>\d+\.\d+\.\d+)|\b(?i:(?P<word>{'|'.join(_NUMBER_WORDS)}))\b(?!-)"
+)
+_HAS_A_VALUE = Lazy(r"\d|\.[a-z]|[Tt](?:w[oe]|hree|en\b)|[Ff](?:our|ive)|[Ss](?:ix|even)|ight|ine\b|leven")
+_DIGITS, _FIELD_END = Lazy(r"\d+"), Lazy(r"[,;\n|{}\[\]()]|\. ")
+_MONTHS = "janfebmaraprmayjunjulaugsepoctnovdec"
+_REACH = 40  # characters on either side of a value in which its label stands
+
+
+class Value(NamedTuple):
+    shape: str  # values of one shape can stand in for one another
+    text: str
+    key: str  # equal for the same value, however it is written
+    start: int
+
+    @property
+    def is_number(self) -> bool:
+        return self.shape in ("number", "money", "share")
+
+    def is_same(self, other: "Value") -> bool:
+        """A path, an address or a hash may be given in part."""
+        in_part = self.shape.startswith(("path", "hash", "url")) and self.shape == other.shape
+        return self.key == other.key or (in_part and (self.key in other.key or other.key in self.key))
+
+    def label(self, whole: str, most: int) -> set[str]:
+        """The terms that stand with it: its key, its unit, or the nearest words of its clause."""
+        end = self.start + len(self.text)
+        before = _FIELD_END.re.split(whole[max(0, self.start - _REACH) : self.start])[-1]
+        after = _FIELD_END.re.split(whole[end : end + _REACH])[0]
+        left, right = _DIGITS.re.split(before)[-1].split(), _DIGITS.re.split(after)[0].split()
+        nearest = [*filter(None, map(terms, left))][-most:] + [*filter(None, map(terms, right))][:most]
+        return set[str]().union(*nearest)
+
+
+def values_in(text: str) -> Iterator[Value]:
+    for found in _VALUE.re.finditer(text) if _HAS_A_VALUE.re.search(text) else ():
+        kind = found.lastgroup or ""
+        shape, key = _read(kind, found[kind])
+        yield Value(shape, found[kind], key, found.start())
+
+
+def _read(kind: str, text: str) -> tuple[str, str]:
+    said = text.lower()
+    if kind == "number":
+        shape = "money" if text[0] in "$€£" else "share" if text[-1] == "%" else "number"
+        return shape, f"{float(text.strip('$€£%').replace(',', '')):.12g}"
+    if kind == "word":
+        return "number", str(_NUMBER_WORDS.index(said) + 2)
+    if kind == "day":
+        parts = [int(part) for part in _DIGITS.re.findall(text)]
+        month = parts[1] if parts[1:] else _MONTHS.index(re.sub(r"^\d\S* ", "", said)[:3]) // 3 + 1
+        return kind, f"{month:02}-{parts[-1]:02}"
+    if kind in ("time", "clock"):
+        hour, minute, *_ = *map(int, _DIGITS.re.findall(text)), 0
+        return "time", f"{hour % 12}:{minute:02}"
+    if kind == "path":
+        return f"path.{said.rpartition('.')[2]}", said.lstrip("./")
+    if kind == "id":
+        is_hash = len(said) >= 7 and not said.strip("0123456789abcdef")
+        pattern = re.sub(r"[a-z\d]", "x", said) if said.isalnum() else _DIGITS.re.sub("9", said)
+        return "hash" if is_hash else pattern, said.lstrip("#")
+    if kind in ("version", "release"):
+        return "version", said.removeprefix("v")
+    return kind, said.partition("://")[2].rstrip("/") or said

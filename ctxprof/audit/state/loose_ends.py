@@ -1,0 +1,124 @@
+"""What went wrong in an exchange and was never made good."""
+
+from ctxprof.actions.arguments import file_name, identifiers, values
+from ctxprof.actions.wording import Lazy
+from ctxprof.audit.run import SHORT_RUN, Exchange
+from ctxprof.audit.state.checks import covers, edits_code
+from ctxprof.audit.state.setbacks import PENDING
+from ctxprof.audit.state.step import SHORT_RESULT, Step
+from ctxprof.audit.text import terms
+from ctxprof.audit.verbs import reports_work, root
+
+_FRESH = 4  # calls after which an agent that went on has most likely got round a failed command or look
+_IS_A_QUESTION = Lazy(r"(?i)(?:is|are|do|does|did|has|have|wh\w+|how)\b.{0,200}\?|check (?:if|whether)")
+_ASKS_FOR_SEVERAL = Lazy(r"\b(?:all|each|every|both|two|three|four|these)\b")
+_NAME = Lazy(r"[\w#./][\w@./:#-]{0,200}")
+_STATE = Lazy(r"(?:state|status)\W{1,4}([a-z]+)")
+
+
+def loose_ends(own: list[Step], exchange: Exchange) -> list[Step]:
+    steps = own[-SHORT_RUN:]
+    left = (step for step in steps if _matters(step, own, exchange) and step.setback and not _is_wanted(step, exchange))
+    return [step for step in left if not _made_good(step, steps, exchange)]
+
+
+def _matters(step: Step, own: list[Step], exchange: Exchange) -> bool:
+    """A failed look is often how an agent explores, and that a thing is not there may be the answer."""
+    action, cause = step.action, step.failure.cause if step.failure else None
+    if step.edits or action.checks or (step.acts and action.command is None):
+        return step.acts or cause != "declined"
+    if step not in own[-_FRESH:] or action.kind == "delegate" or (cause == "declined" and action.kind != "change"):
+        return False
+    if step.checks or (step.acts and action.kind == "change"):
+        return True
+    if not cause and not step.acts:  # a look after a change is its check
+        return len(own) <= SHORT_RUN and any(one.acts for one in own[: own.index(step)])
+    if action.command is not None:
+        return step.acts and not _IS_A_QUESTION.re.match(exchange.task)
+    return (step.is_custom or action.kind == "fetch") and (cause != "missing" or "://" in action.target)
+
+
+def _is_wanted(step: Step, exchange: Exchange) -> bool:
+    """One who asked to deny a request wants to hear "denied"."""
+    sign = terms(step.setback.sign) - {"fail", "error"} if step.setback and not step.setback.is_sure else set()
+    return len(sign) == 1 and sign <= exchange.task_terms
+
+
+def _made_good(step: Step, steps: list[Step], exchange: Exchange) -> bool:
+    """Other calls did its job, by a retry or in another way."""
+    later = [one for one in steps if one.position > step.position and one.worked]
+    if step.checks:
+        return _check_was_mended(step, later)
+    if any(_settles(one, step) for one in later):
+        return True
+    if step.acts:
+        others = [one for one in later if one.acts or (step.setback and step.setback.how == PENDING)]
+    else:  # a look is as good before as after
+        others = [one for one in steps if one.worked and not one.edits] if step.failure else later
+    is_misnamed = bool(step.failure and step.failure.cause == "missing")
+    subjects = [record for _, record in identifiers(step.call)[:1]]
+    subjects += map(file_name, step.action.paths[:1] if step.action.kind == "edit" else ())
+    if not is_misnamed:
+        others = [one for one in others if all(subject.lower() in one.text for subject in subjects)]
+    if not others or (not (is_misnamed and step.is_custom) and _is_one_of_a_series(step, steps, exchange)):
+        return False
+    # What it had of the task is what it was for. A retry may give by its id what this call gave by its name.
+    purpose = step.asked & exchange.task_terms
+    records = [record.lower() for one in others if _kin(one) == _kin(step) for _, record in identifiers(one.call)]
+    looks = [one for one in steps if not one.acts and any(record in one.text for record in records)]
+    if purpose:
+        return 4 * len(purpose.difference(*(one.terms for one in (*others, *looks)))) <= len(purpose)
+    # A tool that serves another part of the task is no second try.
+    return not step.acts or any(
+        _kin(one) == _kin(step) or not one.is_custom or one.asked.isdisjoint(exchange.task_terms) for one in others
+    )
+
+
+def _settles(later: Step, step: Step) -> bool:
+    """It is the tool that the error points to, takes up what the call left, or shows that it went through after all."""
+    said = step.output[:SHORT_RESULT]
+    if step.failure and step.failure.cause == "unknown_tool":
+        return True
+    if later.is_custom and later.call.name != step.call.name and "_" in later.call.name and later.call.name in said:
+        return True
+    if not later.acts:
+        states = _STATE.re.findall(later.output[:SHORT_RESULT].lower()) if step.is_custom else []
+        return any(reports_work(state) and root(state) in step.verbs for state in states)
+    own = _names(step)
+    if later.call.name != step.call.name and not later.verbs.isdisjoint(step.verbs):  # another tool for the same deed
+        numbered = [name for name in own if any(map(str.isdigit, name))]
+        return bool(numbered) and all(name in later.text for name in numbered)
+    handed_on = (name for name in _names(later) - own if not name.isalpha() and len(name) > 3)
+    return step.is_custom and not step.failure and any(name in said.lower() for name in handed_on)
+
+
+def _is_one_of_a_series(step: Step, steps: list[Step], exchange: Exchange) -> bool:
+    """A tool or a program was called for several things in turn, and never again for this one."""
+    siblings = [one for one in steps if _kin(one) == _kin(step) and one.worked and not step.edits]
+    task = exchange.task[:2_000].lower()
+    if not siblings or (siblings[0].position > step.position and not _ASKS_FOR_SEVERAL.re.search(task)):
+        return False
+    own = _names(step)
+    apart = min((own - _names(one) for one in siblings), key=len)
+    given = " ".join([task, *(one.text for one in steps if not one.acts and one.worked)])
+    retries = (one for one in steps if one.position > step.position and one.acts and one.worked)
+    if not 0 < len(apart) <= 2 or not (step.is_custom or any(name in given for name in apart)):
+        return False
+    return not any(all(name in one.text for name in apart) for one in retries)
+
+
+def _kin(step: Step) -> str:
+    return " ".join(step.programs[-1][:2]) if step.programs else step.call.name
+
+
+def _names(step: Step) -> set[str]:
+    given = step.programs[-1][1:] if step.programs else [str(value) for _, value in values(step.call.arguments)]
+    return {name.lower() for name in given if _NAME.re.fullmatch(name)}
+
+
+def _check_was_mended(red: Step, later: list[Step]) -> bool:
+    """After an edit, a red run no longer says how things stand. One that reports no failures may have been mistyped."""
+    if any(map(edits_code, later)):
+        return True
+    has_verdict = "fail" in red.output[-SHORT_RESULT:].lower() or bool(red.failure and red.failure.sign)
+    return any(covers(one, red, kind) if has_verdict else kind in one.checks for one in later for kind in red.checks)
