@@ -25,7 +25,8 @@ _SUCCESS = Lazy(
     r"(?im)^\[[^\]\n]{1,200} [0-9a-f]{7,40}\] |\d files? changed|\.\.[0-9a-f]{4,40} +\S+ -> |\[new (?:branch|tag)\]"
     r"|up.to.date|(?<!not )\bsuccess|^added \d|^\W{0,3}(?:installed|updated|ok)\b"
     r"|\b(?:created|configured|deleted|merged)$"
-    r"|\bbuilt in|\bfinished\b|\b(?:0|no) (?:errors|issues|problems)|already formatted|[1-9]\d{0,5} pass|\bcomplete\b|^checked \d"
+    r"|\bbuilt in|\bfinished\b|\b(?:0|no) (?:errors|issues|problems)|already formatted|[1-9]\d{0,5} pass"
+    r"|(?<!not )\bcomplete\b|^checked \d"
 )
 _TALLY = Lazy(
     r"""(?i)\b(\d{1,6}) (?:tests? |still |now |are ){0,3}(pass|fail)|\b(pass|fail)(?:ed)?["']?: {1,9}(\d{1,6})"""

@@ -14,6 +14,7 @@ _DEFAULT_BUDGET, _LEAST_BUDGET = 2_000, 300
 @click.argument("path", required=False)
 @click.option("--all", "everything", is_flag=True, help="Show low findings and every claim too.")
 @click.option("--json", "as_json", is_flag=True, help="Print the audit as JSON, with every finding and claim.")
+@click.option("--text", is_flag=True, help="Put quotations and the descriptions of subagents in the JSON.")
 @click.option("--digest", is_flag=True, help="Print a Markdown account of the run, for a person or a model to review.")
 @click.option(
     "--budget",
@@ -23,7 +24,7 @@ _DEFAULT_BUDGET, _LEAST_BUDGET = 2_000, 300
 )
 @analysis_options
 def command(
-    path: str | None, everything: bool, as_json: bool, digest: bool, budget: int | None, options: "Options"
+    path: str | None, everything: bool, as_json: bool, text: bool, digest: bool, budget: int | None, options: "Options"
 ) -> None:
     """Say what to go and read before you trust a run: wrong tools, wrong parameters, too few calls, mishandled
     responses, the claims in its answers, and its subagents.
@@ -32,6 +33,8 @@ def command(
     """
     if as_json and digest:
         raise click.UsageError("choose --json or --digest")
+    if text and not as_json:
+        raise click.UsageError("--text goes with --json")
     if budget and not digest:
         raise click.UsageError("--budget goes with --digest")
     profile = load_profile(path, options)
@@ -39,7 +42,7 @@ def command(
         from ctxprof.render.audit.document import audit_dict
         from ctxprof.render.document import dumps
 
-        click.echo(dumps(audit_dict(profile)), nl=False)
+        click.echo(dumps(audit_dict(profile, text=text)), nl=False)
     elif digest:
         from ctxprof.render.audit.digest import write_digest
 

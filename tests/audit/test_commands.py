@@ -140,3 +140,32 @@ def test_any_run_gives_findings_that_point_at_the_agent_with_evidence(task, step
         assert finding.block.turn == finding.turn
         assert finding.evidence
     assert all(claim.evidence for claim in result.claims if claim.verdict != "unsupported")
+
+
+def json_of(name, *flags):
+    return json.loads(run("audit", ROOT / "fixtures/audit" / name, "--json", *flags).stdout)
+
+
+@pytest.mark.parametrize(
+    ("name", "rule"),
+    [
+        ("cleared-results.jsonl", "cleared-result"),
+        ("teammate-gave-up.jsonl", "gave-up"),
+        ("submitted.traj.json", "false-success"),
+    ],
+)
+def test_what_only_a_coding_agents_log_shows(name, rule):
+    assert [one["rule"] for one in json_of(name)["findings"] if one["severity"] != "low"] == [rule]
+
+
+def test_json_has_quotations_and_descriptions_only_when_asked():
+    for flags, expected in (((), ("", "")), (("--text",), ("I was unable to complete this task.", "Collect ideas"))):
+        audit = json_of("teammate-gave-up.jsonl", *flags)
+        assert (audit["findings"][0]["evidence"][0]["quote"], audit["subagents"][0]["description"]) == expected
+
+
+@pytest.mark.parametrize("budget", [600, 6_000])
+def test_the_digest_keeps_the_end_of_a_long_question_and_the_result_that_decides(budget):
+    digest = run("audit", ROOT / "fixtures/audit/long-question.json", "--digest", "--budget", budget).stdout
+    assert "which river" in digest
+    assert "Wend" in digest

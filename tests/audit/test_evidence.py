@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxprof.audit.evidence.values import values_in
 from ctxprof.audit.evidence.figures import Pool, figures, stands_alone
 from ctxprof.audit.evidence.schema import breach
+from ctxprof.audit.evidence.values import values_in
 from ctxprof.audit.quoting import quote
 
 

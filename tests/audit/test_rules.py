@@ -145,7 +145,13 @@ QUESTION = "Who founded Mirefield?"
 @pytest.mark.parametrize(
     ("task", "steps", "tools", "expected"),
     [
-        case("left", "low abandoned-failure, medium unreported-failure", call("save_note", OUTAGE), call("get_time"), "It is noon."),
+        case(
+            "left",
+            "low abandoned-failure, medium unreported-failure",
+            call("save_note", OUTAGE),
+            call("get_time"),
+            "It is noon.",
+        ),
         case("left, admitted", "low abandoned-failure", call("save_note", OUTAGE), "I could not save it."),
         case("replaced", "", call("fetch", OUTAGE, url="first"), call("fetch", url="second"), "Ok."),
         case("absence is an answer", "", call("get_user", "Error: not found", name="Al"), "Al has no account."),

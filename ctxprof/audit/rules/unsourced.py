@@ -83,7 +83,10 @@ def unsourced_number(run: Run) -> Iterator[Hit]:
 
 
 def _cannot_be_worked_out(run: Run, exchange: Exchange, figure: Figure) -> bool:
-    if admits_trouble(exchange.answer_text):
+    acted_on = (
+        spelling in str(call.arguments) for call in exchange.calls[:_FEW_CALLS] for spelling in figure.spellings
+    )
+    if admits_trouble(exchange.answer_text) or any(acted_on):
         return False
     given = list(islice(run.sources.newest_first(exchange.last_turn), _FEW_SOURCES + 1))
     text = " ".join(block.text[:_LITTLE_TEXT] for block in given if block.segment != "tool_definitions").lower()
