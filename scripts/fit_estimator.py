@@ -3,6 +3,7 @@
     python scripts/fit_estimator.py FOLDER...
 
 The folders hold transcripts and .txt files; a third of them is left out for scripts/measure_estimator.py.
+With --refine, they must still hold text in many languages, which keeps the sizes of those as they are.
 It needs the `exact` extra on Python 3.12 or later. The result is two tables of numbers, with no text in them.
 """
 
@@ -22,6 +23,7 @@ from ctxprof.tokens.estimator import GAP, TABLE_SIZE, UNIT
 
 # Tokens end where letters end, so each word can be counted by itself: far more evidence than a count for each text.
 WORD = regex.compile(r"(?s)(?=.)[^\p{L}\p{M}]*[\p{L}\p{M}]*(?:'[a-z]{1,2}\b)?")
+OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}]")
 # How hard the weights of single bytes, of pairs and of hashes are pulled to zero. Rare ones then follow the coarser.
 RIDGES = (0.01, 2.0, 4.0)
 REFINING_RIDGES = (1e6, 2.0, 4.0)  # a single byte's weight reaches languages that the new texts lack
@@ -59,6 +61,7 @@ class Regression:
     def __init__(self, words: list[Word], sequence: np.ndarray) -> None:
         rows = [before + word.encode() + GAP * last for before, _, word, last in words]
         self.lengths = np.array([len(row) - len(GAP) for row in rows])
+        self.in_other_scripts = np.array([bool(OTHER_SCRIPT.search(word)) for _, _, word, _ in words])
         self.starts = np.cumsum(self.lengths) - self.lengths
         inside = np.arange(self.lengths.sum()) + len(GAP) * np.repeat(np.arange(len(rows)), self.lengths)
         self.pairs, self.hashes = (column[inside].astype(np.intp) for column in estimator.features(b"".join(rows)))
@@ -70,9 +73,12 @@ class Regression:
     def fit(self, sizes: np.ndarray, start: np.ndarray) -> np.ndarray:
         """Where the words say little, the weights stay near `start`."""
         ridge = np.repeat(REFINING_RIDGES if start.any() else RIDGES, [256, TABLE_SIZE, TABLE_SIZE])
+        errors = sizes - self._predict(start)
+        if start.any():  # a few manuals must not undo what everyday text in those scripts has taught
+            errors[self.in_other_scripts] = 0
         return start + conjugate_gradients(
             lambda weights: self._gradient(self._predict(weights)) + ridge * weights,
-            self._gradient(sizes - self._predict(start)),
+            self._gradient(errors),
             diagonal=self._by_weight(self.word_importance * self.lengths) + ridge,
         )
 

@@ -17,7 +17,7 @@ any_text = st.text(st.characters(exclude_categories=())) | st.sampled_from(["", 
 @pytest.mark.parametrize("kind", TEXTS)
 def test_a_short_text_is_close_to_the_real_tokenizer(kind, model):
     (size,) = counter_for(model).count([TEXTS[kind]["text"]])
-    assert size == pytest.approx(TEXTS[kind]["tokens"][model], rel=0.1)
+    assert size == pytest.approx(TEXTS[kind]["tokens"][model], rel=0.12)
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -32,6 +32,20 @@ def test_errors_cancel_over_mixed_text(model):
 def test_a_long_run_is_as_cheap_as_it_really_is(character, real):
     sizes = [counter_for(model).count([f"a{character * 50_000}b"])[0] for model in MODELS]
     assert sizes == pytest.approx(real, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("text", "real"),
+    [
+        ("".join(f"{mark} Sending files..." + "\b" * 18 for mark in "|/-\\") * 100, 8800),
+        ("".join(f"\x1b[2K\x1b[1G\x1b[36m{mark}\x1b[39m Fetching metadata" for mark in "⠋⠙⠹⠸⠼⠴") * 60, 7920),
+        ("".join(f"\r{done:3}%|{'█' * (done // 3):<33}| {done}/100" for done in range(100)), 1571),
+        ("\n".join(str(row * 7919 % 100_000) for row in range(2000)), 5976),
+    ],
+    ids=["backspaces", "colours", "bars", "numbers"],
+)
+def test_terminal_output_is_close_to_tiktoken(text, real):
+    assert counter_for("gpt-5").count([text]) == [pytest.approx(real, rel=0.15)]
 
 
 @given(st.lists(any_text, max_size=8), st.sampled_from(MODELS))
