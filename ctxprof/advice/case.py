@@ -9,7 +9,7 @@ import numpy as np
 
 from ctxprof.advice.change import Change, Cuts
 from ctxprof.advice.fixes import Fixes
-from ctxprof.advice.needs import Needs
+from ctxprof.advice.needs import Needs, is_prefix
 from ctxprof.advice.replay import replay
 from ctxprof.cost.requests import Requests
 from ctxprof.model.cost import Bill, CacheMiss
@@ -85,6 +85,11 @@ class Case:
             openings |= {first, *(first + prompt.start for prompt in thread.prompts)}
             openings |= {first + mark.turn for mark in thread.compactions if mark.kind != "thinking"}
         return openings
+
+    @cached_property
+    def prefix(self) -> int:
+        """The tokens that open the main thread's requests, and outlive a compaction."""
+        return sum(block.tokens for block in self.session.threads[0].window(0) if is_prefix(block))
 
     def thread_of(self, turn: int) -> tuple[Thread, int]:
         """With its first turn."""

@@ -11,6 +11,7 @@ from ctxprof.agents.remedies import Setting, SettingName
 from ctxprof.model.advice import Advice
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Segment, Session
+from ctxprof.model.startup import YOURS
 
 SEGMENT_FIXES: dict[Segment, str] = {
     "system": "Shorten the system prompt and injected text.",
@@ -27,6 +28,7 @@ _RULES_BY_WASTE = {"duplicate": ("repeated-content",), "stale": ("stale-outputs"
 _SAME_FOR_ALL = ("stale-outputs", "unused-servers", "unused-tools", "oversized-definitions")  # of their blocks
 _RULES_ON_SIZE = (*_SAME_FOR_ALL[1:], "oversized-results", "noisy-calls", "biggest-consumer", "heavy-prefix")
 _USERS_OWN = (Kind.INSTRUCTIONS, Kind.SKILL, Kind.SKILL_LIST, Kind.HOOK)
+_UNLOGGED_PREFIX = (Kind.HIDDEN_PREFIX, Kind.MEASURED)
 _HABITS = {
     "read": "search first and read only the lines needed",
     "search": "narrow searches by path and list file names first",
@@ -51,15 +53,16 @@ def habit(result: Block) -> str:
     if action.kind == "read" and reads_data(action):
         return "search logs and data files instead of printing them"
     if action.command and action.kind not in _SHELL_HABITS:
-        return "send long command output to a file, and search that"
+        return "filter long command output, or send it to a file"
     return _HABITS.get(action.kind, "ask tools for less at a time")
 
 
 class Fixes:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._title = agent_named(session.agent).title
-        self.agent = agent_named(session.agent).remedies
+        agent = agent_named(session.agent)
+        self._title, self.agent = agent.title, agent.remedies
+        self._program = agent.probe.programs.partition(" ")[0] if agent.probe else ""
         self.in_own_code = not self.agent.compact  # the user wrote the agent, and can change anything in it
 
     def setting(self, name: SettingName) -> Setting | None:
@@ -74,6 +77,10 @@ class Fixes:
 
     def is_users(self, block: Block) -> bool:
         """What a coding agent injects by itself is not its user's to change."""
+        if block.kind is Kind.MEASURED:
+            return block.subject in YOURS or bool(block.definition and not block.definition.built_in)
+        if block.kind is Kind.HIDDEN_PREFIX:  # the agent's own printout may have named it
+            return not block.subject.startswith("system ")
         return block.segment != "system" or self.in_own_code or block.kind in _USERS_OWN
 
     def for_contributor(self, block: Block, waste_rule: str, advice: Advice) -> str:
@@ -96,11 +103,17 @@ class Fixes:
             return "Shorten the skill, hook or file behind this text, and move its detail to files read on demand."
         if not self.is_users(block) or (block.definition and block.definition.built_in):
             return "This is the agent's own text, which you cannot shorten."
-        return f"{self.agent.trim_prefix}." if block.kind is Kind.HIDDEN_PREFIX else SEGMENT_FIXES[block.segment]
+        if block.kind is Kind.HIDDEN_PREFIX and not block.subject and self._program:
+            return f"Run `ctxprof startup -- {self._program}` to name its parts, and drop those that you do not need."
+        return f"{self.agent.trim_prefix}." if block.kind in _UNLOGGED_PREFIX else SEGMENT_FIXES[block.segment]
+
+    def can_stop_repeat(self, block: Block) -> bool:
+        """It is the agent that sends its lists and instructions anew."""
+        return self.in_own_code or block.segment != "system" or block.kind in (Kind.HOOK, Kind.SKILL)
 
     def for_repeat(self, block: Block) -> str:
-        if not self.is_users(block):
-            return self.to_shorten(block)
+        if not self.can_stop_repeat(block):
+            return "The agent sends this again by itself."
         if block.segment == "user":
             return "Refer back to text that you already pasted instead of pasting it again."
         if block.segment != "tool_result":

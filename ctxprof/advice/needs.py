@@ -57,7 +57,8 @@ class Needs:
         if action.kind == "read":
             is_asked_for = not reads_data(action) and any(file_name(path) in self._asked for path in action.paths)
             return is_asked_for or not self._edited.isdisjoint(action.paths)
-        return action.family in _DIFFS or result.call.delegation is not None
+        shows_diff = action.family in _DIFFS or any(step[:2] in _DIFFS for step in action.steps)
+        return shows_diff or result.call.delegation is not None
 
     @cached_property
     def read_again(self) -> Floats:

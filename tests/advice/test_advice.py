@@ -1,11 +1,14 @@
 import pytest
 from pytest import approx
 
+import ctxprof
 from ctxprof.advice import RULES
 from ctxprof.model.kinds import Kind
 from ctxprof.model.options import Options, Price
 from ctxprof.model.session import ToolDefinition
 from ctxprof.model.waste import Span, WasteItem
+from tests.helpers import ROOT
+from tests.helpers import run as run_command
 from tests.sized_sessions import FIXED, FRESH, READ, WRITE, WRITE_1H, Run, advice_for, bill_for
 
 AGENTS = [None, "claude-code", "codex", "gemini-cli", "opencode", "pi"]
@@ -226,5 +229,12 @@ def test_every_text_fits_the_screen_and_holds_no_secret(agent):
 
 
 def test_every_rule_is_documented(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs" / "rules.md").read_text(encoding="utf-8")
-    assert [rule.name for rule in RULES if rule.name not in manual] == []
+    manual = (pytestconfig.rootpath / "docs" / "advice.md").read_text(encoding="utf-8")
+    assert [rule.name for rule in RULES if f"`{rule.name}`" not in manual] == []
+
+
+def test_the_gate_gives_the_fix_that_the_profile_advises():
+    profile = ctxprof.profile(ROOT / "examples" / "session.jsonl")
+    advised = next(one for one in profile.advice.recommendations if one.rule == "oversized-results")
+    printed = run_command("check", ROOT / "examples" / "session.jsonl", "--max-waste", "5%").stdout
+    assert advised.action in " ".join(printed.split())

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from ctxprof.advice.change import Change, Cuts, combine
-from ctxprof.advice.replay import replay
+from ctxprof.advice.replay import most_saved, replay
 from ctxprof.cost.requests import Requests
 from ctxprof.model.options import Options
 from ctxprof.model.session import Session
@@ -109,3 +109,12 @@ def test_a_smaller_prompt_may_fall_into_a_cheaper_tier():
 
     outcome = replay(Requests(session(100_000), Options()), change_of([(1, 0, 2, 90_000)]))
     assert outcome.cost == approx(bill_for(session(10_000), Options()).total)
+
+
+@given(threads(), st.data())
+def test_no_replay_saves_more_than_its_quick_ceiling(thread, data):
+    change = change_of(draw_cuts(data, thread))
+    change.skipped = [turn for turn in range(len(thread.turns) - 1) if data.draw(st.booleans())]
+    requests = Requests(Session("synthetic", threads=[thread]), FIXED)
+    saved = replay(requests, Change()).cost - replay(requests, change).cost
+    assert saved <= most_saved(requests, change) + 1e-9

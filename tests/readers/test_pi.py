@@ -98,3 +98,9 @@ def test_system_messages_patch_the_prefix():
     ends = {block.subject or block.label: block.end for block in blocks if block.pinned}
     assert ends == {"read": 2, "mine": 1, "intro": 2, "cwd": 1}
     assert [block.definition.built_in for block in blocks if block.definition] == [True, False]
+
+
+def test_a_turn_has_the_thinking_level_last_chosen():
+    change = pi_entry("e", "d", "thinking_level_change", thinkingLevel="high")
+    thread = parse(*OPENING, change, pi_reply("f", "e", "3", 1200), thinkingLevel="off").threads[0]
+    assert [turn.effort for turn in thread.turns] == ["off", "off", "high"]

@@ -5,8 +5,9 @@ from itertools import pairwise
 
 from ctxprof.advice.case import Case
 from ctxprof.advice.compactor import Compactor
-from ctxprof.advice.proposal import Proposal, Proposals
+from ctxprof.advice.proposal import NEVER_SHOWN, Proposal, Proposals
 from ctxprof.advice.wording import size
+from ctxprof.cost.cache import idle_seconds
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call, Prompt
 from ctxprof.payback import LEAST_HISTORY, LEFT
@@ -16,7 +17,8 @@ _SIZES = (400_000, 300_000, 200_000, 160_000, 130_000, 100_000)  # below these, 
 _LEAST_PROMPT = 14  # tokens; a shorter one, such as "go on", leans on what came before
 _BEFORE, _AFTER = 60, 20  # turns on each side of a prompt whose files are compared
 _FEWEST_FILES = 3  # after it, to tell by
-_SAME_WORK = 1 / 3  # of the files after a prompt, those from before it
+_BREAK = 900  # seconds
+_LEAST_ROOM = 70_000  # between the prefix and the size at which to compact
 _HANDS_OVER = (("git", "commit"), ("git", "push"), ("gh", "pr create"))
 _ASSUMED = (
     f"The history becomes {size(LEFT)} tokens, and the files that are edited later are read again. "
@@ -32,7 +34,7 @@ def compact(case: Case) -> Proposals:
     """A long history was carried through many later requests.
 
     A turn is named only where the work changed: the last task was finished, the prompt states a new one, and the
-    agent went on to other files or had just committed.
+    agent went on to other files.
     """
     if case.requests.window.max(initial=0) < LEAST_HISTORY:
         return
@@ -78,7 +80,7 @@ def _at_size(case: Case, compactor: Compactor, limit: int, moments: list[int]) -
         f"It compacts {'once' if len(moments) == 1 else f'{len(moments)} times'}. {_ASSUMED}",
         compactor.compacted(moments),
         turns=moments,
-        least_share=0.08,
+        least_share=0.08 if limit - case.prefix >= _LEAST_ROOM else NEVER_SHOWN,
         supposed=True,
         setting="compact_at" if "compact_at" in case.agent.settings else None,
         values={limit: 1},
@@ -100,14 +102,15 @@ def _is_new_work(case: Case, first: int, before: Prompt, prompt: Prompt, turns: 
         return False
     if "edit" not in done and "run" not in done:
         return False
-    last = [call for calls in case.calls[max(turn - _BEFORE, first) : turn] for call in calls]
-    files = _files([call for calls in case.calls[turn : min(turn + _AFTER, first + turns)] for call in calls])
-    shared = len(files & _files(last)) / len(files) if len(files) >= _FEWEST_FILES else 1
-    handed_over = any(
-        call.action.family in _HANDS_OVER for calls in case.calls[max(turn - 4, first) : turn] for call in calls
-    )
-    return shared <= (2 * _SAME_WORK if handed_over else _SAME_WORK)
+    earlier = case.calls[max(turn - _BEFORE, first) : turn]
+    files = _files(case.calls[turn : min(turn + _AFTER, first + turns)])
+    if len(files) < _FEWEST_FILES:
+        return False
+    handed_over = any(call.action.family in _HANDS_OVER for calls in earlier[-4:] for call in calls)
+    paused = (idle_seconds(*case.requests.turns[turn - 1 : turn + 1]) or 0) > _BREAK
+    return len(files & _files(earlier)) / len(files) <= (1 / 2 if handed_over else 1 / 3 if paused else 1 / 8)
 
 
-def _files(calls: list[Call]) -> set[str]:
-    return {path for call in calls if call.action.kind in ("read", "edit", "write") for path in call.action.paths}
+def _files(turns: list[list[Call]]) -> set[str]:
+    actions = (call.action for calls in turns for call in calls)
+    return {path for action in actions if action.kind in ("read", "edit", "write") for path in action.paths}

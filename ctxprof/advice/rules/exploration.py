@@ -79,9 +79,9 @@ def _is_used(case: Case, result: Block, end: int, last_use: dict[str, int]) -> b
 
 
 def _errand(case: Case, run: list[int]) -> Extra:
-    """The subagent opens as the session did, and its window grows as the session's did during the run."""
+    """The subagent has the session's prefix, and its window grows as the session's did during the run."""
     window = case.requests.window
-    sizes = window[0] + (window[run[0] : run[-1] + 2] - window[run[0]]).clip(0)
+    sizes = case.prefix + (window[run[0] : run[-1] + 2] - window[run[0]]).clip(0)
     is_cached = case.requests.read[run].any()
     new = sizes[-1] if is_cached else sizes.sum()
     return Extra(run[0] + 1, _REPORT, (float(sizes.sum() - new), float(new)))

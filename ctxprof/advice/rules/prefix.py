@@ -79,23 +79,29 @@ def heavy_prefix(case: Case) -> Proposals:
 
 def _added(case: Case) -> dict[Block, int]:
     """Of each block of the prefix, the tokens that are the user's. Definitions in the file have rules of their own."""
-    added = {}
+    added: dict[Block, int] = {}
     for thread in case.session.threads:
         prefix = [one for one in thread.blocks if one.carried and (is_prefix(one) or one.kind in _ACTIONS)]
-        fixed = [one for one in prefix if one.pinned and one.kind not in _ACTIONS and one.start == 0]
-        own = sum(one.tokens for one in fixed if not one.definition or one.definition.built_in)
-        excess = own - case.agent.own_prefix
-        for block in prefix:
-            if block.kind in _ACTIONS or block.name == "MCP instructions":
-                added[block] = block.tokens
-            elif excess >= _LEAST_HIDDEN and block.pinned and not block.definition and case.fixes.is_users(block):
-                added[block] = block.tokens * excess // own
+        named = {block: block.tokens for block in prefix if _is_named_as_users(case, block)}
+        rest = [one for one in prefix if one.pinned and one not in named]
+        whole = sum(one.tokens for one in rest if not one.start and (not one.definition or one.definition.built_in))
+        excess = whole - case.agent.own_prefix
+        added |= named
+        if excess >= _LEAST_HIDDEN:
+            unnamed = [one for one in rest if not one.definition and case.fixes.is_users(one)]
+            added |= {block: block.tokens * excess // whole for block in unnamed}
     return added
+
+
+def _is_named_as_users(case: Case, block: Block) -> bool:
+    if block.kind in (Kind.MEASURED, Kind.HIDDEN_PREFIX):
+        return bool(block.subject) and not block.definition and case.fixes.is_users(block)
+    return block.kind in _ACTIONS or block.name == "MCP instructions"
 
 
 def _part(block: Block) -> str:
     if block.segment == "unlogged":
-        return excerpt(block.subject, 22) or _UNKNOWN
+        return excerpt(file_name(block.subject), 22) or _UNKNOWN
     if block.kind is Kind.HOOK:
         return excerpt(f"hook {block.subject}", 26)
     return excerpt(file_name(block.subject) if block.kind is Kind.INSTRUCTIONS and block.subject else block.label, 22)
@@ -106,4 +112,6 @@ def _action(case: Case, lead: Block) -> str:
         return "If it is the history of an earlier session, compact or start afresh; if not, turn off unused tools."
     if lead.segment == "unlogged" and case.fixes.in_own_code:
         return "Most of it is not in the file. Pass --tools FILE to see the tools' share, then send fewer of them."
-    return _ACTIONS.get(lead.kind) or f"{case.agent.trim_prefix}."
+    return _ACTIONS.get(lead.kind) or (
+        case.fixes.to_shorten(lead) if lead.segment == "unlogged" else f"{case.agent.trim_prefix}."
+    )

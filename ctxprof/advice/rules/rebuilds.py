@@ -59,11 +59,11 @@ _UPGRADE = "Upgrade the agent, since releases often mend this. If it goes on, {c
 _BY_THE_AGENT = {
     "history_changed": ("The agent's edits of its history", _UPGRADE),
     "system_changed": ("The agent's changes to its prefix", _UPGRADE),
-    "tools_changed": (
-        "Loading tools in mid-session",
-        "Have it load the tools that a task needs at the start of the task.",
-    ),
 }
+_BY_TOOL_SEARCH = (
+    "Loading tools in mid-session",
+    "Name the tools that a task will need in your first prompt, so that they load while the window is small.",
+)
 
 
 @rule(
@@ -78,7 +78,10 @@ def cache_broken(case: Case) -> Proposals:
     misses = [miss for miss in case.cache_misses if miss.cause == causes[0]]
     what, in_agent, in_code = _BREAKS[causes[0]]
     is_likely = 2 * sum(miss.tokens for miss in misses if miss.likely) > sum(miss.tokens for miss in misses)
-    if is_likely and causes[0] in _BY_THE_AGENT:
+    if causes[0] == "tools_changed":
+        if _follows_a_tool_search(case, max(misses, key=lambda miss: miss.tokens)):
+            what, in_agent = _BY_TOOL_SEARCH
+    elif is_likely and causes[0] in _BY_THE_AGENT:
         what, in_agent = _BY_THE_AGENT[causes[0]]
     times = "once" if len(misses) == 1 else f"{len(misses)} times"
     yield Proposal(
@@ -119,6 +122,10 @@ def cache_expired(case: Case) -> Proposals:
     )
 
 
+def _follows_a_tool_search(case: Case, miss: CacheMiss) -> bool:
+    return any(call.name.lower().replace("_", "") == "toolsearch" for call in case.calls[case.turn(miss) - 1])
+
+
 def _kind_of_pause(case: Case, miss: CacheMiss) -> str:
     if case.turn(miss) not in case.prompted:
         return "wait"
@@ -128,7 +135,7 @@ def _kind_of_pause(case: Case, miss: CacheMiss) -> str:
 def _spared(case: Case, miss: CacheMiss) -> int:
     """The tokens that a compaction would have kept out of this rebuild, if they are worth its price."""
     turn = case.turn(miss)
-    left = miss.thread.turns[0].input_tokens + LEFT + case.needs.read_again[turn]
+    left = case.prefix + LEFT + case.needs.read_again[turn]
     spared = int(min(miss.tokens, case.requests.window[turn - 1] - left))
     return spared if spared >= LEAST_HISTORY else 0
 

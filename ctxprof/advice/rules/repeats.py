@@ -18,7 +18,7 @@ _DEARER = "Leave them until you compact: each removal rewrites the cache behind 
 )
 def repeated_content(case: Case) -> Proposals:
     """Text came into the window again while an earlier copy was still there."""
-    items = [item for item in case.waste if item.rule == "duplicate" and case.fixes.is_users(item.block)]
+    items = [item for item in case.waste if item.rule == "duplicate" and case.fixes.can_stop_repeat(item.block)]
     if not items:
         return
     lead, named = _worst(items)

@@ -76,7 +76,7 @@ def _capped(case: Case, name: SettingName, results: list[tuple[Block, Call]], li
     becomes = f"a {size(setting.preview)}-token preview" if setting.preview else "its start and its end"
     yield Proposal(
         _over(len(cuts), worst, limit),
-        f"{setting.action(limit)}, and {habit(worst)}.",
+        f"{setting.action(limit)}. {case.agent.to_instruct(habit(worst))}",
         f"Longer output becomes {becomes}. The agent fetches again, with one more request, "
         f"the {plural(len(over) - len(cuts), 'result')} that it needed whole.",
         change,
@@ -211,7 +211,9 @@ def _is_optional(case: Case, block: Block) -> bool:
     """The prefix has a rule of its own, and a summary is already what is left of something longer."""
     if block.segment == "system":
         return block.start > 0 and not block.pinned and block.kind is not Kind.SUMMARY and case.fixes.is_users(block)
-    return block.segment in ("tool_result", "tool_call", "user")
+    if block.segment == "tool_call":
+        return not (block.call and block.call.action.kind == "edit")  # edits are the work itself
+    return block.segment in ("tool_result", "user")
 
 
 def _is_mostly_waste(case: Case, blocks: list[Block]) -> bool:

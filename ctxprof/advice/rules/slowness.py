@@ -8,12 +8,14 @@ from ctxprof.advice.change import Change
 from ctxprof.advice.proposal import Proposal, Proposals
 from ctxprof.advice.wording import family, heaviest, tool_name
 from ctxprof.model.rule import rule
-from ctxprof.model.session import Call
+from ctxprof.model.session import Call, mcp_server
 from ctxprof.model.timing import Step
 from ctxprof.units import duration, plural
 
 _LEAST_SECONDS = 120
 _LEAST_SHARE = 0.1  # of the time in which the model or a tool was at work
+_SLOW_RUN = 10  # seconds, on average
+_QUICK = ("read", "write", "edit", "search", "list")  # in a coding agent, a long one was waiting for approval
 _LONGEST_APPROVAL = 1_800  # seconds; after that the user was away, and would have been anyway
 
 
@@ -23,23 +25,19 @@ _LONGEST_APPROVAL = 1_800  # seconds; after that the user was away, and would ha
 def slow_commands(case: Case) -> Proposals:
     """One family of calls was made again and again, and took much of the session's time."""
     steps = [(step, step.call.action.follows or step.call) for step in _steps(case) if step.call]
-    steps = [
-        (step, call)
-        for step, call in steps
-        if not call.delegation and (call.action.family or call.action.kind != "poll")
-    ]
+    steps = [(step, call) for step, call in steps if _does_work(case, call)]
     if not steps:
         return
     name = heaviest((family(call), step.seconds) for step, call in steps)[0]
     steps = sorted((pair for pair in steps if family(pair[1]) == name), key=lambda pair: -pair[0].seconds)
     calls = list(dict.fromkeys(call for _, call in steps))
     seconds = sum(step.seconds for step, _ in steps)
-    if len(calls) > 1 and _matters(case, seconds):
+    if len(calls) > 1 and seconds >= _SLOW_RUN * len(calls) and _matters(case, seconds):
         action, assumption = _remedy(case, calls[0])
         yield Proposal(
             f"{plural(len(calls), 'run')} took {duration(seconds)}",
             action,
-            assumption,
+            assumption if case.fixes.in_own_code else f"{assumption} The time may include waits for approval.",
             Change(),
             names=tool_name(name),
             lead=[call.result for call in calls if call.result in case.place],
@@ -47,6 +45,15 @@ def slow_commands(case: Case) -> Proposals:
             kind="time",
             seconds=seconds / 2,
         )
+
+
+def _does_work(case: Case, call: Call) -> bool:
+    """As opposed to waiting for a subagent or a person."""
+    action = call.action
+    if call.delegation or (action.kind == "poll" and not action.family):
+        return False
+    is_built_in = not action.command and not mcp_server(call.name)
+    return case.fixes.in_own_code or not (is_built_in or action.kind in _QUICK)
 
 
 def _remedy(case: Case, call: Call) -> tuple[str, str]:
@@ -57,6 +64,10 @@ def _remedy(case: Case, call: Call) -> tuple[str, str]:
         )
     if call.action.checks:
         return instruct("while working, check only what the change touches; run everything once, at the end"), (
+            "The runs take half as long in all."
+        )
+    if call.action.family in (("git", "commit"), ("git", "push")):
+        return "If hooks take this time, have them check only the changed files. If it waits for you, allow it.", (
             "The runs take half as long in all."
         )
     overlaps = "Half of the time overlaps with other work."

@@ -31,6 +31,7 @@ class Tree:
         is_fork = header.get("parentSession") or header.get("branchedFrom")
         self._forked_at = fields.seconds(header.get("timestamp")) if is_fork else None
         self._resends_failed_replies = fields.count(header.get("version")) < 3
+        self._effort = fields.name(header.get("thinkingLevel"))
         self.gaps: list[Gap] = []
         self._prefix = messages.Prefix()
         self._entries: dict[object, _Entry] = {}
@@ -58,6 +59,8 @@ class Tree:
                 self.gaps.append(Gap("side_calls", at, thread=self.builder.thread))
         elif kind == "context_edit":
             self._edit(record, at)
+        elif kind == "thinking_level_change":
+            self._effort = fields.name(record.get("thinkingLevel"))
         elif kind in _MESSAGES:
             found = self._message(message, time, at, inherited)
         if kind in (*_MESSAGES, "compaction", "usage") and message.get("role") != "assistant" and not inherited:
@@ -100,6 +103,7 @@ class Tree:
         id = fields.name(message.get("responseId")) or (f"{self.id}:{started}" if self.id and started else None)
         turn = Turn(id, fields.name(message.get("model")), at, messages.usage(message), started=started, ended=time)
         turn.provider = fields.name(message.get("provider"))
+        turn.effort = self._effort
         turn.stop_reason = fields.name(message.get("stopReason"))
         turn.output_final = turn.stop_reason not in _FAILED
         return turn

@@ -1,0 +1,82 @@
+"""Advice that could not help, or would do harm."""
+
+import pytest
+
+from ctxprof.advice.models import binds_thinking, smallest_cached
+from ctxprof.model.kinds import Kind
+from ctxprof.model.session import ToolDefinition
+from ctxprof.model.waste import Span, WasteItem
+from tests.advice.runs import Work, found
+
+
+@pytest.mark.parametrize(
+    ("model", "smallest", "binds"),
+    [
+        ("claude-opus-4-6", 4_096, False),
+        ("us.anthropic.claude-haiku-4-5-20251001-v1:0", 4_096, False),
+        ("claude-3-5-haiku-20241022", 2_048, False),
+        ("claude-opus-4-20250514", 1_024, False),
+        ("claude-opus-5-20260901", 512, False),
+        ("anthropic/claude-fable-5.1", 1_024, True),
+        ("gpt-5.5", 1_024, False),
+        (None, 1_024, False),
+    ],
+)
+def test_models_are_known_by_any_spelling(model, smallest, binds):
+    assert (smallest_cached(model), binds_thinking(model)) == (smallest, binds)
+
+
+@pytest.mark.parametrize(("model", "advised"), [("claude-sonnet-4-6", True), ("claude-opus-4-6", False)])
+def test_caching_needs_the_models_minimum(model, advised):
+    run = Work(2_000, model=model, lifetime=None).work(10)
+    for turn in run.thread.turns:
+        turn.usage.cache_write_1h = 0
+    assert ("cache-unused" in found(run.session(agent=None))) == advised
+
+
+@pytest.mark.parametrize(
+    ("model", "words"), [("claude-opus-4-8", "replace"), ("claude-opus-5-5", "context_management")]
+)
+def test_history_is_not_edited_where_thinking_is_bound_to_it(model, words):
+    run = Work(5_000, model=model, lifetime=None)
+    old = run.call("read", "a.py", 3_000)
+    waste = [WasteItem("stale", run.work(8).thread, old, [Span(4, 9, 3_000)], "")]
+    assert words in found(run.session(agent=None), waste)["stale-outputs"].action
+
+
+@pytest.mark.parametrize(("gateway", "named"), [(False, True), (True, False), (None, False)])
+def test_tool_search_needs_a_direct_connection(gateway, named):
+    run = Work(5_000)
+    run.add("tool_definitions", 9_000, pinned=True, definition=ToolDefinition("mcp__wiki__get", "", {}, server="wiki"))
+    action = found(run.work(5).session(behind_gateway=gateway))["unused-servers"].action
+    assert ('"deny": ["mcp__wiki"]' in action, "ENABLE_TOOL_SEARCH" in action) == (True, named)
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"paid_by": "key"}, '"promptCacheTtl": "5m"'),
+        ({"paid_by": "key", "version": "2.1.200"}, "Upgrade to Claude Code 2.1.243"),
+        ({"paid_by": "subscription"}, None),
+        ({}, None),
+    ],
+)
+def test_a_lifetime_is_advised_only_to_those_who_can_set_it(fields, words):
+    one = found(Work(9_000, lifetime="1h").work(12).session(**fields)).get("cache-lifetime")
+    assert words in one.action if words else one is None
+
+
+@pytest.mark.parametrize(("kind", "advised"), [(Kind.HOOK, True), (Kind.REMINDER, False), (Kind.SKILL_LIST, False)])
+def test_nobody_is_sent_to_find_the_hook_behind_the_agents_own_text(kind, advised):
+    run = Work(5_000).work(1)
+    copy = run.add("system", 3_000, kind=kind)
+    waste = [WasteItem("duplicate", run.work(5).thread, copy, [Span(1, 6, 3_000)], "")]
+    assert ("repeated-content" in found(run.session(), waste)) == advised
+
+
+def test_only_skills_that_were_never_loaded_and_can_be_hidden_are_named():
+    run = Work(5_000)
+    listed = "".join(f"- {name}: {'words ' * 100}\n" for name in ("deploy", "review", "kit:lint"))
+    run.add("system", 9_000, kind=Kind.SKILL_LIST).text = listed
+    run.add("system", 10, kind=Kind.SKILL, subject="review")
+    assert found(run.work(10).session())["unused-skills"].names == "deploy"
