@@ -69,4 +69,4 @@ def test_before_a_long_break_only_a_summary_helps():
         return found(run.session()).get("cache-expired")
 
     assert broken(30_000) is None
-    assert broken(90_000).saved_usd == approx(78_000 * (WRITE - READ) - 95_030 * READ - 4_000 * OUTPUT)
+    assert broken(90_000).saved_usd == approx(78_030 * (WRITE - READ) - 95_030 * READ - 4_000 * OUTPUT)
