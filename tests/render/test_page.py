@@ -262,4 +262,4 @@ def test_the_policy_allows_no_request_and_no_other_script(open_page):
     assert not re.search(r"http|\*", re.sub(r"'sha256-[^']*'", "", policy))
     page.evaluate("document.body.append(Object.assign(document.createElement('script'), {text: 'window.ran = true'}))")
     assert page.evaluate("window.ran") is None
-    assert "Content Security Policy" in open_page.faults.pop()
+    assert re.search("Content.Security.Policy", open_page.faults.pop())

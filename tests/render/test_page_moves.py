@@ -101,7 +101,9 @@ def test_the_turn_box_the_thread_list_and_the_theme(open_page):
     page.keyboard.press("ArrowLeft")
     expect(frame(page, f"turn {last - 1} of t2")).to_be_visible()
     for typed, turn in (("999", last), ("999", last), ("1.7", 2), ("", 2)):
-        page.locator("#turn").fill(typed)
+        page.locator("#turn").press("ControlOrMeta+a")
+        page.keyboard.press("Delete")
+        page.keyboard.type(typed)
         page.locator("#turn").press("Enter")
         expect(page.locator("#turn")).to_have_value(str(turn))
     assert view(page)["thread"] == "2"

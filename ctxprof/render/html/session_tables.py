@@ -5,7 +5,7 @@ from string import digits
 
 from ctxprof.cost.token_rates import token_rates
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Prompt, Usage
+from ctxprof.model.session import Block, Prompt, Thread, Usage
 from ctxprof.profiles import Profile
 from ctxprof.render import wording
 from ctxprof.render.disclosure import Disclosure
@@ -37,19 +37,18 @@ class SessionTables:
             "samples": self._sample_table(),
             "sampleFrames": frames,
             "stacks": {by: tree.packed(self._strings) for by, tree in trees.items()},
-            "threads": [
-                {
-                    "name": self._disclosure.thread(thread),
-                    "limit": self._profile.limit(thread) if thread.turns else None,
-                }
-                for thread in self.threads
-            ],
+            "threads": [self._thread(thread) for thread in self.threads],
             "turns": self._turn_table(),
             "prompts": self._prompt_table(),
             "waste": self._waste_table(),
             "wasteSpans": [[list(span) for span in item.spans] for item in self._profile.waste],
             "texts": texts,
         }
+
+    def _thread(self, thread: Thread) -> Json:
+        limit = self._profile.window_limit(thread) if thread.turns else None
+        name = self._disclosure.thread(thread)
+        return {"name": name, "limit": limit and limit.tokens, "limitInferred": bool(limit and limit.inferred)}
 
     def _frames(self, by: By, tree: FrameTree) -> list[int]:
         stacks = list(map(self._profile.stacks.by(by), self._samples))

@@ -23,7 +23,7 @@ def headline(profile: Profile, disclosure: Disclosure) -> Overview:
             _cost(profile),
             *_time(profile),
             _input(profile),
-            Figure("Peak window", *wording.peak(profile)),
+            _peak(profile),
             waste,
         ],
         notes=_notes(profile, disclosure),
@@ -86,6 +86,11 @@ def _input(profile: Profile) -> Figure:
     totals = profile.totals
     note = f"{units.percent(totals.unlogged_ratio)} unlogged; {units.tokens(totals.output_tokens)} of output"
     return Figure("Input tokens", wording.input_tokens(totals, profile.missing), note)
+
+
+def _peak(profile: Profile) -> Figure:
+    size, note = wording.peak(profile)
+    return Figure("Peak window", size, note.replace(", ", "; "))
 
 
 def _notes(profile: Profile, disclosure: Disclosure) -> list[str]:

@@ -94,12 +94,14 @@ class Lists:
 
     def _to_cause(self, one: Recommendation, title: str) -> Link | None:
         """To the blocks that the change would cut, or else to the turns that it would make cheaper."""
+        behind = f"What is behind “{title}”"
         if one.blocks:
             link = self._to_block(one.blocks[0], one.thread, one.turns[0] if one.turns else 0)
             weight: Weight = "usd" if one.saved_usd else "seconds" if one.saved_seconds else "carried"
-            return link._replace(pick=Pick(title, one.blocks), weight=weight)
+            named = link.block if one.names else None
+            return link._replace(block=named, pick=Pick(behind, one.blocks), weight=weight)
         if one.thread and one.turns:
-            return Link(one.thread, one.turns[0], pick=Pick(title, turns=[(one.thread, turn) for turn in one.turns]))
+            return Link(one.thread, one.turns[0], pick=Pick(behind, turns=[(one.thread, turn) for turn in one.turns]))
         return None
 
     def _finding(self, one: Finding) -> Entry:

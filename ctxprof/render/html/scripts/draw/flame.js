@@ -86,7 +86,7 @@ function colourOfChange(node) {
 
 /** A frame of several segments takes a tint of the one that holds most of it. */
 function colourOfContent(node) {
-  if (node.prompt) return colour("prompt");
+  if (node.prompt || (node.fold && node.children.every(({ prompt }) => prompt))) return colour("prompt");
   if (segmentOf(node))
     return mix(colour(segmentOf(node)), WHITE, node.fold && segmentOf(node) !== "unlogged" ? 0.4 : 0);
   const { segment, share } = mainSegment(node);

@@ -25,9 +25,7 @@ function gravestFinding() {
 
 function figureTile({ label, value, note }) {
   const [, hedge, amount] = value.match(/^(at least |about )?(.*)$/s);
-  const lines = note
-    .split(/; | (?=at turn)/)
-    .map((line) => make(line.length > LONGEST_UNBROKEN ? "p" : "p.unbroken", line));
+  const lines = note.split("; ").map((line) => make(line.length > LONGEST_UNBROKEN ? "p" : "p.unbroken", line));
   return make("div.figure", make("h2", label), make("b", hedge && make("small", hedge), amount), lines);
 }
 

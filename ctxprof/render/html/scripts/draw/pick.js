@@ -10,7 +10,7 @@ import { element, fill, make, nameKeepingItsEnd, shortList, swatch } from "./dom
 export function drawPick(view) {
   const pick = view.part?.pick;
   const entry = pick && data.advice.flatMap((group) => group.entries).find(({ link }) => link?.pick === pick.number);
-  const lines = !pick ? [] : pick.turns.length ? turnLines(pick) : sourceLines(pick, view);
+  const lines = !pick ? [] : pick.turns.length ? turnLines(pick) : sourceLines(pick, view.weight, entry?.link.frame);
   element("pick").hidden = !entry && lines.length < 2;
   if (element("pick").hidden) return;
   const count = pick.turns.length ? plural(pick.turns.length, "turn") : plural(pick.samples.length, "block");
@@ -18,16 +18,18 @@ export function drawPick(view) {
     entry && !pick.turns.length && "; the figures are as they are now, and the change saves a part of them";
   fill(
     "pick",
-    make("h3", make("span", pick.title), entry && make("span.saving", entry.figure)),
+    make("h3", make("span", entry?.title ?? pick.title), entry && make("span.saving", entry.figure)),
     entry && make("p", entry.body),
     make("p.hint", `Behind it: ${count}`, meaning),
     shortList(lines, 5, `pick ${pick.number}`),
   );
 }
 
-/** One for each tool and target. It leads to the first of its blocks. */
-function sourceLines(pick, { weight }) {
-  return [...Map.groupBy(pick.samples.filter(isBlock), sampleName)].map(([name, blocks]) => () => {
+/** One for each tool and target, which leads to the first of its blocks. What a title names comes first. */
+function sourceLines(pick, weight, namedId) {
+  const rank = ([, blocks]) => (blocks[0].id === namedId ? Infinity : total(blocks, weight));
+  const sources = [...Map.groupBy(pick.samples.filter(isBlock), sampleName)].sort((a, b) => rank(b) - rank(a));
+  return sources.map(([name, blocks]) => () => {
     const [{ thread, segment, start, id }] = blocks;
     const link = { thread: thread.index, turn: start, frame: id, pick: pick.number, weight };
     const copies = blocks.length > 1 && make("small", `×${blocks.length}`);

@@ -54,7 +54,7 @@ function columnsOf({ turns }) {
   });
 }
 
-function timelineLayout({ turns, limit }) {
+function timelineLayout({ turns, limit, limitInferred }) {
   const area = element("timeline-area");
   const inner = element("timeline-overlay"); // the styles place it, and the axes go around it
   const peak = largestOf(turns, ({ input }) => input).input;
@@ -70,7 +70,7 @@ function timelineLayout({ turns, limit }) {
     font: { size: 11 },
   };
   const limitPlace = limitFits ? { y: limit, yanchor: "bottom" } : { y: ceiling, yanchor: "top" };
-  const limitWords = `model’s limit: ${limit ? formatTokens(limit) : "unknown"}`;
+  const limitWords = `model’s limit: ${limit ? formatTokens(limit) : "unknown"}${limitInferred ? " (inferred)" : ""}`;
   const axis = {
     zeroline: false,
     automargin: false,

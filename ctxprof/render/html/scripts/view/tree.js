@@ -12,11 +12,16 @@ import { weigh } from "./weigh.js";
 export function buildTree(view) {
   const nodes = new Map();
   const [rootFrame] = data.stacks[view.by];
-  const name = view.ofTurn ? turnName(view.thread, view.turn) : (view.part?.name ?? rootFrame.name);
+  const name = view.ofTurn ? turnName(view.thread, view.turn) : (nameOfPart(view.part) ?? rootFrame.name);
   const root = addNode(nodes, null, rootFrame.id, name, { frame: rootFrame });
   if (view.ofTurn && view.inOrder) growInOrder(root, weigh(view), nodes);
   else growBySize(weigh(view), view.by, nodes);
   return { root, nodes };
+}
+
+/** The prompt's own frame may stand right under it, with another figure. */
+function nameOfPart(part) {
+  return part?.prompt ? `${part.name}, while answered` : part?.name;
 }
 
 function addNode(nodes, parent, id, name, { frame = null, block = null, prompt = null }) {
@@ -53,9 +58,16 @@ function growBySize(rows, by, nodes) {
   for (const node of nodes.values()) {
     if (!node.value && node.parent) nodes.delete(node.id);
     if (!node.children.length) continue;
-    node.children = node.children.filter((child) => child.value).sort((a, b) => b.value - a.value);
+    node.children = node.children
+      .filter((child) => child.value)
+      .sort((a, b) => isNoFile(a) - isNoFile(b) || b.value - a.value);
     if (node.children[0]?.block && node.children[0].value === node.value) absorbBlock(node, nodes);
   }
+}
+
+/** By file, the files come first. */
+function isNoFile({ frame }) {
+  return frame?.by === "file" && frame.kind === "word" && !frame.parent.parent;
 }
 
 /** A frame with one block needs no row for it. */
