@@ -9,7 +9,7 @@ from ctxprof.advice.proposal import NEVER_SHOWN, Proposal, Proposals
 from ctxprof.advice.wording import size
 from ctxprof.cost.cache import idle_seconds
 from ctxprof.model.rule import rule
-from ctxprof.model.session import Call, Prompt
+from ctxprof.model.session import Call, Prompt, Thread
 from ctxprof.payback import LEAST_HISTORY, LEFT
 from ctxprof.units import plural
 
@@ -89,26 +89,32 @@ def _at_size(case: Case, compactor: Compactor, limit: int, moments: list[int]) -
 
 def _changes_of_work(case: Case) -> Iterator[int]:
     for thread, first in case.requests.first_turn.items():
+        if thread.parent:
+            continue
+        calls, seen = case.calls[first : first + len(thread.turns)], set[str]()
         for before, prompt in pairwise(thread.prompts):
-            if thread.parent is None and _is_new_work(case, first, before, prompt, len(thread.turns)):
+            seen |= _files(calls[before.start : before.end])
+            if _states_a_task(thread, before, prompt) and _moves_on(thread, prompt, calls, seen):
                 yield first + prompt.start
 
 
-def _is_new_work(case: Case, first: int, before: Prompt, prompt: Prompt, turns: int) -> bool:
-    turn = first + prompt.start
-    # What follows talk, or an interruption, carries it on.
-    done = [one.activity for one in case.requests.turns[first + before.start : turn]]
-    if not prompt.block or prompt.block.tokens < _LEAST_PROMPT or done[-1] != "answer":
-        return False
-    if "edit" not in done and "run" not in done:
-        return False
-    earlier = case.calls[max(turn - _BEFORE, first) : turn]
-    files = _files(case.calls[turn : min(turn + _AFTER, first + turns)])
-    if len(files) < _FEWEST_FILES:
-        return False
-    handed_over = any(call.action.family in _HANDS_OVER for calls in earlier[-4:] for call in calls)
-    paused = (idle_seconds(*case.requests.turns[turn - 1 : turn + 1]) or 0) > _BREAK
-    return len(files & _files(earlier)) / len(files) <= (1 / 2 if handed_over else 1 / 3 if paused else 1 / 8)
+def _states_a_task(thread: Thread, before: Prompt, prompt: Prompt) -> bool:
+    """What follows talk or an interruption carries it on."""
+    done = [turn.activity for turn in thread.turns[before.start : before.end]]
+    is_finished = done[-1] == "answer" and ("edit" in done or "run" in done)
+    return is_finished and prompt.block is not None and prompt.block.tokens >= _LEAST_PROMPT
+
+
+def _moves_on(thread: Thread, prompt: Prompt, calls: list[list[Call]], seen: set[str]) -> bool:
+    """After a commit or a break, most files must be others than lately. Without one, nearly all must be new."""
+    turn = prompt.start
+    earlier = calls[max(turn - _BEFORE, 0) : turn]
+    handed_over = any(call.action.family in _HANDS_OVER for made in earlier[-4:] for call in made)
+    if handed_over or (idle_seconds(thread.turns[turn - 1], thread.turns[turn]) or 0) > _BREAK:
+        files, old, most = _files(calls[turn : turn + _AFTER]), _files(earlier), 1 / 2 if handed_over else 1 / 3
+    else:
+        files, old, most = _files(calls[turn : min(turn + _AFTER, prompt.end)]), seen, 1 / 8
+    return len(files) >= _FEWEST_FILES and len(files & old) <= most * len(files)
 
 
 def _files(turns: list[list[Call]]) -> set[str]:

@@ -42,6 +42,11 @@ _BREAKS = {
         "Choose the speed or the tier before the first prompt, and leave it alone until the task is done.",
         "Keep the tier, the output format, tool_choice and the cache key the same for a whole conversation.",
     ),
+    "unknown": (
+        "Something that the file does not show",
+        "See what you did just before these turns: a restart, a resume, or a change of settings, extensions or proxy.",
+        "Compare these requests with the ones before them: tools, system prompt and settings must match exactly.",
+    ),
     "history_changed": (
         "Editing earlier messages",
         "Look for a hook, plugin or proxy that rewrites earlier messages, and finish a task before you resume it.",
@@ -72,23 +77,30 @@ _BY_TOOL_SEARCH = (
 )
 def cache_broken(case: Case) -> Proposals:
     """A change of model, effort, tools, system prompt or earlier messages made requests pay again for their prefix."""
-    causes = heaviest((miss.cause, miss.tokens) for miss in case.cache_misses if miss.cause in _BREAKS)
-    if not causes:
+    # Only Anthropic's cache promises a hit, so only there does a miss with no known cause show that something changed.
+    avoidable = [
+        miss
+        for miss in case.cache_misses
+        if miss.cause in _BREAKS and (miss.cause != "unknown" or "claude" in (miss.thread.turns[miss.turn].model or ""))
+    ]
+    if not avoidable:
         return
-    misses = [miss for miss in case.cache_misses if miss.cause == causes[0]]
-    what, in_agent, in_code = _BREAKS[causes[0]]
+    cause = heaviest((miss.cause, miss.tokens) for miss in avoidable)[0]
+    misses = [miss for miss in avoidable if miss.cause == cause]
+    what, in_agent, in_code = _BREAKS[cause]
     is_likely = 2 * sum(miss.tokens for miss in misses if miss.likely) > sum(miss.tokens for miss in misses)
-    if causes[0] == "tools_changed":
+    if cause == "tools_changed":
         if _follows_a_tool_search(case, max(misses, key=lambda miss: miss.tokens)):
             what, in_agent = _BY_TOOL_SEARCH
-    elif is_likely and causes[0] in _BY_THE_AGENT:
-        what, in_agent = _BY_THE_AGENT[causes[0]]
+    elif is_likely and cause in _BY_THE_AGENT:
+        what, in_agent = _BY_THE_AGENT[cause]
     times = "once" if len(misses) == 1 else f"{len(misses)} times"
     yield Proposal(
         f"{what} {'likely ' if is_likely else ''}rebuilt the cache {times}",
         in_code if case.fixes.in_own_code else in_agent.format(compact=case.agent.compact),
         "These requests read what the one before them had cached; what an edit took out stays, and is read too.",
         Change(reads=case.kept_warm(misses), kept=_edited_out(case, misses)),
+        least_share=0.07 if cause == "unknown" else 0.02,
     )
 
 
