@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ctxprof
-from ctxprof import CtxprofError, RecordedToolError, RecordedTools, Recorder, ReplayError, ReplayModel
+from ctxprof import CtxprofError, RecordedToolError, RecordedTools, Recorder, ReplayError, ReplayModel, readers
 from tests.helpers import CASES, ROOT, check_invariants, prose
 
 
@@ -159,3 +159,13 @@ def test_a_trace_of_format_1_opens_whole():
     assert (thread.id, thread.scenario, thread.passed) == ("injected-refund", "orders in a result", False)
     assert [call.name for call in thread.calls if call.result] == ["get_parcel", "refund_parcel"]
     assert not profile.session.diagnostics and not profile.session.skipped
+
+
+@given(st.lists(st.lists(st.sampled_from("abcd"), max_size=6), min_size=1, max_size=8))
+def test_every_history_comes_back_as_it_was_sent(tmp_path_factory, histories):
+    sent = [[{"role": "user", "content": text} for text in history] for history in histories]
+    with Recorder(tmp_path_factory.mktemp("trace")) as run:
+        for messages in sent:
+            run.log_reply("Done", step=run.log_request(messages))
+    attempts = readers.read_path(run.path).threads[0].recording.attempts
+    assert [one.history[: one.length] for one in attempts] == sent

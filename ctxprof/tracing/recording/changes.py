@@ -1,7 +1,9 @@
 """Says each thing once: a request repeats nearly all of the one before, and the trace must not."""
 
 import hashlib
+import operator
 from collections import Counter
+from itertools import takewhile
 from typing import Any
 
 from ctxprof.tracing.recording.values import to_json
@@ -23,20 +25,25 @@ class Fields:
 
 class History:
     def __init__(self) -> None:
-        self._messages: list[Any] = []  # of the last step
+        self._step = 0  # the last, with its messages and their digests
+        self._messages: list[Any] = []
         self._digests: list[bytes] = []
-        self._last_sent: dict[tuple[bytes, int], tuple[int, int]] = {}  # each message's latest step and position
+        self._places: dict[tuple[bytes, int], tuple[int, int]] = {}  # a step that sent each message, and its position
 
     def changes(self, step: int, messages: list[Any]) -> list[dict[str, Any]]:
         """The history as new messages, and slices `[step, start, end]` of what earlier steps sent."""
-        parts: list[dict[str, Any]] = []
-        kept = [0, 0, 0]
-        seen: Counter[bytes] = Counter()
-        for position, digest in enumerate(self._digest(messages)):
+        # Comparing is much quicker than hashing, and most requests begin as the last one did.
+        same = sum(takewhile(bool, map(operator.eq, messages, self._messages)))
+        kept = [self._step, 0, same] if same else [0, 0, 0]
+        parts: list[dict[str, Any]] = [{"kept": kept}] if same else []
+        seen = Counter(self._digests[:same])
+        self._digests[same:] = map(_digest, messages[same:])
+        self._step, self._messages = step, messages
+        for position, digest in enumerate(self._digests[same:], same):
             seen[digest] += 1
             key = (digest, seen[digest])  # repeats are told apart, or each would split a slice
-            earlier = self._last_sent.get(key)
-            self._last_sent[key] = (step, position)
+            earlier = self._places.get(key)
+            self._places[key] = (step, position)
             if not earlier:
                 parts.append({"new": messages[position]})
                 kept = [0, 0, 0]
@@ -46,14 +53,6 @@ class History:
                 kept = [earlier[0], earlier[1], earlier[1] + 1]
                 parts.append({"kept": kept})
         return parts
-
-    def _digest(self, messages: list[Any]) -> list[bytes]:
-        """Comparing is much quicker than hashing, so a message that has not moved keeps its digest."""
-        known = zip(messages, self._messages, self._digests, strict=False)
-        digests = [digest if message == old else _digest(message) for message, old, digest in known]
-        digests += map(_digest, messages[len(digests) :])
-        self._messages, self._digests = messages, digests
-        return digests
 
 
 def _digest(message: object) -> bytes:
