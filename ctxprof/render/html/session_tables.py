@@ -133,7 +133,7 @@ def _causing_turn(block: Block) -> int:
 
 
 def _flags(block: Block) -> int:
-    """In the order of `FLAGS` in scripts/data/load.js."""
+    """As `linkSamples` in scripts/data/load.js reads them."""
     flags = (block.turn is not None, block.pinned, block.size_guessed, block.end_guessed, block.kind is Kind.WAITING)
     return sum(flag << place for place, flag in enumerate(flags))
 

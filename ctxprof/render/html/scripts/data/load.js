@@ -5,9 +5,8 @@
 // Its `frames` are where it stands in each of the `stacks`.
 
 import { sumOf } from "../units.js";
-import { unpackNumbers, unpackTable } from "./unpack.js";
+import { unpackColumns, unpackNumbers, unpackTable } from "./unpack.js";
 
-const FLAGS = ["isWritten", "inPrefix", "sizeGuessed", "endGuessed", "isWaiting"];
 const NO_SESSION = {
   firstView: { by: "segment", weight: "tokens", waiting: false },
   priceBasis: "API list price",
@@ -74,17 +73,13 @@ function linkSession(packed, stacks, table) {
     const links = { thread, index: thread.turns.length, prompt: prompts[turn.prompt - 1] };
     thread.turns.push(Object.assign(turn, links, { cost: known(turn.cost) }));
   }
-  const samples = table(packed.samples);
-  table(packed.sampleFrames).forEach((numbers, row) => {
-    const frames = {};
-    for (const by in stacks) frames[by] = stacks[by][numbers[by]];
-    linkSample(samples[row], frames, threads, prompts);
-  });
+  const samples = linkSamples(packed, stacks, threads, prompts);
+  for (const block of samples.filter(isBlock)) block.thread.blocks.push(block);
   for (const item of table(packed.waste)) {
     const [block, spans] = [samples[item.sample], packed.wasteSpans[item.index]];
     const carried = sumOf(spans, ([start, end, tokens]) => tokens * (end - start));
     block.waste += carried;
-    block.wasteItems = [...block.wasteItems, { ...item, block, spans, carried, other: samples[item.other] }];
+    block.wasteItems.push({ ...item, block, spans, carried, other: samples[item.other] });
   }
   const picks = packed.picks.map((pick, index) => {
     const threadNumbers = unpackNumbers(pick.threads);
@@ -99,21 +94,41 @@ function linkSession(packed, stacks, table) {
   return { threads, prompts, samples, picks };
 }
 
-const NO_WASTE = [];
-
-function linkSample(sample, frames, threads, prompts) {
-  sample.id = sample.refStem && sample.refStem + sample.refNumber;
-  sample.frames = frames;
-  sample.segment = frames.segment.segment;
-  sample.thread = threads[sample.thread];
-  sample.prompt = prompts[sample.prompt - 1] ?? null;
-  sample.tokens = sample.size * (sample.end - sample.start); // carried
-  sample.waste = 0;
-  sample.wasteItems = NO_WASTE;
-  FLAGS.forEach((flag, place) => (sample[flag] = Boolean(sample.flags & (1 << place))));
-  if (sample.id) sample.thread.blocks.push(sample);
+/** Each is one literal: objects that gain so many fields one by one are several times slower to read. */
+function linkSamples(packed, stacks, threads, prompts) {
+  const [columns, places] = [packed.samples, packed.sampleFrames].map((one) => unpackColumns(one, packed.strings));
+  return columns.size.map((size, row) => {
+    const [stem, start, end, flags] = [columns.refStem[row], columns.start[row], columns.end[row], columns.flags[row]];
+    const frames = {};
+    for (const by in stacks) frames[by] = stacks[by][places[by][row]];
+    return {
+      id: stem && stem + columns.refNumber[row],
+      frames,
+      segment: frames.segment.segment,
+      thread: threads[columns.thread[row]],
+      prompt: prompts[columns.prompt[row] - 1] ?? null,
+      size,
+      start,
+      end,
+      firstTurn: columns.firstTurn[row],
+      cause: columns.cause[row],
+      tokens: size * (end - start), // carried
+      cost: columns.cost[row],
+      time: columns.time[row],
+      waste: 0,
+      wasteItems: [],
+      file: columns.file[row],
+      line: columns.line[row],
+      place: columns.place[row],
+      isWritten: Boolean(flags & 1),
+      inPrefix: Boolean(flags & 2),
+      sizeGuessed: Boolean(flags & 4),
+      endGuessed: Boolean(flags & 8),
+      isWaiting: Boolean(flags & 16),
+    };
+  });
 }
 
 export function isBlock(item) {
-  return Boolean(item?.refStem);
+  return Boolean(item?.frames && item.id);
 }

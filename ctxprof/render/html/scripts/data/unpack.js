@@ -17,14 +17,20 @@ export function unpackNumbers(text) {
   return numbers;
 }
 
+/** An array for each column. */
+export function unpackColumns(packed, strings) {
+  const unpack = ([key, text]) => {
+    const numbers = unpackNumbers(text);
+    return key.startsWith("$") ? [key.slice(1), numbers.map((number) => strings[number])] : [key, numbers];
+  };
+  return Object.fromEntries(Object.entries(packed).map(unpack));
+}
+
 /** An object for each row, with its `index`. */
-export function unpackTable(columns, strings) {
+export function unpackTable(packed, strings) {
   const rows = [];
-  for (const [key, packed] of Object.entries(columns)) {
-    const name = key.replace("$", "");
-    unpackNumbers(packed).forEach((number, index) => {
-      (rows[index] ??= { index })[name] = name === key ? number : strings[number];
-    });
+  for (const [name, cells] of Object.entries(unpackColumns(packed, strings))) {
+    cells.forEach((cell, index) => ((rows[index] ??= { index })[name] = cell));
   }
   return rows;
 }

@@ -26,10 +26,14 @@ export function listenToTimeline(shown) {
     target.blur(); // the arrow keys are for turns
     go({ ofTurn: true, thread: data.threads[target.value], turn: null, zoom: null, frame: null });
   };
-  element("turn").onchange = ({ target }) => {
-    if (Number.isFinite(target.valueAsNumber)) showTurn(shown(), target.valueAsNumber - 1);
+  const goToTyped = ({ target }) => {
+    const turn = target.valueAsNumber - 1;
+    if (Number.isFinite(turn) && turn !== shown().view.turn) showTurn(shown(), turn);
     drawCursor(shown().view); // what was typed may lead to the turn that is already shown
   };
+  // Firefox tells of no change when the text is typed that was typed last.
+  element("turn").onchange = element("turn").onblur = goToTyped;
+  element("turn").onkeydown = (event) => event.key !== "Enter" || goToTyped(event);
   element("previous-turn").onclick = () => stepTurn(shown(), -1);
   element("next-turn").onclick = () => stepTurn(shown(), 1);
 

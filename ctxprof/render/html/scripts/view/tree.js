@@ -25,7 +25,7 @@ function nameOfPart(part) {
 }
 
 function addNode(nodes, parent, id, name, { frame = null, block = null, prompt = null }) {
-  const node = { id, name, parent, children: [], rows: [], value: 0, frame, block, prompt };
+  const node = { id, name, parent, children: [], rows: [], value: 0, frame, block, prompt, main: null };
   parent?.children.push(node);
   nodes.set(id, node);
   return node;

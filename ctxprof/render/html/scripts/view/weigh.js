@@ -51,6 +51,8 @@ function rowsInTurns(samples, holds) {
       waste: wasteOf(sample, turnsBetween),
       cost: (size * (rate[end] - rate[start] + newRate + writtenRate)) / 1e6,
       time: sample.time * shareOfTime,
+      value: 0,
+      change: 0,
     };
   });
   return rows.filter(({ tokens, cost, time }) => tokens || cost || time);
