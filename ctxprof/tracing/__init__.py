@@ -5,5 +5,5 @@ replaying/  chooses the recorded reply to a request, and stands in for those fun
 http/       does both in the HTTP client, for programs that stay unchanged
 launch/     starts a program with recording on
 
-What recording needs imports only the standard library, since it may run in another environment than ctxprof's.
+Recording needs only the standard library, since it may run in another environment than ctxprof's.
 """

@@ -25,7 +25,7 @@ def ask(question="Hi"):
     return response.json()["choices"][0]["message"]["content"]
 """
 SHOW = """
-print(ask(), sys.argv, __name__, sys.path, input(), os.environ.get("OPENBLAS_NUM_THREADS"), "orjson" in sys.modules)
+print(ask(), sys.argv, __name__, sys.path, input(), os.environ.get("OPENBLAS_NUM_THREADS"), "numpy" in sys.modules)
 sys.exit(3)
 """
 

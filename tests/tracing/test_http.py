@@ -176,7 +176,7 @@ def test_other_traffic_is_untouched_and_seeing_no_call_is_said(server, client, t
         ("https://x.test/v1/messages?beta=true", {"model": "m", "messages": []}, ("anthropic", "m")),
         ("https://x.test/v1/p/models/c@1:rawPredict", {"anthropic_version": "v", "messages": []}, ("anthropic", "c@1")),
         ("https://x.test/model/a.b%3A0/invoke", {"anthropic_version": "v", "messages": []}, ("anthropic", "a.b:0")),
-        ("https://x.test/v1beta/models/g:generateContent?key=k", {"contents": []}, ("gemini", "g")),
+        ("https://x.test/v1beta/models/g:generateContent?key=k", {"contents": ["\ud83d"]}, ("gemini", "g")),
         ("https://x.test/v1/responses", {"model": "m", "input": "Hi", "background": True}, (None, None)),
         ("https://x.test/api/chat", {"model": "m", "messages": []}, (None, None)),
         ("https://x.test/model/a.b/converse", {"messages": []}, (None, None)),

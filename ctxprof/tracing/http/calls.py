@@ -1,9 +1,11 @@
 """Tells a model call from other traffic, by its path and its body. Any host may serve a compatible API."""
 
+import functools
 import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -75,6 +77,22 @@ def _fits(endpoint: Endpoint, body: dict[str, Any]) -> bool:
 
 def _decoded(read_body: Callable[[], Any]) -> dict[str, Any]:
     with suppress(Exception):  # it may be compressed, or a stream that only the client may read
-        if type(body := json.loads(read_body())) is dict:
+        if type(body := _loads(read_body())) is dict:
             return body
     return {}
+
+
+def _loads(data: Any) -> Any:
+    """Reading each request's whole history is most of what recording costs."""
+    try:
+        return _quickest_parser().loads(data)
+    except ValueError:  # orjson turns down half a surrogate pair
+        return json.loads(data)
+
+
+@functools.cache
+def _quickest_parser() -> Any:
+    try:
+        return import_module("orjson")
+    except ImportError:  # the program's environment need not be ours
+        return json
