@@ -38,6 +38,7 @@ _HABITS = {
     "delegate": "ask subagents for short reports",
     "poll": "wait longer between polls and print only new output",
 }
+_LONG_LINE = 500  # characters, on average
 _SHELL_HABITS = ("read", "search", "check")  # the others' wording does not fit every command of their kind
 
 
@@ -48,6 +49,8 @@ def habit(result: Block) -> str:
     if not result.call:
         return "ask tools for less at a time"
     action = (result.call.action.follows or result.call).action
+    if action.command and action.kind == "search" and len(result.text) > _LONG_LINE * (result.text.count("\n") + 1):
+        return "when searching files with long lines, pass the hits through cut -c1-300"
     if quiet := how_to_quiet(result.call):
         return quiet
     if action.kind == "read" and reads_data(action):

@@ -1,5 +1,6 @@
 """What later turns really used, so that no change counts it as saved."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -14,6 +15,7 @@ from ctxprof.model.session import Action, Block, Call, Thread
 from ctxprof.model.waste import Span
 
 _LONGEST_READ = 25_000  # tokens of one file that an agent reads back
+_NAME = re.compile(r"[\w.-]+")
 _DATA = (".log", ".out", ".csv", ".tsv", ".jsonl", ".ndjson", ".lock", "-lock.json", ".min.js", ".har")
 _DIFFS = (("git", "diff"), ("git", "show"), ("gh", "pr diff"))
 
@@ -45,9 +47,10 @@ class Needs:
         return set(map(file_name, paths | self._edited))
 
     @cached_property
-    def _asked(self) -> str:
+    def _asked(self) -> set[str]:
+        """The words of the prompts, file names among them."""
         prompts = (prompt for thread in self._requests.session.threads for prompt in thread.prompts)
-        return "\n".join(prompt.block.text for prompt in prompts if prompt.block)
+        return {word.rstrip(".") for one in prompts if one.block for word in _NAME.findall(one.block.text)}
 
     def is_needed_whole(self, result: Block) -> bool:
         """A file that was changed, or that a prompt names and is no log or data; a diff; a subagent's report."""

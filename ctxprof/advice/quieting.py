@@ -8,6 +8,7 @@ from ctxprof.advice.wording import family, file_name
 from ctxprof.model.session import Block, Call
 
 _VERDICT = 150  # tokens that a quiet command still prints
+_TO_A_FILE = "with its output in a file, and print the end of that only if it fails"
 _LISTED_FILE = re.compile(r"^\s*(?:- )?([\w./\\~@+-]{1,300}\.[A-Za-z]\w{0,7})(?:[:-]\d|:|$)")
 
 
@@ -22,13 +23,14 @@ _QUIET = (
     _Flag("pytest", "with -q --tb=short and never -v", r"\s-\w*q\b(?!.*\s-v)"),
     _Flag("go test", "without -v", r"^(?!.*\s-v\b)"),
     _Flag("cargo test,cargo build,cargo check,cargo clippy,mvn,mvnw,gradle,gradlew", "with -q", r"\s(-q|--quiet)\b"),
-    _Flag("pip install,uv sync,uv pip install,git commit,git push,git pull,git fetch,git clone", "with -q", r"\s-q\b"),
+    _Flag("pip install,uv sync,uv pip install,git pull,git fetch,git clone", "with -q", r"\s-q\b"),
     _Flag("docker build,docker pull,docker compose build", "with -q", r"\s(-q|--quiet)\b"),
     _Flag("npm install,npm ci,npm i,pnpm install,yarn install", "with --silent", r"--silent"),
     _Flag("apt-get install,apt install,apt-get update", "with -qq", r"\s-\w*qq"),
     _Flag("jest", "with --silent and never --verbose", r"--silent"),
     _Flag("vitest,vitest run,playwright test,mocha", "with --reporter=dot", r"--reporter[= ]dot"),
     _Flag("dotnet build,dotnet test", "with -v q", r"\s-v q"),
+    _Flag("git commit,git push", _TO_A_FILE, "^$"),  # what they print at length comes from hooks, which -q leaves
     _Flag("make", "with -s", r"\s-s\b"),
 )
 # Programs whose output is wanted, though seldom all of it.
@@ -45,7 +47,6 @@ _NARROW = (
     _Flag("find", "with -maxdepth and -name, on one folder", r"-maxdepth"),
 )
 _FLAGS = {name: flag for flag in (*_QUIET, *_NARROW) for name in flag.families.split(",")}
-_TO_A_FILE = "with its output in a file, and print the end of that only if it fails"
 
 
 def how_to_quiet(call: Call) -> str | None:

@@ -70,3 +70,14 @@ def test_before_a_long_break_only_a_summary_helps():
 
     assert broken(30_000) is None
     assert broken(90_000).saved_usd == approx(78_030 * (WRITE - READ) - 95_030 * READ - 4_000 * OUTPUT)
+
+
+def test_a_prompt_after_hours_away_begins_new_work_even_without_files():
+    def returned(after):
+        run = Work(5_000).ask().work(2, 40_000).ask()
+        run.request(after=after)
+        for _ in range(30):
+            run.run("./job")
+        return found(run.work(1).session()).get("compact")
+
+    assert (returned(60), returned(9_000).turns) == (None, [2])

@@ -21,9 +21,19 @@ def test_separate_looks_cost_what_the_same_looks_together_do_not():
     assert sorted(one.turns) == [1, 2, 3]
 
 
-@pytest.mark.parametrize("why", [{"prompt": "fix it"}, {"result": "import alpha, beta, gamma, delta"}, {"result": ""}])
+@pytest.mark.parametrize("why", [{"prompt": "fix it"}, {"result": "import alpha, beta, gamma, delta"}])
 def test_a_look_that_may_follow_from_the_one_before_is_left_alone(why):
     assert "separate-calls" not in found(reads(**why).session())
+
+
+@pytest.mark.parametrize(("hits", "lines", "advised"), [(200, None, True), (10, None, False), (200, (40, 90), False)])
+def test_a_read_may_follow_from_what_a_search_found_or_did_not(hits, lines, advised):
+    run = Work(30_000).ask(f"total {NAMES_THEM}")
+    for name in FILES:
+        run.call("search", "total", hits)
+        run.call("read", name, lines=lines)
+        run.run("./job")
+    assert ("separate-calls" in found(run.work(1).session())) == advised
 
 
 @pytest.mark.parametrize(("fails", "advised"), [(None, True), ("rejected", False)])

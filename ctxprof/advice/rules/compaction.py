@@ -8,6 +8,7 @@ from ctxprof.advice.compactor import Compactor
 from ctxprof.advice.proposal import NEVER_SHOWN, Proposal, Proposals
 from ctxprof.advice.wording import size
 from ctxprof.cost.cache import idle_seconds
+from ctxprof.cost.rebuild_causes import ONE_HOUR
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call, Prompt, Thread
 from ctxprof.payback import LEAST_HISTORY, LEFT
@@ -17,6 +18,8 @@ _SIZES = (400_000, 300_000, 200_000, 160_000, 130_000, 100_000)  # below these, 
 _LEAST_PROMPT = 14  # tokens; a shorter one, such as "go on", leans on what came before
 _BEFORE, _AFTER = 60, 20  # turns on each side of a prompt whose files are compared
 _FEWEST_FILES = 3  # after it, to tell by
+_MANY_REQUESTS = 30
+_TALK = 10  # turns in a row with no call
 _BREAK = 900  # seconds
 _LEAST_ROOM = 70_000  # between the prefix and the size at which to compact
 _HANDS_OVER = (("git", "commit"), ("git", "push"), ("gh", "pr create"))
@@ -34,7 +37,7 @@ def compact(case: Case) -> Proposals:
     """A long history was carried through many later requests.
 
     A turn is named only where the work changed: the last task was finished, the prompt states a new one, and the
-    agent went on to other files.
+    agent went on to other files, or to mere talk.
     """
     if case.requests.window.max(initial=0) < LEAST_HISTORY:
         return
@@ -74,13 +77,14 @@ def _at_size(case: Case, compactor: Compactor, limit: int, moments: list[int]) -
         if "compact_at" in case.agent.settings:
             action += f". {case.fixes.to_set('compact_at')}"
     over = int((case.requests.window > limit).sum())
+    least_share = 0.08 if over >= _MANY_REQUESTS else 0.2  # it strikes in mid-task, so it must be worth that
     return Proposal(
         f"{plural(over, 'request')} sent over {size(limit)} tokens; compact at that size",
         f"{action}.",
         f"It compacts {'once' if len(moments) == 1 else f'{len(moments)} times'}. {_ASSUMED}",
         compactor.compacted(moments),
         turns=moments,
-        least_share=0.08 if limit - case.prefix >= _LEAST_ROOM else NEVER_SHOWN,
+        least_share=least_share if limit - case.prefix >= _LEAST_ROOM else NEVER_SHOWN,
         supposed=True,
         setting="compact_at" if "compact_at" in case.agent.settings else None,
         values={limit: 1},
@@ -99,9 +103,9 @@ def _changes_of_work(case: Case) -> Iterator[int]:
 
 
 def _states_a_task(thread: Thread, before: Prompt, prompt: Prompt) -> bool:
-    """What follows talk or an interruption carries it on."""
+    """What follows talk or an interruption carries it on, unless hours lie between."""
     done = [turn.activity for turn in thread.turns[before.start : before.end]]
-    is_finished = done[-1] == "answer" and ("edit" in done or "run" in done)
+    is_finished = done[-1] == "answer" and ("edit" in done or "run" in done or _idle(thread, prompt) > ONE_HOUR)
     return is_finished and prompt.block is not None and prompt.block.tokens >= _LEAST_PROMPT
 
 
@@ -110,11 +114,18 @@ def _moves_on(thread: Thread, prompt: Prompt, calls: list[list[Call]], seen: set
     turn = prompt.start
     earlier = calls[max(turn - _BEFORE, 0) : turn]
     handed_over = any(call.action.family in _HANDS_OVER for made in earlier[-4:] for call in made)
-    if handed_over or (idle_seconds(thread.turns[turn - 1], thread.turns[turn]) or 0) > _BREAK:
+    if [one.activity for one in thread.turns[turn : turn + _TALK]] == ["answer"] * _TALK:
+        return True
+    idle = _idle(thread, prompt)
+    if handed_over or idle > _BREAK:
         files, old, most = _files(calls[turn : turn + _AFTER]), _files(earlier), 1 / 2 if handed_over else 1 / 3
     else:
         files, old, most = _files(calls[turn : min(turn + _AFTER, prompt.end)]), seen, 1 / 8
-    return len(files) >= _FEWEST_FILES and len(files & old) <= most * len(files)
+    return (len(files) >= _FEWEST_FILES or idle > ONE_HOUR) and len(files & old) <= most * len(files)
+
+
+def _idle(thread: Thread, prompt: Prompt) -> float:
+    return idle_seconds(thread.turns[prompt.start - 1], thread.turns[prompt.start]) or 0
 
 
 def _files(turns: list[list[Call]]) -> set[str]:

@@ -66,11 +66,15 @@ def heavy_prefix(case: Case) -> Proposals:
     lead = [block for block in blocks if _part(block) == parts[0]]
     own = f" The agent's own {size(case.agent.own_prefix)} or so are not counted." if case.agent.own_prefix else ""
     yield Proposal(
-        f"Your set-up adds {size(total)} tokens to a request",
+        f"Each request opens with {size(total)} tokens, likely an earlier session's"
+        if _is_history(lead[0])
+        else f"Your set-up adds {size(total)} tokens to a request",
         _action(case, lead[0]),
         f"Half of them are never sent.{own}",
         case.shrink({block: tokens // 2 for block, tokens in added.items()}),
-        names=", ".join(f"{size(sizes[name])} {name}" for name in parts[:3] if sizes[name] >= 500),
+        names=", ".join(
+            f"{size(sizes[name])} {name}" for name in parts[: 1 if _is_history(lead[0]) else 3] if sizes[name] >= 500
+        ),
         lead=lead,
         least_share=0.04,
         supposed=True,
@@ -107,9 +111,13 @@ def _part(block: Block) -> str:
     return excerpt(file_name(block.subject) if block.kind is Kind.INSTRUCTIONS and block.subject else block.label, 22)
 
 
+def _is_history(block: Block) -> bool:
+    return block.segment == "unlogged" and block.tokens > _MOST_HIDDEN
+
+
 def _action(case: Case, lead: Block) -> str:
-    if lead.segment == "unlogged" and lead.tokens > _MOST_HIDDEN:
-        return "If it is the history of an earlier session, compact or start afresh; if not, turn off unused tools."
+    if _is_history(lead):
+        return "If you resumed a long session, compact it or start afresh first. If not, turn off unused tools."
     if lead.segment == "unlogged" and case.fixes.in_own_code:
         return "Most of it is not in the file. Pass --tools FILE to see the tools' share, then send fewer of them."
     return _ACTIONS.get(lead.kind) or (

@@ -64,8 +64,7 @@ def _capped(case: Case, name: SettingName, results: list[tuple[Block, Call]], li
     cuts, fetches = {}, []
     for block, call, kept in over:
         # Only a preview loses the end of an output, where a failure is told.
-        is_text = call.action.kind == "read" and not reads_data(call.action)
-        if is_text or case.needs.is_needed_whole(block) or (call.failure and setting.preview):
+        if _reads_text(call) or case.needs.is_needed_whole(block) or (call.failure and setting.preview):
             turn = int(case.requests.start[case.place[block]])
             fetches += [Extra(turn, _CALL)] if block.start else []
         else:
@@ -100,8 +99,8 @@ def _over(count: int, worst: Block, limit: int) -> str:
 
 
 def _most_typical(blocks: list[Block]) -> Block:
-    """The most carried result of the most carried family."""
-    return max(next(iter(grouped(blocks, _family).values())), key=lambda block: block.carried)
+    """The most carried result of those that one habit would shorten most."""
+    return max(next(iter(grouped(blocks, habit).values())), key=lambda block: block.carried)
 
 
 @rule("advice", "Give the command its quiet flag, or list file names before searching inside them.")
@@ -149,7 +148,7 @@ def tool_results_dominate(case: Case) -> Proposals:
     share = carried(results) / max(case.input_tokens, 1)
     if share < _DOMINANT_SHARE:
         return
-    families = grouped((one for one in results if one.tokens > _SMALL and _can_shrink(case, one)), _family)
+    families = grouped((one for one in results if one.tokens > _SMALL and _can_halve(case, one)), _family)
     name, blocks = next(iter(families.items()), ("", []))
     # One source that makes up most of them is better named by the next rule.
     if 3 * carried(_biggest_source(blocks)) >= 2 * carried(blocks) or _is_mostly_waste(case, blocks):
@@ -197,6 +196,16 @@ def _can_shrink(case: Case, block: Block) -> bool:
     """A coding agent's echo of an edit is its own doing."""
     is_echo = block.segment == "tool_result" and block.call and block.call.action.kind in ("edit", "write")
     return not case.needs.is_needed_whole(block) and (case.fixes.in_own_code or not is_echo)
+
+
+def _can_halve(case: Case, result: Block) -> bool:
+    """Reading code is a coding agent's work, and nothing shows that half of it would do."""
+    reads_text = result.call is not None and _reads_text(result.call)
+    return _can_shrink(case, result) and (case.fixes.in_own_code or not reads_text)
+
+
+def _reads_text(call: Call) -> bool:
+    return call.action.kind == "read" and not reads_data(call.action)
 
 
 def _family(result: Block) -> str:

@@ -13,6 +13,7 @@ from ctxprof.model.session import Call, Cause
 _FEWEST = 3  # requests that make a habit
 _MOST_AT_ONCE = 4  # turns whose calls an agent will put in one message
 _REMEMBERED = 200  # blocks in which an argument is looked for
+_NOTHING_FOUND = 30  # tokens of a result
 _LONGEST_WAIT = 240  # seconds; a longer one risks the cache
 _WORD = re.compile(r"[A-Za-z_][\w-]{3,}")
 _FOLDERS = re.compile(r"[\w.~-]*/")
@@ -59,17 +60,26 @@ def _is_independent(case: Case, first: int, turn: int) -> bool:
         return False
     if case.requests.turns[turn].activity == "edit":
         return all(call.action.kind in ("edit", "write") and call.action.paths for call in (*earlier, *calls))
-    seen = {path for call in earlier for path in call.action.paths}
-    results = [call.result.text for call in earlier if call.result]
-    if not all(text.strip() for text in results) or any(seen.intersection(call.action.paths) for call in calls):
-        return False  # a search that found nothing is tried another way, and a file is paged through
+    if any(_follows_from(call, other) for call in calls for other in earlier):
+        return False
     words = {word for call in calls for word in _named(call)}
-    if not words or any(word in text for word in words for text in results) or not earlier[0].block:
+    shown = [text for call in earlier if call.result for text in (call.result.text, *_named(call))]
+    if not words or any(word in text for word in words for text in shown) or not earlier[0].block:
         return False
     place = case.place[earlier[0].block]
     start = max(place - _REMEMBERED, case.place[case.thread_of(turn)[0].blocks[0]])
     known = case.requests.blocks[start:place][::-1]
     return all(any(word in block.text for block in known) for word in words)
+
+
+def _follows_from(call: Call, earlier: Call) -> bool:
+    """A file is paged through, a search that found nothing is tried another way, and one that did gives the line."""
+    action, before = call.action, earlier.action
+    if any(path in before.paths or file_name(path) in before.target for path in action.paths):
+        return True
+    starts_inside = action.lines is not None and action.lines[0] != 1
+    is_empty = earlier.result is not None and earlier.result.tokens < _NOTHING_FOUND
+    return before.kind != "read" and (is_empty or starts_inside)
 
 
 def _named(call: Call) -> list[str]:

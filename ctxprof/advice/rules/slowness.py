@@ -16,6 +16,7 @@ _LEAST_SECONDS = 120
 _LEAST_SHARE = 0.1  # of the time in which the model or a tool was at work
 _SLOW_RUN = 10  # seconds, on average
 _QUICK = ("read", "write", "edit", "search", "list")  # in a coding agent, a long one was waiting for approval
+_RUN_HOOKS = (("git", "commit"), ("git", "push"))
 _LONGEST_APPROVAL = 1_800  # seconds; after that the user was away, and would have been anyway
 
 
@@ -53,7 +54,8 @@ def _does_work(case: Case, call: Call) -> bool:
     if call.delegation or (action.kind == "poll" and not action.family):
         return False
     is_built_in = not action.command and not mcp_server(call.name)
-    return case.fixes.in_own_code or not (is_built_in or action.kind in _QUICK)
+    is_quick = action.kind in _QUICK or (action.family[:1] == ("git",) and action.family not in _RUN_HOOKS)
+    return case.fixes.in_own_code or not (is_built_in or is_quick)
 
 
 def _remedy(case: Case, call: Call) -> tuple[str, str]:
@@ -66,7 +68,7 @@ def _remedy(case: Case, call: Call) -> tuple[str, str]:
         return instruct("while working, check only what the change touches; run everything once, at the end"), (
             "The runs take half as long in all."
         )
-    if call.action.family in (("git", "commit"), ("git", "push")):
+    if call.action.family in _RUN_HOOKS:
         return "If hooks take this time, have them check only the changed files. If it waits for you, allow it.", (
             "The runs take half as long in all."
         )
