@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, folders, forks, hard, page, recording, scan
+from benchmarks import commands, folders, forks, hard, page, recording, scan, statusline
 
-PARTS = ("commands", "page", "scan", "hard", "folders", "forks", "recording")
+PARTS = ("commands", "page", "scan", "hard", "folders", "statusline", "forks", "recording")
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
@@ -36,6 +36,7 @@ def main() -> int:
                 else [],
                 "hard": hard.measure(scratch),
                 "folders": folders.measure(scratch),
+                "statusline": statusline.measure(given.session, scratch),
                 "forks": forks.measure(scratch),
                 "recording": recording.measure(scratch, given.repeats),
             }[part]

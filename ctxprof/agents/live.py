@@ -1,6 +1,6 @@
 """How ctxprof works with an agent that runs: how `startup` probes it, and where `install` puts things."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -34,6 +34,7 @@ class Probe(NamedTuple):
     server_of_tool: str = "mcp__(.+?)__"  # for the servers that its settings do not name
     more_tools: str | None = None  # where plugins can add tools: its own, beside those of `Agent.tools`
     unmarked_hooks: bool = False  # a hook's output is a later system message with no tag around it
+    like_the_main: Mapping[str, str] = {}  # subagents that start as the main thread does, and the tools that they lack
     drop_skill: str = "Move its folder out of the skills folder"
     unseen: str = ""  # what a real session may send and the probe cannot see
 

@@ -101,6 +101,7 @@ AGENT = Agent(
         ),
         more_tools="execute lsp batch invalid plan_enter plan_exit",
         unseen="OpenCode 2 may send it before a server has listed its tools.",
+        like_the_main={"general": "task subagent question"},
         drop_skill='Set it to "deny" under permission.skill in opencode.json',
     ),
     setup=Setup(_home),

@@ -21,7 +21,7 @@ def settle(session: Session, *, exact: bool = False, startup: "Startup | None" =
         _estimate(thread, counters)
         size_output(thread)
         unlogged = Reconciler(thread, counters, session.diagnostics).run()
-        if startup and number == 1:
+        if startup:
             from ctxprof.ledger.measured import name_prefix
 
             unlogged = name_prefix(thread, unlogged, startup)

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from ctxprof.agents import agent_named
 from ctxprof.ledger.output import share_out
 from ctxprof.ledger.prefix import ROUNDING
 from ctxprof.model.kinds import Kind
@@ -34,8 +35,17 @@ def _not_logged(thread: Thread, startup: "Startup") -> list["Part"]:
     logged = {(block.segment, block.pinned) for block in thread.window(0)}
     if ("system", True) in logged:  # logs and requests differ on where the system prompt ends
         logged.add(("system", False))
+    return [part for part in _sent_by(thread, startup) if (part.segment, part.pinned) not in logged]
+
+
+def _sent_by(thread: Thread, startup: "Startup") -> list["Part"]:
+    """Most subagents have a prompt and tools of their own, of which the measurement says nothing."""
     parts = [part for part in startup.parts if part.segment in ("system", "tool_definitions")]
-    return [part for part in parts if (part.segment, part.pinned) not in logged]
+    if thread.kind == "main":
+        return parts
+    probe = agent_named(startup.agent).probe
+    lacks = probe.like_the_main.get(thread.name) if probe and thread.is_subagent else None
+    return [] if lacks is None else [part for part in parts if part.name not in lacks.split()]
 
 
 def _fitting(thread: Thread, unlogged: list[Block], measured: int, model: str) -> list[Block]:

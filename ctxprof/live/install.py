@@ -16,6 +16,7 @@ from ctxprof.errors import CtxprofError
 from ctxprof.files import write_atomically
 
 Settings = dict[str, Any]
+_REFRESH_SECONDS = 5  # or the line would stay as it was at the last message, while the cache goes cold
 _OURS = r"(?:'[^']*ctxprof(?:\.exe)?'|\S*ctxprof(?:\.exe)?|(?:'[^']*'|\S+) -P -m ctxprof) {}(?: --.*)?"
 
 
@@ -119,7 +120,7 @@ def _set_hook(settings: Settings, event: str, flags: Sequence[str], undo: bool) 
 
 def _set_status_line(settings: Settings, undo: bool) -> None:
     """The user's own command is kept as an argument of ours, from where undoing takes it back."""
-    line = settings.get("statusLine") or {"type": "command"}
+    line = settings.get("statusLine") or {"type": "command", "refreshInterval": _REFRESH_SECONDS}
     theirs = line.get("command")
     if is_ours := _is_ours(line, "statusline"):
         words = shlex.split(line["command"])

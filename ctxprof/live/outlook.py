@@ -25,6 +25,7 @@ from ctxprof.profiles import Profile
 from ctxprof.render.disclosure import masked_name
 
 _FILLERS = 3
+_LEAST_SHARE = 0.05
 _NAME_WIDTH = 18
 _FIVE_MINUTES, _ONE_HOUR = 300, 3_600
 
@@ -39,13 +40,14 @@ def outlook_of(profile: Profile) -> Json:
     sizes: Counter[str] = Counter()
     for block in window:
         sizes[_filler(block)] += block.tokens
+    fillers = [(name, size) for name, size in sizes.most_common(_FILLERS) if size >= _LEAST_SHARE * last.input_tokens]
     asked = last.ended or last.started
     return {
         "model": last.model or "",
         "sent": last.input_tokens,
         "window": last.input_tokens + last.output_tokens,
         "prefix": sum(block.tokens for block in window if is_prefix(block)),
-        "fillers": [(masked_name(name, _NAME_WIDTH), size) for name, size in sizes.most_common(_FILLERS)],
+        "fillers": [(masked_name(name, _NAME_WIDTH), size) for name, size in fillers],
         "caches": caches,
         "expires": asked and asked + (_ONE_HOUR if written.cache_write_1h else _FIVE_MINUTES),
         "tariff": [

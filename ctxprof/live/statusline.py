@@ -19,7 +19,7 @@ LONGEST_WORK_SECONDS = 60  # a worker ends itself by then, so an older lock has 
 _SEPARATOR = " · "
 _LONGEST_PAYBACK = 200  # requests; few sessions go on for longer
 _LEFT = payback.LEFT + 8_000  # with the files that are read again, which only hindsight could name
-_SAME_WINDOW = 0.9  # a window that is smaller than this share of the outlook's has been compacted since
+_SAME_WINDOW = 0.25  # what filled a window that differs by more than this share would mislead
 
 
 def print_status(after: str | None = None) -> None:
@@ -80,7 +80,7 @@ def status_line(status: Json, outlook: Json, now: float, width: int) -> str:
         cost = f"next request ~{units.usd(next_usd)}" + " (cache cold)" * (is_cold and outlook["caches"])
         payoff = _payoff(window, cached, outlook, rates)
 
-    is_same_window = window >= _SAME_WINDOW * outlook.get("window", 0)
+    is_same_window = abs(window - outlook.get("window", 0)) <= _SAME_WINDOW * window
     fillers = [f"{name} {units.tokens(size)}" for name, size in outlook.get("fillers", ()) if is_same_window]
     lines = [[cost, ", ".join(fillers[:count]), payoff] for count in range(len(fillers), -1, -1)]
     fitting = (line for parts in lines if len(line := _SEPARATOR.join(filter(None, parts))) <= width)

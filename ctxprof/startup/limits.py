@@ -34,7 +34,7 @@ def growth_checks(now: Startup, before: Startup, limit: float | None) -> list[Ch
     scopes = [(group.title, old[group.title], [group]) for group in yours if old[group.title]]
     for origin in YOURS:
         groups = [group for group in yours if group.origin == origin]
-        scopes.append((f"all of the kind '{origin}'", before.tokens_of([origin]), groups))
+        scopes.append((f"all {origin.removesuffix('s')}s", before.tokens_of([origin]), groups))
     scopes.append(("your parts", before.tokens_of(YOURS), yours))
 
     failed: list[Check] = []

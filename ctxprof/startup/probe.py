@@ -23,7 +23,7 @@ from ctxprof.agents.live import Probe
 from ctxprof.errors import CtxprofError
 from ctxprof.privacy import excerpt
 from ctxprof.readers.content import fields
-from ctxprof.startup.processes import running
+from ctxprof.startup.processes import interruptible, running
 from ctxprof.startup.stub import Body, Stub, serving
 
 _ANY_PROGRAM = Probe(Launch.use_every_api, more_tools="")
@@ -37,6 +37,7 @@ class Capture(NamedTuple):
     settings: str  # as in `Launch`
 
 
+@interruptible()
 def capture(command: Sequence[str], agent_name: str | None, seconds: float) -> Capture:
     agent, length = _recognise(command, agent_name)
     probe = agent.probe or _ANY_PROGRAM
@@ -119,9 +120,10 @@ def _why_not(title: str, code: int | None, seconds: float, stub: Stub, output: b
 
 def _output_of(command: Sequence[str], seconds: float) -> str:
     with TemporaryFile() as output:
+        code = None
         with running(command, {}, "", output) as process, suppress(TimeoutExpired):
-            process.wait(seconds)
-        if process.returncode:
+            code = process.wait(seconds)
+        if code != 0:
             raise CtxprofError(f"`{' '.join(command)}` failed, or took more than {seconds:g}s (--timeout)")
         output.seek(0)
         return output.read().decode(errors="replace")

@@ -25,24 +25,30 @@ def running(
     mark = os.urandom(8).hex()
     if not (program := shutil.which(command[0])):
         raise CtxprofError(f"{command[0]}: no such program; a shell's aliases and functions cannot be started")
+    process = subprocess.Popen(
+        [program, *command[1:]],
+        env={**os.environ, **environment, _MARK: mark},
+        stdin=subprocess.PIPE,
+        stdout=output,
+        stderr=output,
+        start_new_session=True,
+    )
+    try:
+        assert process.stdin
+        with suppress(OSError), process.stdin:  # it may have exited already
+            process.stdin.write(given.encode())
+        yield process
+    finally:
+        with _on_ending_signals(signal.SIG_IGN):  # a second Ctrl-C must not cut this short
+            _end(process.pid, mark)
+            process.wait()
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Being told to end, or losing the terminal, unwinds the stack as Ctrl-C does."""
     with _on_ending_signals(signal.default_int_handler):
-        process = subprocess.Popen(
-            [program, *command[1:]],
-            env={**os.environ, **environment, _MARK: mark},
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
-        try:
-            assert process.stdin
-            with suppress(OSError), process.stdin:  # it may have exited already
-                process.stdin.write(given.encode())
-            yield process
-        finally:
-            with _on_ending_signals(signal.SIG_IGN):  # a second Ctrl-C must not cut this short
-                _end(process.pid, mark)
-                process.wait()
+        yield
 
 
 @contextmanager

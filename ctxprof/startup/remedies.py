@@ -9,7 +9,7 @@ _ON_ANY_AGENT: dict[Origin, str] = {
     "MCP server": "Take it out of the settings, or list only the tools that you use",
     "instructions": "Shorten it, or move what few tasks need into a skill",
     "hook": "Make the hook print less, or take it out of the settings",
-    "subagent": "Shorten its description, or remove its file",
+    "subagent": "If you added it, shorten its description or remove its file",
     "added tool": "Turn off the plugin or extension that adds it",
 }
 

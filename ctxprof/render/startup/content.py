@@ -59,7 +59,7 @@ def notes(findings: Findings) -> list[str]:
     found = [
         f"Counted by {findings.startup.counter}.",
         priced if findings.rate is not None else "This model has no known price; give one in ctxprof.toml.",
-        "An interactive session may add a few of the agent's own tools." if probe else "",
+        "An interactive session adds some of the agent's own tools and text." if probe else "",
         probe.unseen if probe else "Not a known agent, so servers and skills are not told apart; see --agent.",
     ]
     return list(filter(None, found))

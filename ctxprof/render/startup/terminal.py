@@ -40,11 +40,12 @@ def print_startup(findings: Findings, *, everything: bool) -> None:
 
 
 def _rows(findings: Findings, groups: list[Group], everything: bool) -> list[list[str | Number]]:
-    rows, said = [], set()
+    rows: list[list[str | Number]] = []
+    said = set()
     for group in groups if everything else groups[:_ROWS]:
-        fix = remedy(findings.startup, group)
-        rows.append([*row(findings, group_name(group), group.tokens), "" if fix in said else fix])
-        said.add(fix)
+        fix = "" if group.origin in said else remedy(findings.startup, group)  # the others' differ only in the name
+        rows.append([*row(findings, group_name(group), group.tokens), fix])
+        said.add(group.origin)
         if everything and len(group.parts) > 1:
             names = [part.name if part.segment == "tool_definitions" else "text" for part in group.parts]
             rows += [
