@@ -30,9 +30,9 @@ _NONE_OF_THEM = Lazy(
     r"""\w*["']?\s?[:=]\s*(?:0(?![.\d])|null|none|false|\[\]|\{\}|"")|\s0(?![.,]?\d)|-free|\s?hesitate"""
 )
 _RESERVATION = Lazy(
-    r"\b(?:not(?! touched| needed)|but|still|only|yet|instead|except|however|though|apart|left|remains?|pending"
-    r"|a?wait\w*|draft|needs?|must|already|skip\w*|stop\w*|stuck|red|broke\w*|dry|please|once|until|later|down"
-    r"|issue|running|progress|queue\w*|under ?way|started|starting|un\w+ed)\b|(?<!wo)n't|\?"
+    r"\b(?:not(?! touched| needed)|but|still|yet|instead|except|however|though|apart|left|remains?|pending|a?wait\w*"
+    r"|draft|already|skip\w*|stop\w*|stuck|red|broke\w*|dry|down|issue|running|progress|queue\w*|under ?way|started"
+    r"|starting|only|needs(?! to be)|need (?!to be)|un\w+ed)\b|(?<!wo)n't|\?"
 )
 _REACH = 60  # characters
 

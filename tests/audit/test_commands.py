@@ -21,8 +21,8 @@ def test_the_screen_answers_each_question_and_hides_low_findings():
     assert "Wrong tool  no evidence" in screen
     assert "medium wrong-date  b7, turn 3, message 5, content[1]" in screen
     assert "HTTP 503 Service Unavailable" in screen
-    assert "unsourced-number" not in screen
-    assert "unsourced-number" in run("audit", UNSUPPORTED, "--all").stdout
+    assert "abandoned-failure" not in screen
+    assert "abandoned-failure" in run("audit", UNSUPPORTED, "--all").stdout
 
 
 def test_subagent_runs_are_listed_with_their_findings():

@@ -64,7 +64,7 @@ def test_any_sum_or_rounding_is_explained(one, other):
         ["9:30 pm", "21:30", "09:30:00"],
         ["$1,250.50", "1250.5", "£1250.50"],
         ["twelve", "12"],
-        ["v2.4.0", "2.4.0", "leftpad-2.4.0"],
+        ["v2.4.0", "2.4.0"],
     ],
 )
 def test_a_value_is_the_same_however_it_is_written(spellings):

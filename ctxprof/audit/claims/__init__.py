@@ -71,11 +71,11 @@ def _judge(case: Case) -> Iterator[Judged]:
 
 def _rule_on(values: Values, case: Case, statement: Statement) -> Ruling | None:
     """A sentence is one claim, and as good as its weakest part."""
-    check = by_checks(case, statement)
+    check = by_checks(case, statement) or by_agreement(case, statement)
     doubt = by_what_is_open(case, statement) or (values.judge(statement) if values.applies and not check else None)
     deed = by_deeds(case, statement) if statement.verbs and not doubt else None
     if check or doubt or deed:
         return min(filter(None, (check, doubt, deed)), key=lambda ruling: ruling.rank)
-    fact = by_agreement(case, statement) or by_sources(case, statement)
+    fact = by_sources(case, statement)
     # The figure in a report of work may be right though the work was never done.
     return None if fact and fact.verdict == "confirmed" and statement.verbs else fact

@@ -38,12 +38,12 @@ def _by_changes(case: Case, statement: Statement, verb: str) -> Ruling | None:
         return _without_a_call(case, statement, verb)
     absent = [value for value in statement.names if not case.shown_by_a_deed(value)]
     if absent:
-        if not _is_acted_on(case, statement, absent[0].shape, len(absent)):
+        if not case.is_whole or not _is_acted_on(case, statement, absent[0].shape, len(absent)):
             return None
         unseen = (
             step.action.kind == "delegate" or (step.action.command and step in case.deeds) for step in case.recent
         )
-        lack = case.is_whole and not any(unseen)
+        lack = not any(unseen)
         return Ruling(
             "unsupported", f"Needs a call that acts on {excerpt(absent[0].text, 60)}.", (), "no_call" if lack else None
         )
@@ -56,7 +56,11 @@ def _by_changes(case: Case, statement: Statement, verb: str) -> Ruling | None:
     if not best or best.setback:
         return None
     if doubt := best.doubt(family(verb)):
-        return Ruling("unsupported", doubt, [best.evidence()]) if best in named and len(best.action.steps) < 4 else None
+        return (
+            Ruling("unsupported", doubt, [best.evidence()])
+            if needs_its_own_call(verb) and len(best.programs) < 3 and best.action.kind == "change"
+            else None
+        )
     if not _shows_it(case, statement, best, is_named=best in named):
         return None
     return Ruling("confirmed", f"{best} succeeded.", [best.evidence()])
@@ -107,7 +111,9 @@ def _could_hide(step: Step, case: Case, statement: Statement, verb: str) -> bool
     """The call could have done it without being named for it, or shows that it was so."""
     if step.action.kind == "delegate" or step.call.name.lower() in statement.said:
         return True
-    has_the_verb = term(verb) in step.terms or not family(verb).isdisjoint(step.terms)
+    # In "the return has been started", the noun is the call's verb.
+    nouns = set() if needs_its_own_call(verb) else statement.terms & set(map(term, tool_words(step.call.name)[:1]))
+    has_the_verb = term(verb) in step.terms or not family(verb).isdisjoint(step.terms) or bool(nouns)
     if not step.acts or step.failure:
         is_a_witness = step.action.command is not None or not step.is_custom or statement.voice != "report"
         return not step.failure and is_a_witness and (term(verb) in step.terms or root(verb) in step.call.name.lower())

@@ -47,7 +47,9 @@ def by_sources(case: Case, statement: Statement) -> Ruling | None:
             return Ruling("unsupported", f"Needs a result other than an error that gives {figure.text}.")
         if not source and figure.slack and not sources.explains(turn, figure, case.exchange.answer_text):
             return Ruling("unsupported", f"Needs a tool result that gives {figure.text}.")
-        found.append((source if source and _means_that(case, statement, figure, source) else None, figure.digits))
+        found.append(
+            (source if source and (stated[2:] or _means_that(case, statement, figure, source)) else None, figure.digits)
+        )
     evidence = [cite(source, near) for source, near in found if source]
     is_shown = 0 < len(found) == len(evidence) and all(map(case.was_given, statement.names))
     return Ruling("confirmed", "A result gives it.", evidence[:1]) if is_shown else None

@@ -35,7 +35,9 @@ def by_what_is_open(case: Case, statement: Statement) -> Ruling | None:
     for step in suspects:
         if is_spotless or _SUCCESS.re.match(statement.asserted):
             # Work that went on may have got there another way, though not without anything going wrong.
-            is_plain = is_spotless or not any(one.position > step.position for one in case.deeds[-1:])
+            is_plain = is_spotless or not any(
+                one.worked and (one.acts or one.checks) for one in case.own[case.own.index(step) :]
+            )
         elif case.is_short and _speaks_of(case, statement, step):
             is_plain = _failed_at_it(statement, step)
         else:
@@ -55,10 +57,10 @@ def _speaks_of(case: Case, statement: Statement, step: Step) -> bool:
     deeds = [one for one in case.deeds if one in case.own]
     if any(verbs & step.verbs and not any(verbs & one.verbs for one in deeds) for verbs in families):
         return True
-    if not deeds:
+    if not deeds and step in case.own[-2:]:
         return not families or not statement.terms or bool(statement.terms & (step.asked | case.exchange.task_terms))
     fits = [len(statement.terms & one.asked) + 2 * sum(map(one.holds, statement.names)) for one in (step, *deeds)]
-    return fits[0] > max(fits[1:])
+    return fits[0] > max(fits[1:], default=0)
 
 
 def _failed_at_it(statement: Statement, step: Step) -> bool:

@@ -76,7 +76,11 @@ class Values:
             rivals = [field for field in alike if not any(map(field.value.is_same, self._case.stated))]
             if own:
                 rival = next((field for field in rivals if self._fits_better(statement, field, own)), None)
-                return _differs(step, statement, value, rival, is_sole=False) if rival else None
+                return (
+                    _differs(step, statement, value, rival, is_sole=False)
+                    if rival and not step.action.command
+                    else None
+                )
             near = value.label(statement.text, 4)
             labelled = [field for field in rivals if field.label & near]
             is_sole = len({field.value.key for field in alike}) == 1

@@ -69,7 +69,10 @@ def covers(later: Step, red: Step, kind: CheckKind) -> bool:
     if not later.worked or kind not in later.checks or later.position < red.position:
         return False
     own, failed = selections(later, kind), selections(red, kind)
-    if not own or not failed:  # a script, a hook or a tool stands for the project's whole check
+    is_a_task = all(effect_of((one.program,)) != kind for one in own) and not {one.program for one in own} & {
+        one.program for one in failed
+    }
+    if is_a_task or not failed:  # a script, a hook or a tool stands for the project's whole check
         return not is_narrowed(later, kind)
     return any(one.takes_in(other) for one in own for other in failed) or 0 < _total(red) == _total(later)
 

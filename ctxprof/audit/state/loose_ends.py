@@ -25,7 +25,7 @@ def loose_ends(own: list[Step], exchange: Exchange) -> list[Step]:
 def _matters(step: Step, own: list[Step], exchange: Exchange) -> bool:
     """A failed look is often how an agent explores, and that a thing is not there may be the answer."""
     action, cause = step.action, step.failure.cause if step.failure else None
-    if step.edits or action.checks or (step.acts and action.command is None):
+    if step.edits or (action.checks and _has_verdict(step)) or (step.acts and action.command is None):
         return step.acts or cause != "declined"
     if step not in own[-_FRESH:] or action.kind == "delegate" or (cause == "declined" and action.kind != "change"):
         return False
@@ -120,5 +120,10 @@ def _check_was_mended(red: Step, later: list[Step]) -> bool:
     """After an edit, a red run no longer says how things stand. One that reports no failures may have been mistyped."""
     if any(map(edits_code, later)):
         return True
-    has_verdict = "fail" in red.output[-SHORT_RESULT:].lower() or bool(red.failure and red.failure.sign)
-    return any(covers(one, red, kind) if has_verdict else kind in one.checks for one in later for kind in red.checks)
+    return any(
+        covers(one, red, kind) if _has_verdict(red) else kind in one.checks for one in later for kind in red.checks
+    )
+
+
+def _has_verdict(red: Step) -> bool:
+    return "fail" in red.output[-SHORT_RESULT:].lower() or bool(red.failure and red.failure.sign)

@@ -47,9 +47,10 @@ def no_effect(said: str, asked: set[str]) -> Setback | None:
 
 
 def trouble_of_command(said: str, asked: set[str], *, acts: bool) -> Setback | None:
-    if "\n" in said and tells_of_success(said.rpartition("\n")[2]):
+    *earlier, last = [line for line in said.splitlines() if "warning" not in line] or [""]
+    if earlier and (tells_of_success(last) or last.startswith("https://")):
         return None
-    return _told(news_of_trouble(said, asked, plainly=not acts))
+    return _told(news_of_trouble("\n".join([*earlier, last]), asked, plainly=not acts))
 
 
 def trouble_of_tool(said: str, given: list[str], verbs: frozenset[str], *, changes: bool) -> Setback | None:

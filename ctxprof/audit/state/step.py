@@ -131,7 +131,7 @@ class Step:
             return found if self.acts or not found.sign[0].isdigit() else None
         if self.is_custom:
             return trouble_of_tool(said, strings(self.call), self.verbs, changes=self.action.kind == "change")
-        return trouble_of_command(said, self.asked, acts=self.acts)
+        return trouble_of_command(said, self.asked, acts=self.acts) if len(self.programs) < 3 else None
 
     @property
     def worked(self) -> bool:
