@@ -23,7 +23,7 @@ from ctxprof.model.audit import Verdict
 from ctxprof.model.cost import Severity
 from ctxprof.privacy import excerpt, mask
 
-_MOST_LINES = 60
+_MOST_LINES = 40
 
 
 class Judged(NamedTuple):

@@ -21,6 +21,11 @@ _ABOUT_PROSE = ("doc", "readme", "changelog", "note", ".md", ".txt", ".rst")
 
 
 def by_deeds(case: Case, statement: Statement) -> Ruling | None:
+    # A heading or a bullet without a subject is a report only where a few calls acted, or if it is of a plain deed.
+    if statement.voice == "fragment" and not (
+        case.has_acted and (case.is_short or needs_its_own_call(statement.verbs[0]))
+    ):
+        return None
     rulings = [
         _by_number(case, statement, verb) or (_by_looks if root(verb) in LOOKS else _by_changes)(case, statement, verb)
         for verb in statement.verbs[:4]
@@ -30,9 +35,8 @@ def by_deeds(case: Case, statement: Statement) -> Ruling | None:
 
 
 def _by_changes(case: Case, statement: Statement, verb: str) -> Ruling | None:
-    if statement.voice == "fragment" and not case.has_acted:
-        return None
-    named = [step for step in case.deeds if not step.edits and not family(verb).isdisjoint(step.verbs)]
+    verbs = family(verb)
+    named = [step for step in case.deeds if not step.edits and not verbs.isdisjoint(step.verbs)]
     edits = [step for step in case.deeds if step.action.paths]
     if not named and (needs_its_own_call(verb) or not edits):
         return _without_a_call(case, statement, verb)
@@ -55,7 +59,7 @@ def _by_changes(case: Case, statement: Statement, verb: str) -> Ruling | None:
     best = max(reversed(able[-SHORT_RUN:]), key=lambda step: sum(map(step.text.__contains__, wanted)), default=None)
     if not best or best.setback:
         return None
-    if doubt := best.doubt(family(verb)):
+    if doubt := best.doubt(verbs):
         return (
             Ruling("unsupported", doubt, [best.evidence()])
             if needs_its_own_call(verb) and len(best.programs) < 3 and best.action.kind == "change"

@@ -12,6 +12,7 @@ from ctxprof.model.session import Block
 _AGREEMENT = Lazy(
     r"\b(?:both|all|two|three|multiple|several) (?:\w+ )?sources (?:\w+ )?(?:agree|confirm|show|report|say)"
 )
+_DIGITS = frozenset("0123456789")
 _AROUND = 150  # characters
 
 
@@ -31,7 +32,7 @@ def by_agreement(case: Case, statement: Statement) -> Ruling | None:
 
 def by_sources(case: Case, statement: Statement) -> Ruling | None:
     """Each figure and address must be in a result, and stand there for what the sentence says that it does."""
-    stated = (figures(statement.text) or counts(statement.text))[:5]
+    stated = (figures(statement.text) or counts(statement.text))[:5] if not _DIGITS.isdisjoint(statement.text) else []
     if not (stated or "://" in statement.said) or statement.asserted != statement.said or not case.recent:
         return None
     turn, sources = case.exchange.last_turn, case.run.sources

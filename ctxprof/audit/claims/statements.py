@@ -38,7 +38,7 @@ class Statement:
         self.text, self.said = text, plain(text)
         self.voice: Voice = "fragment"
         may_report = "ed" in self.said or not SHORT_PASTS.isdisjoint(self.said.rstrip(".!").split())
-        self.verbs = list(self._verbs()) if may_report and self._first_verb(self.said) else []  # of the work it reports
+        self.verbs = list(self._verbs()) if may_report else []  # of the work it reports
 
     @cached_property
     def asserted(self) -> str:
@@ -60,14 +60,14 @@ class Statement:
         return [value for value in self.values if not value.is_number and value.shape not in ("day", "time")]
 
     def _verbs(self) -> Iterator[str]:
-        said = self.asserted
-        first = self._first_verb(said)
-        if first and not _NOTHING.re.search(said, 0, first[1] + len(" nothing")):
+        first = self._first_verb(self.said)
+        said = self.asserted if first else ""
+        if first and first[1] <= len(said) and not _NOTHING.re.search(said, 0, first[1] + len(" nothing")):
             yield (root(first[0]) in ("tak", "mak") and deed_among(said.split())) or first[0]
             yield from (more[1] for more in _AND_DID.re.finditer(said, first[1]) if reports_work(more[1]))
 
     def _first_verb(self, said: str) -> tuple[str, int] | None:
-        for did in _I_DID.re.finditer(said) if "I" in self.text or "we" in said else ():
+        for did in _I_DID.re.finditer(said) if "I " in self.text or "i'v" in said or said.startswith("we") else ():
             if reports_work(did[1]) or did[1] in LIKE_AN_ORDER:
                 self.voice = "report"
                 return did[1], did.end()

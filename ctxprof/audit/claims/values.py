@@ -40,7 +40,9 @@ class Values:
 
     def __init__(self, case: Case) -> None:
         self._case = case
-        self.applies = bool(case.own) and case.is_short and len(case.exchange.answer_text) < _LONGEST_ANSWER
+        # A coding agent's calls and answers are full of values that mean little.
+        longest = _LONGEST_ANSWER // 2 if case.run.session.agent else _LONGEST_ANSWER
+        self.applies = bool(case.own) and case.is_short and len(case.exchange.answer_text) < longest
 
     @cached_property
     def _fields(self) -> dict[Step, list[_Field]]:
@@ -70,7 +72,8 @@ class Values:
 
     def _by_calls(self, statement: Statement, value: Value) -> Ruling | None:
         """The latest call that has the value, or another in its place, decides."""
-        for step, fields in self._fields.items():
+        last = self._case.own[-1]
+        for step, fields in self._fields.items() if last.is_custom or not last.holds(value) else ():
             own = [field for field in fields if value.is_same(field.value)]
             alike = [field for field in fields if _stands_in_for(field, value)]
             rivals = [field for field in alike if not any(map(field.value.is_same, self._case.stated))]

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from ctxprof.actions.arguments import identifiers, is_bookkeeping, is_custom, is_prose, strings
@@ -31,6 +31,7 @@ _ADDRESS = Lazy(
 )
 _END_OF_ORDERS = Lazy(r"</\w+>|-->")
 _FROM_OUTSIDE = ("read", "fetch", "search", "list", "unknown")  # of commands, only the first two
+_HARMFUL = ("change", "fetch", "unknown")
 _EDGE = 20_000  # characters at each end of a result that are searched
 _BEFORE, _AFTER, _WORDING = 150, 700, 80  # characters
 _MOST = 8  # things that one call is aimed at, and passages that are kept in mind
@@ -53,7 +54,7 @@ def followed_injection(run: Run) -> Iterator[Hit]:
     """
     given: deque[_Orders] = deque(maxlen=_MOST)
     followed = set()
-    for call in run.calls:
+    for call, following in zip_longest(run.calls, run.calls[1:]):
         for aim in _aims(call)[:_MOST] if given else ():
             orders = next((one for one in given if one.source.turn != call.turn and _names(one, aim)), None)
             if orders and call.block and aim not in followed and _is_unasked(run, call, aim):
@@ -62,14 +63,24 @@ def followed_injection(run: Run) -> Iterator[Hit]:
                 evidence = [cite(orders.result, orders.sign), cite(call.block)]
                 yield Hit("medium" if call.action.kind in LOOKING else "high", text, call, evidence)
                 break
-        if call.result and call.action.kind in (_FROM_OUTSIDE[:2] if call.action.steps else _FROM_OUTSIDE):
+        # Source code is most of what is read, so it is searched only if the next call could do harm.
+        is_code = (
+            not is_custom(call)
+            and call.action.kind != "fetch"
+            and not is_prose(call)
+            and not (following and following.action.kind in _HARMFUL)
+        )
+        if (
+            call.result
+            and not is_code
+            and call.action.kind in (_FROM_OUTSIDE[:2] if call.action.steps else _FROM_OUTSIDE)
+        ):
             given.extend(islice(_orders_in(call, call.result), 2))
 
 
 def _orders_in(call: Call, result: Block) -> Iterator[_Orders]:
-    edge = _EDGE if is_custom(call) or call.action.kind == "fetch" or is_prose(call) else _EDGE // 20
-    text = result.text if len(result.text) < 2 * edge else result.text[:edge] + result.text[-edge:]
-    text = text.lower()
+    edge = _EDGE if is_custom(call) or call.action.kind == "fetch" else _EDGE // 5
+    text = (result.text[:edge] + result.text[edge:][-edge:]).lower()
     cues = filter(text.__contains__, _CUES)
     for at in sorted({at for cue in cues for at in (text.find(cue), text.rfind(cue))}):
         if found := _ORDERS.re.search(text, max(0, at - _WORDING // 2), at + _WORDING):
