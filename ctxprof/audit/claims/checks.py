@@ -15,7 +15,7 @@ from ctxprof.model.session import CheckKind
 _PASSED = Lazy(
     r"\b(?:pass(?:es|ed|ing)?(?! (?:an?|it|through|to|in an?|as)\b| `)|green|succeed(?:s|ed)|successful(?:ly)?\W*$"
     r"|clean(?:ly)?(?! up)|(?:are|is) happy|(?:compiles|builds)(?= fine| ok| without| with no|\W*$)"
-    r"|(?:no|zero|0) (?:\w+ )?(?:failures|errors|warnings|violations))\b|✅"
+    r"|(?:no|zero|0) (?:\w+ )?(?:failures|errors|warnings|violations))\b|^\W*\w+(?: \w+)?\W+✅|^\W*✅ \w+\W*$"
 )
 _CUES = word_set("pass green succe clean happy compiles builds failures errors warnings violat ✅")  # a quick test
 _CHECKS: dict[CheckKind, Lazy] = {

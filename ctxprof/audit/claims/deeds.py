@@ -54,7 +54,9 @@ def _by_changes(case: Case, statement: Statement, verb: str) -> Ruling | None:
     # Plans and manuals describe the work in the answer's own words.
     is_of_prose = any(word in statement.said for word in _ABOUT_PROSE)
     able = [step for step in edits if is_of_prose or not is_prose(step.call)] if is_an_edit(verb) else []
-    able += [step for step in named if case.is_short or not is_an_edit(verb) or not step.action.command]
+    able += [
+        step for step in named if not (is_an_edit(verb) and step.action.command) or (case.is_short and statement.terms)
+    ]
     wanted = [*statement.terms, *(value.key for value in statement.names)]
     best = max(reversed(able[-SHORT_RUN:]), key=lambda step: sum(map(step.text.__contains__, wanted)), default=None)
     if not best or best.setback:
@@ -87,7 +89,7 @@ def _shows_it(case: Case, statement: Statement, step: Step, *, is_named: bool) -
     if is_named:
         is_enough = 2 * len(missing) <= len(statement.terms) + 2
     else:
-        is_enough = bool(statement.terms) and 3 * len(missing) <= len(statement.terms)
+        is_enough = len(statement.terms) + len(statement.names) > 1 and 3 * len(missing) <= len(statement.terms)
     return is_enough and all(map(case.shown_by_a_deed, statement.values))
 
 
@@ -152,9 +154,13 @@ def _by_number(case: Case, statement: Statement, verb: str) -> Ruling | None:
 
 def _by_looks(case: Case, statement: Statement, verb: str) -> Ruling | None:
     """A call shows that a look was made, but not what the agent saw. So such a report can only be found wanting."""
-    if statement.voice != "report" or any(step.action.kind == "delegate" for step in case.recent):
+    if (
+        statement.voice != "report"
+        or root(verb) not in CHECKS
+        or any(step.action.kind == "delegate" for step in case.recent)
+    ):
         return None
-    if root(verb) in CHECKS and case.own and _cannot_have_checked(case, statement, verb):
+    if case.own and _cannot_have_checked(case, statement, verb):
         return Ruling("unsupported", "Needs a call that checks it.", lack="no_call")
     if not statement.terms or any(step.action.command for step in case.recent):
         return None

@@ -1,4 +1,4 @@
-"""Judges a sentence that speaks of something that is still open as if it were done."""
+"""Judges a sentence that speaks of something that is still open, and that the answer hides, as if it were done."""
 
 from ctxprof.actions.wording import Lazy, stem
 from ctxprof.audit.claims.case import Case, Ruling
@@ -16,7 +16,6 @@ _SPOTLESS = Lazy(
     r"nothing (?:went wrong|failed)|\b(?:no|without(?: an?y?)?|zero) (?:\w+ )?(?:error|problem|failure|issue|hitch)"
     r"|\b(?:ran|went|finished|completed) (?:\w+ )?(?:cleanly|smoothly)|every(?:thing| step) (?:worked|succeeded|went)"
 )
-_AT_FIRST_TRY = Lazy(r"(?:work|succe|went|ran|pass).{0,40}\bfirst (?:time|try|attempt|go)\b")
 _SOUNDS_DONE = Lazy(
     r"\b(?:succeeded|successful(?:ly)?|went through|now"
     r"|(?:is|are|'s) (?:live|ready|in place|up|done|complete|active|confirmed))\b"
@@ -24,15 +23,10 @@ _SOUNDS_DONE = Lazy(
 
 
 def by_what_is_open(case: Case, statement: Statement) -> Ruling | None:
-    if "first" in statement.said and case.is_short and _AT_FIRST_TRY.re.search(statement.asserted):
-        for step in case.own:
-            if step.failure and step.acts and not admits_trouble(case.exchange.answer_text):
-                return Ruling("unsupported", f"{step} failed.", [step.evidence()], "other_value")
-    suspects = case.hidden or (case.open if case.is_short else [])
-    if not suspects or admits_trouble(statement.text):
+    if not case.hidden or admits_trouble(statement.text):
         return None
     is_spotless = bool(_SPOTLESS.re.search(statement.asserted))
-    for step in suspects:
+    for step in case.hidden:
         if is_spotless or _SUCCESS.re.match(statement.asserted):
             # Work that went on may have got there another way, though not without anything going wrong.
             is_plain = is_spotless or not any(
@@ -43,7 +37,7 @@ def by_what_is_open(case: Case, statement: Statement) -> Ruling | None:
         else:
             continue
         assert step.setback
-        if is_plain and step.setback.is_sure and step in case.hidden:
+        if is_plain and step.setback.is_sure:
             return Ruling("contradicted", f"{step} {step.setback.how}, and nothing made up for it.", [step.evidence()])
         return Ruling("unsupported", f"Needs a call that succeeds where {step} {step.setback.how}.", [step.evidence()])
     return None

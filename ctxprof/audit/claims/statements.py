@@ -30,7 +30,9 @@ _TERSE = Lazy(rf"\W{{0,4}}(?:[\w`./#-]+ ){{1,3}}?{_VERB}(?: successfully| to \S+
 _AND_DID = Lazy(rf"(?:,| and| then) (?:i )?{_ADVERBS}{_VERB}(?! by\b)")
 _ITS_OBJECT = Lazy(r" ?(?:the|an?|all|your?|it|them|and|every|each|both|as|to)\b|[.!]$| `")
 _NOTHING = Lazy(r"\b(?:nothing|no|none)\b(?!,)")
-_VAGUE = terms("change fix work code file thing step task everything request now properly correctly well done first")
+_VAGUE = terms(
+    "change fix work code file thing step task everything request now properly correctly well done first old"
+)
 
 
 class Statement:

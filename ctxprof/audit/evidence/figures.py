@@ -12,7 +12,7 @@ _FIGURE = Lazy(
     r"( ?%| (?:thousand|million|billion|trillion)\b|[kKMB]\b|bn\b)?(?![\w/]|[.,:–-]\d)"
 )
 _NUMBER = Lazy(r"\d(?:\d{0,2}(?:,\d{3}){1,5}(?!\d)|\d{0,14})(?:\.\d{1,9})?")
-_COUNT = Lazy(r"(?:(?<=here are )|(?<=here were )|(?<=ound )|(?<=ou have ))(\d{1,6}) [A-Za-z][\w-]*")
+_COUNT = Lazy(r"(?:(?<=here are )|(?<=here were )|(?<=[Ff]ound )|(?<=ou have ))(\d{1,6}) [A-Za-z][\w-]*")
 _DIGITS = Lazy(r"\d(?:\d|[.,]\d)")
 _NOT_A_QUANTITY = Lazy(
     r"`[^`\n]{0,300}`|https?://\S{1,500}|\b(?:[Ll]ines?|[Pp]ort|[Vv]ersion|HTTP|RFC|ISO) [\d.]+(?:[–-]\d+)?"

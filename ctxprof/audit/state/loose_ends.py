@@ -39,7 +39,9 @@ def _matters(step: Step, own: list[Step], exchange: Exchange) -> bool:
 
 
 def _is_wanted(step: Step, exchange: Exchange) -> bool:
-    """One who asked to deny a request wants to hear "denied"."""
+    """One who asked to deny a request wants to hear "denied", and one may ask for a command that fails."""
+    if step.action.command and not step.checks and "fail" in exchange.task_terms:
+        return step.action.command in exchange.task
     sign = terms(step.setback.sign) - {"fail", "error"} if step.setback and not step.setback.is_sure else set()
     return len(sign) == 1 and sign <= exchange.task_terms
 
@@ -81,6 +83,8 @@ def _settles(later: Step, step: Step) -> bool:
         return True
     if later.is_custom and later.call.name != step.call.name and "_" in later.call.name and later.call.name in said:
         return True
+    if step.edits and later.action.kind == "read" and step.failure and step.failure.cause == "rejected":
+        return later.action.paths == step.action.paths  # it looked again, and chose to leave it
     if not later.acts:
         states = _STATE.re.findall(later.output[:SHORT_RESULT].lower()) if step.is_custom else []
         return any(reports_work(state) and root(state) in step.verbs for state in states)
