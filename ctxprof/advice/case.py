@@ -91,6 +91,11 @@ class Case:
         """The tokens that open the main thread's requests, and outlive a compaction."""
         return sum(block.tokens for block in self.session.threads[0].window(0) if is_prefix(block))
 
+    def can_shrink(self, block: Block) -> bool:
+        """A coding agent's echo of an edit is its own doing."""
+        is_echo = block.segment == "tool_result" and block.call and block.call.action.kind in ("edit", "write")
+        return not self.needs.is_needed_whole(block) and (self.fixes.in_own_code or not is_echo)
+
     def thread_of(self, turn: int) -> tuple[Thread, int]:
         """With its first turn."""
         index = bisect_right(self._firsts, turn) - 1

@@ -5,7 +5,7 @@ from functools import cached_property
 from ctxprof.advice.models import binds_thinking
 from ctxprof.advice.needs import reads_data
 from ctxprof.advice.quieting import how_to_quiet
-from ctxprof.advice.wording import tool_name
+from ctxprof.advice.wording import grouped, tool_name
 from ctxprof.agents import agent_named
 from ctxprof.agents.remedies import Setting, SettingName
 from ctxprof.model.advice import Advice
@@ -58,6 +58,11 @@ def habit(result: Block) -> str:
     if action.command and action.kind not in _SHELL_HABITS:
         return "filter long command output, or send it to a file"
     return _HABITS.get(action.kind, "ask tools for less at a time")
+
+
+def most_typical(blocks: list[Block]) -> Block:
+    """The most carried result of those that one habit would shorten most."""
+    return max(next(iter(grouped(blocks, habit).values())), key=lambda block: block.carried)
 
 
 class Fixes:

@@ -30,6 +30,10 @@ def reads_data(action: Action) -> bool:
     return bool(action.paths) and all(path.lower().endswith(_DATA) for path in action.paths)
 
 
+def reads_text(call: Call) -> bool:
+    return call.action.kind == "read" and not reads_data(call.action)
+
+
 class Needs:
     def __init__(self, requests: Requests) -> None:
         self._requests = requests

@@ -40,6 +40,10 @@ def family(call: Call) -> str:
     return " ".join(call.action.family) or call.name
 
 
+def family_of(result: Block) -> str:
+    return family(result.call) if result.call else result.label
+
+
 def source(block: Block, width: int) -> str:
     """Where a block came from: the tool or the kind of text, and the file or the command."""
     action = block.call.action if block.call else None

@@ -16,7 +16,7 @@ _LEAST_SHARE = 0.01  # of all that the agent cost
 _LEAST_USD = 0.05
 _MOST_INSTRUCTIONS = 4
 _MOST_NAMES = 8
-_FEWEST_SESSIONS = 3  # that were sent a server or a skill, to say that it is never used
+_FEWEST_SESSIONS = 3  # from which to say that a server or a skill is never used, or that a fault is rare
 _LISTS = ("drop_servers", "drop_skills")
 _PLAIN_NAME = re.compile(r"[\w.-]{1,64}")  # any other would need quoting, or was masked
 
@@ -71,7 +71,7 @@ class Candidates:
         chosen = []
         for name, candidates in self._outcomes.items():
             ranked = sorted(candidates, key=lambda value: (-gain(candidates[value]), str(value)))
-            for values in _choices(name, ranked, candidates):
+            for values in _choices(name, ranked, candidates, len(self._entries)):
                 outcomes = _by_session([one for value in values for one in candidates[value]])
                 if gain(outcomes) > least:
                     chosen.append((gain(outcomes), self._line(name, values, outcomes), outcomes))
@@ -107,10 +107,13 @@ class Candidates:
         )
 
 
-def _choices(name: str, ranked: list[str | int], candidates: dict[str | int, Outcomes]) -> Iterator[list[str | int]]:
+def _choices(
+    name: str, ranked: list[str | int], candidates: dict[str | int, Outcomes], sessions: int
+) -> Iterator[list[str | int]]:
     """The values of each line: a setting has one or a list of names, and every instruction is a line of its own."""
     if name == INSTRUCTION:
-        yield from ([value] for value in ranked[:_MOST_INSTRUCTIONS])
+        recurring = [one for one in ranked if len(_by_session(candidates[one])) > 1 or sessions < _FEWEST_SESSIONS]
+        yield from ([value] for value in recurring[:_MOST_INSTRUCTIONS])
     elif name in _LISTS:
         idle = [one for one in ranked if _PLAIN_NAME.fullmatch(str(one)) and _is_never_used(candidates[one])]
         yield idle[:_MOST_NAMES]
