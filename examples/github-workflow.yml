@@ -1,6 +1,6 @@
 # Fails a pull request whose agent runs waste context, cost too much or outgrow the baseline,
 # and keeps one comment on it up to date.
-# Copy it to .github/workflows/, and change the two lines marked "yours".
+# Copy it to .github/workflows/, and change the lines marked "yours".
 name: Context budget
 
 on:
@@ -77,3 +77,28 @@ jobs:
             ctxprof-junit.xml
             ctxprof-scan.html
           if-no-files-found: ignore
+
+  # Fails the pull request that adds a heavy MCP server or doubles CLAUDE.md. It needs no key, and calls no model.
+  # It does run the pull request's hooks and MCP servers, so give this job no secret.
+  startup:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          submodules: true
+          persist-credentials: false
+
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+
+      - name: Install ctxprof and the agent
+        run: | # yours
+          python -m pip install ./tools/ctxprof
+          npm install --global @anthropic-ai/claude-code@2.1.358
+
+      # Make the baseline once, and commit it: ctxprof startup --save-baseline ctxprof-startup.json -- claude
+      - name: Check what every request starts with
+        run: ctxprof startup --max-tokens 40k --baseline ctxprof-startup.json -- claude

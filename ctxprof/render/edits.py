@@ -20,5 +20,4 @@ def _lines(file: Path, data: bytes | None) -> list[str]:
         return []
     if file.suffix != ".json":
         return data.decode(errors="replace").splitlines()
-    # A line that only gains a comma is the user's, and has not changed.
-    return json.dumps(json.loads(data), indent=2, ensure_ascii=False, separators=("", ": ")).split("\n")
+    return json.dumps(json.loads(data), indent=2, ensure_ascii=False).split("\n")
