@@ -14,6 +14,7 @@ from ctxprof.model.advice import INSTRUCTION, Trial
 
 _LEAST_SHARE = 0.01  # of all that the agent cost
 _LEAST_USD = 0.05
+_NEARLY_AS_GOOD = 0.9
 _MOST_INSTRUCTIONS = 4
 _MOST_NAMES = 8
 _FEWEST_SESSIONS = 3  # from which to say that a server or a skill is never used, or that a fault is rare
@@ -71,6 +72,9 @@ class Candidates:
         chosen = []
         for name, candidates in self._outcomes.items():
             ranked = sorted(candidates, key=lambda value: (-gain(candidates[value]), str(value)))
+            if isinstance(ranked[0], int):  # a limit, whose harm to the work is not priced: the mildest good one
+                enough = _NEARLY_AS_GOOD * gain(candidates[ranked[0]])
+                ranked = sorted((one for one in ranked if gain(candidates[one]) >= enough), key=int, reverse=True)
             for values in _choices(name, ranked, candidates, len(self._entries)):
                 outcomes = _by_session([one for value in values for one in candidates[value]])
                 if gain(outcomes) > least:
