@@ -40,6 +40,24 @@ _LITERAL = (
 )
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=[\d\[][mJK]))"  # also after an escape or a colour code
 
+# By how programs' names begin: what stands before the password on their command line.
+_PASSWORD_ARGUMENTS = {
+    "mysql mariadb 7z": "-p",
+    "login mongo": rf"-p{_SPACE}(?!\d[\d.]{{0,15}}:\d)",  # not a container's ports
+    "sqlcmd bcp zip unzip mosquitto_": f"-P{_SPACE}",
+    "redis-cli": f"-a{_SPACE}",
+    "ldap": f"-w{_SPACE}",
+    "secret": f"(?:--body|-b){_SPACE}",
+    "curl": f"--oauth2-bearer{_SPACE}",
+    "http": rf"(?:-a|--auth){_SPACE}[\w.@-]{{1,100}}:",
+    "smbclient": rf"-U{_SPACE}[\w.@/-]{{1,100}}%",
+    "sqlplus": r"\w{1,100}/",
+    "openssl": rf"-pass\w{{0,4}}{_SPACE}pass:",
+    "keytool jarsigner": rf"-\w{{3,12}}pass{_SPACE}",
+    "htpasswd": r"-[a-zA-Z]{0,4}b[a-zA-Z]{0,4} (?:\S{1,200} ){1,2}",
+    "vault": f"login{_SPACE}",
+}
+
 SECRET_FIELD = (
     rf"(?i)(?:{_STRONG_NAME}|authorization|cookie|(?-i:{_VARIABLE}))$"  # the name of a JSON field that holds one
 )
@@ -57,7 +75,8 @@ CERTAIN = (
     Shape("eyj sg.", rf"{_WORD_START}(?:eyJ[\w-]{{8,400}}|SG\.[\w-]{{16,64}})\.[\w.-]{{8,}}"),
     Shape(
         "://",
-        r"(?:hooks\.slack\.com/[a-z]{1,20}/|api\.telegram\.org/bot|chat\.googleapis\.com/v1/spaces/)([^\s\"'\\]+)",
+        r"(?:hooks\.slack\.com/[a-z]{1,20}/|api\.telegram\.org/bot|chat\.googleapis\.com/v1/spaces/"
+        r"|hooks\.zapier\.com/hooks/|/api/webhooks/\d{1,30}/|/webhookb2/)([^\s\"'\\]+)",
     ),
     Shape(  # any other webhook, by a long part with a digit in it
         "hook",
@@ -91,10 +110,10 @@ CERTAIN = (
         rf"\bcurl{_SAME_COMMAND}(?:-[a-zA-Z]{{0,5}}[uU]|--(?:proxy-)?user=?)(?:{_SPACE})?"
         r"""(?:'[^\s:]{1,100}:([^\n']+)|"[^\s:]{1,100}:([^\n"]+)|[^\s:]{1,100}:["']?([^\s"']+))""",
     ),
-    Shape(
-        "mysql sshpass login redis-cli secret",
-        rf"\b(?:mysql\w{{0,8}}(?=\s){_SAME_COMMAND}-p|sshpass -p ?|login{_SAME_COMMAND}-p{_SPACE}"
-        rf"|redis-cli{_SAME_COMMAND}-a{_SPACE}|secret set{_SAME_COMMAND}(?:--body|-b){_SPACE}){_ARGUMENT}",
+    Shape("sshpass", rf"\bsshpass -p ?{_ARGUMENT}"),
+    *(
+        Shape(programs, rf"\b(?:{programs.replace(' ', '|')})\w{{0,8}}(?=\s){_SAME_COMMAND}{before}{_ARGUMENT}")
+        for programs, before in _PASSWORD_ARGUMENTS.items()
     ),
 )
 

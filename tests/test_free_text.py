@@ -111,6 +111,24 @@ def test_no_argument_or_result_of_any_tool_becomes_a_name(tmp_path_factory, call
     check_nothing_leaks(log.save(tmp_path_factory.mktemp("in") / "s.jsonl"), tmp_path_factory.mktemp("out"))
 
 
+@pytest.mark.parametrize(
+    ("tool", "arguments", "name"),
+    [
+        ("Grep", {"pattern": r"to: jo@example\.com"}, "to: …"),
+        ("Bash", {"command": "grep -r jo@example.com src"}, "grep -r … src"),
+        ("WebFetch", {"url": "https://example.com/users/jo%40example.com/cart"}, "https://example.com/users/…/cart"),
+        ("Bash", {"command": "git clone git@example.com:team/repo.git"}, "git clone git@example.com:team/repo.git"),
+        ("Glob", {"pattern": "**/logo@2x.png"}, "**/logo@2x.png"),
+    ],
+)
+def test_a_name_holds_no_mailbox(tmp_path, tool, arguments, name):
+    log = ClaudeLog()
+    log.user("Go")
+    log.reply(900, tool_use("call", tool, **arguments))
+    [call] = ctxprof.profile(log.save(tmp_path / "s.jsonl")).session.threads[0].calls
+    assert call.action.target == name
+
+
 @pytest.mark.parametrize("leak", [str, "{}".format, lambda text: "" + text, lambda text: "".join([text]), orjson.dumps])
 def test_prose_cannot_be_made_into_text_by_accident(leak):
     with pytest.raises(TypeError):

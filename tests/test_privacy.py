@@ -79,6 +79,19 @@ SURE = [
     f"password: {CORE}",
     f"my Password: {CORE} and my name",
     f"client_secret = {CORE}",
+    f"https://hooks.zapier.com/hooks/catch/1/{CORE}/",
+    f"curl --oauth2-bearer {CORE} https://example.com",
+    f"mongosh -u me -p {CORE}",
+    f"sqlcmd -S db -U sa -P '{CORE}'",
+    f"unzip -P {CORE} a.zip",
+    f"ldapsearch -x -w {CORE}",
+    f"http -a me:{CORE} example.com",
+    f"smbclient //a/b -U me%{CORE}",
+    f"sqlplus scott/{CORE}@db",
+    f"openssl enc -d -pass pass:{CORE}",
+    f"keytool -list -storepass {CORE}",
+    f"htpasswd -b users me {CORE}",
+    f"vault login {CORE}",
 ]
 CREDENTIALS += SURE
 
@@ -114,6 +127,8 @@ def test_a_credential_is_masked(credential):
         "cat mysql.log; find . -path foo",
         "http://localhost:3000/@vite/client",
         "git@example.com:team/repo.git",
+        "unzip -p a.zip notes.txt; vault login -method=oidc; mongod --port 27017",
+        "docker run --name mongo -p 27017:27017 mongo",
         "https://example.com/docs/hooks/reference-for-plugin-authors",
         "PASSWORD=\"$DB_PASSWORD\" TOKEN='${{ secrets.A }}'",
         "std::error::Error and tests/test_a.py::TestA::test_b",

@@ -26,6 +26,9 @@ _NAMES = [
 ]
 # Words that say what a call is for. What is typed, sent or stored is not among them, since it may be a secret.
 _CAPTIONS = ("description", "query", "q", "queries", "subject", "title", "element", "name", "city", "location")
+_MAILBOX = re.compile(  # not a git remote, nor a file such as logo@2x.png
+    r"(?<![\w.+-])(?!git@)[\w.+-]{1,64}(?:@|%40)(?!\dx\.)(?:[\w-]{1,63}\\?\.){1,5}[A-Za-z]{2,24}\b"
+)
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|-")
 _PASSWORD = re.compile(r"[^/:\[]*:(?!\d{1,5}(?:[/?]|$))")
 _QUERY_VALUE = re.compile(r"(?<==)(?!\d{1,4}(?:&|$))[^&]+|(?:^|(?<=&))[^&=]+(?=&|$)")
@@ -44,7 +47,8 @@ def name_in(arguments: dict[str, Any]) -> str:
             if type(value) in (str, int) and called.search(name) and shape.fullmatch(text := str(value)):
                 if text.isdecimal():
                     return f"{name}={text}"
-                return bare_url(text) if URL.match(text) or (text[0] == "/" and shape is not _ONE_LINE) else text
+                is_address = URL.match(text) or (text[0] == "/" and shape is not _ONE_LINE)
+                return bare_url(text) if is_address else without_mailboxes(text)
     return ""
 
 
@@ -60,7 +64,12 @@ def _first(value: Any) -> Any:
 def bare_url(url: str) -> str:
     """Without its user, password and fragment, and with no value in its query but small numbers."""
     address, mark, query = _without_user(url).partition("#")[0].partition("?")
-    return address + mark + _QUERY_VALUE.sub(OMITTED, query)
+    return without_mailboxes(address) + mark + _QUERY_VALUE.sub(OMITTED, query)
+
+
+def without_mailboxes(name: str) -> str:
+    """A pattern or a URL may be about a person."""
+    return _MAILBOX.sub(OMITTED, name) if "@" in name or "%40" in name else name
 
 
 def _without_user(url: str) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from ctxprof.actions import programs
-from ctxprof.actions.names import OMITTED, URL, bare_url
+from ctxprof.actions.names import OMITTED, URL, bare_url, without_mailboxes
 from ctxprof.actions.shell_syntax import TOKEN, here_document, unquoted
 
 _MARK = re.compile(r"""(?<!<)<<-?[ \t]*\\?["']?([^\s"'<;&|()]+)""")
@@ -36,7 +36,6 @@ _PATH = re.compile(
     r"|(?:[.~]{0,2}|[A-Z]:|\$\w+)[/\\][\w.-]+[/\\][\w ./\\()-]+"  # one with spaces must begin like no sentence
 )
 _MISQUOTED = re.compile(r"""["'][A-Za-z]+$""")  # an inner quote ended the outer one, so the text goes on
-_MAILBOX = re.compile(r"[\w.+-]+@[\w.-]+\.[A-Za-z]{2,}")
 _SED_LINES = re.compile(r"[\d,+$p; ]+")
 _SED_EDIT = re.compile(r"[\d,$]*[sy]([/|#,]).*\1.*\1[gipI\d]*")
 
@@ -103,7 +102,7 @@ def _omissions(words: list[re.Match[str]]) -> list[tuple[int, int, str]]:
         if index >= text_from or (_takes_text(program, option) and not looks):
             shown = OMITTED
         elif (looks or option in _PATTERN_OPTIONS) and index >= first_argument and _is_literal(text):
-            shown = word[0]
+            shown = without_mailboxes(word[0])
         else:
             shown = _shown(program, word[0], text)
         if shown != word[0]:
@@ -155,7 +154,11 @@ def _shown(program: str, word: str, text: str) -> str:
         return word if shown == quote + value or option in _PATTERN_OPTIONS else name + shown
     if len(text) > 2 and text[1] != "-" and _takes_text(program, text[:2]):  # -mwip
         return text[:2] + OMITTED
-    if len(text) > 300 or _MAILBOX.fullmatch(text) or (program in ("sed", "perl") and _SED_EDIT.fullmatch(text)):
+    if (
+        len(text) > 300
+        or without_mailboxes(text) == OMITTED
+        or (program in ("sed", "perl") and _SED_EDIT.fullmatch(text))
+    ):
         return OMITTED
     if word == text:
         return OMITTED if "(" in word or "`" in word else word

@@ -29,6 +29,8 @@ class Agent(NamedTuple):
     stores: tuple[Store, ...] = ()
     tools: Mapping[Role, str] = {}  # the names of its own tools, separated by spaces
     asking_tools: str = ""  # those that wait for a person
+    marks_added_tools: bool = False  # its requests name a server for each tool that is not its own
+    speaks_responses: bool = False  # it uses OpenAI's Responses API, whatever the model
     introductions: tuple[str, ...] = ()  # words near the start of its system prompt
     remedies: Remedies = Remedies()
     windows: Mapping[str, tuple[int, ...]] = {}  # by a pattern of models: the sizes it runs them with, default first

@@ -100,6 +100,7 @@ AGENT = Agent(
         "unknown": "ToolSearch Skill AskUserQuestion",
     },
     asking_tools="AskUserQuestion ExitPlanMode",
+    marks_added_tools=True,
     introductions=("You are Claude Code, Anthropic's", "built on Anthropic's Claude Agent SDK"),
     windows={
         r"claude-3|claude-\w+-4(?![-.][7-9]\b)": (200_000, 1_000_000),  # these get the large one only when asked

@@ -60,6 +60,8 @@ AGENT = Agent(
         "unknown": "tool_search request_user_input",
     },
     asking_tools="request_user_input",
+    marks_added_tools=True,
+    speaks_responses=True,
     introductions=("You are Codex", "running in the Codex CLI"),
     windows={"gpt-5": (258_400,)},
     remedies=Remedies(

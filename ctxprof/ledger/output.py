@@ -12,7 +12,9 @@ def size_output(thread: Thread) -> None:
     for block in thread.blocks:
         if block.turn is not None:
             outputs[block.turn].append(block)
-        if block.opaque or block.segment == "thinking" or any(image.stands_for for image in block.images):
+        if block.logged_tokens:
+            block.tokens = block.logged_tokens
+        elif block.opaque or block.segment == "thinking" or any(image.stands_for for image in block.images):
             block.tokens = max(block.tokens, round(block.opaque / _SIGNATURE_CHARACTERS_PER_TOKEN))
             block.size_guessed = True
     for turn, output in zip(thread.turns, outputs, strict=True):

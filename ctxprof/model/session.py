@@ -265,6 +265,7 @@ class Block:
     definition: ToolDefinition | None = None  # for tool_definitions
     images: tuple[Image, ...] = ()
     opaque: int = 0  # characters of signature or encrypted content, which usage must size
+    logged_tokens: int = 0  # the size of inherited thinking, where the file has it
     opens_message: bool = False  # carries its message's framing
     pinned: bool = False  # part of the prefix (system prompt, tools), which outlives compaction
     time: float | None = None

@@ -36,6 +36,14 @@ FORMATS = (
     "request_log",
     "message_list",  # the most general, so the last
 )
+# Keys of documents that lie beside transcripts and only sum their tokens: ctxprof's own, and Harbor's results.
+_REPORTS = (
+    {"ctxprof_baseline"},
+    {"format_version", "totals"},
+    {"format_version", "sessions"},
+    {"trial_name", "agent_result"},
+    {"n_total_trials", "stats"},
+)
 
 
 class UnansweredSessionError(NotATranscriptError):
@@ -96,7 +104,7 @@ def _complete(session: Session, source: Source, name: str) -> Session:
 
 def _without_requests(session: Session, threads: list[Thread]) -> NotATranscriptError:
     message = f"{session.file}: no model request in this {session.format} transcript"
-    if session.gaps or session.skipped:  # what could not be read may have been one
+    if session.skipped or any(gap.kind != "refused" for gap in session.gaps):  # what was not read may have been one
         return NotATranscriptError(message)
     if threads and all(thread.kind == "fork" and not _ends_with_prompt(thread) for thread in threads):
         return UnusedSessionError(f"{message}: it is a fork, and holds only a copy of its parent's history")
@@ -148,6 +156,8 @@ def _is_other_document(source: Source) -> bool:
     """A `.jsonl` file may be a run that crashed, and a damaged file may have lost its conversation."""
     if not source.path or ".jsonl" in source.path.name.lower():
         return False
+    if any(keys <= source.head[0].keys() for keys in _REPORTS):
+        return True
     source.feed(lambda record, at: None)
     return not any(one.lost or one.kind == "torn" for one in source.diagnostics) and not peek.holds_conversation(
         source.path

@@ -5,8 +5,9 @@ import pytest
 import ctxprof
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Allowance
+from ctxprof.readers import read_path
 from tests.helpers import check_invariants, prose
-from tests.readers.agent_logs import START, Rollout, message, subagent
+from tests.readers.agent_logs import START, Rollout, message, subagent, uuid7
 
 PROMPT = prose(2_000)
 
@@ -86,3 +87,28 @@ def test_skills_hooks_and_errands_are_not_the_users(load, tmp_path):
     written = [(block.kind, block.subject) for block in main.blocks if block.segment in ("user", "system")]
     assert written == [(Kind.PROMPT, ""), (Kind.SKILL, "pricing"), (Kind.HOOK, "")]
     assert (errand.kind, errand.name) == ("side call", "guardian")
+
+
+@pytest.mark.parametrize(
+    ("version", "source", "is_cut"),
+    [("0.177.0", "model", True), ("0.177.0", "custom", False), ("0.99.0", "model", False)],
+)
+def test_the_plan_tools_guidance_is_logged_but_not_sent(tmp_path, version, source, is_cut):
+    whole = "Be brief.\n## Planning\nUse it.\n### Examples\nOne.\n## Style\nBe kind."
+    rollout = Rollout(cli_version=version, base_instructions={"text": whole, "provenance": {"type": source}})
+    rollout.exchange("Go", "Done.", 900)
+    [prompt] = [block for block in read_path(rollout.save(tmp_path)).threads[0].blocks if block.pinned]
+    assert prompt.text == ("Be brief.\n## Style\nBe kind." if is_cut else whole)
+
+
+def test_reasoning_that_a_fork_inherits_keeps_its_logged_size(tmp_path):
+    parent = Rollout()
+    parent.prompt("Go", uuid7(1))
+    parent.add("response_item", type="reasoning", summary=[], encrypted_content="x" * 4_000)
+    parent.message("assistant", "Done.")
+    parent.count(5_000, 310, reasoning_output_tokens=300)
+    fork = Rollout(60, forked_from_id=parent.id)
+    fork.replay(parent)
+    fork.exchange("More", "Done again.", 5_330, uuid7(61))
+    [turn] = ctxprof.as_dict(ctxprof.profile(fork.save(tmp_path)))["threads"][0]["turns"]
+    assert turn["segments"]["thinking"] == 300

@@ -104,3 +104,7 @@ def test_images_are_equal_only_if_all_their_data_is():
 def test_requests_whose_responses_were_not_logged_are_turns():
     log = [{"request": line["request"]} for line in run([user("Go"), uses("a"), result("a", "text"), says("Done")])]
     assert (shape(read(log)), gaps(log)) == ([2], [])
+
+
+def test_a_row_with_only_a_model_and_its_counts_is_a_call_that_was_not_read():
+    assert gaps([ANSWERED, {"model": "gpt-4.1", "prompt_tokens": 50_000, "completion_tokens": 3}]) == [("calls", 0)]

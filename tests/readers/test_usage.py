@@ -5,7 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ctxprof
+from ctxprof.readers import read_path
 from ctxprof.readers.content import usage
+from tests.helpers import ClaudeLog
 from tests.readers.api_logs import item_says, pair, read, responses_pair, result, run, says, user, uses, window
 
 
@@ -221,3 +223,13 @@ def test_the_request_gives_the_terms_that_the_response_leaves_out(asked, answere
     logged = {"prompt_tokens": 100, "prompt_tokens_details": {"cache_write_tokens": 60}}
     (turn,) = read([pair([user("Go")], says("Hi"), response={"usage": logged} | answered, **asked)]).threads[0].turns
     assert (turn.usage.modifiers, turn.usage.cache_write_1h) == (modifiers, long)
+
+
+def test_an_input_count_that_always_equals_the_cache_holds_it(tmp_path):
+    log = ClaudeLog()
+    for size, hit in ((20_000, 0), (20_700, 20_000), (21_400, 20_700)):
+        log.user("Go on.")
+        counts = {"input_tokens": size + 3, "cache_read_input_tokens": hit, "cache_creation_input_tokens": size - hit}
+        log.reply(size, "Yes.", usage=counts)
+    turns = read_path(log.save(tmp_path / "s.jsonl")).threads[0].turns
+    assert [turn.usage.prompt for turn in turns] == [20_003, 20_703, 21_403]

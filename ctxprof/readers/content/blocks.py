@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Call, Image, Place, Segment
+from ctxprof.model.session import Block, Call, Image, Place, Segment, Usage
 from ctxprof.readers.content import fields
 
 Calls = dict[str, Call]
@@ -150,3 +150,11 @@ def _split_reminders(text: str, at: Place) -> tuple[list[Block], str, list[Block
         return before, text, after
     body = text[start:end]
     return before, "" if body.isspace() else body, after[::-1]
+
+
+def keep_reasoning_size(output: list[Block], usage: Usage | None) -> None:
+    """For a reply that a fork inherits. It is no turn, so the ledger will not see its usage."""
+    thinking = [block for block in output if block.segment == "thinking"]
+    if usage and usage.reasoning:
+        for block in thinking:
+            block.logged_tokens = usage.reasoning // len(thinking)

@@ -10,6 +10,7 @@ from ctxprof.readers.content import fields
 UNKNOWN = Image()
 _HEADER_CHARACTERS = 1 << 18  # room for a JPEG's metadata, which comes before its size
 _MAX_SIDE = 100_000
+_NO_PICTURES = ("data:application/pdf", "data:audio/", "data:video/")
 _FROM_URL_SAFE = str.maketrans("-_", "+/")  # Google's client writes that alphabet
 
 
@@ -19,6 +20,8 @@ def dimensions(data: object) -> Image:
 
     if type(data) is not str or not data:
         return UNKNOWN
+    if data.startswith(_NO_PICTURES):  # gateways take any file in an image's place
+        return attachment(data[5:100], data)
     start = data.find(",", 0, 100) + 1
     header, digest = data[start : start + _HEADER_CHARACTERS], _digest(data[start:])
     if "-" in header or "_" in header:

@@ -23,6 +23,7 @@ _USUAL = ("", "standard", "standard_only", "default", "auto", "global", "not_ava
 _NO_COUNTS = frozenset({"iterations", "fallback_credit", "request_usage_entries", "raw"})
 _DEEPEST = 3
 _CLEARLY_BETTER = 3
+_NEARLY_NONE = 0.005
 
 
 def read(logged: dict[str, Any], held: Held | None = None, *, reasoning_apart: bool = False) -> Usage:
@@ -145,7 +146,9 @@ def settle(session: Session) -> None:
         possible = [reading for reading in readings.values() if min(reading.values()) >= 0]
         as_read = (one for one in possible if all(one[id(usage)] >= usage.fresh for _, usage in group))
         chosen = next(as_read, readings["nothing"])
-        if chosen is not readings["cache"] and len(possible) > 1:
+        if len(group) > 1 and all(0 <= readings["cache"][id(usage)] <= _NEARLY_NONE * sent for sent, usage in group):
+            chosen = readings["cache"]  # fresh tokens do not equal the cached ones time after time
+        elif chosen is not readings["cache"] and len(possible) > 1:
             chosen = _closest_to_text(session, possible, chosen)
         for _, usage in group:
             usage.fresh = chosen[id(usage)]

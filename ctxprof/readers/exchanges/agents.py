@@ -6,7 +6,6 @@ from ctxprof.model.session import Block
 
 _OPENING = 400  # characters
 _FIRST_BLOCKS = 3
-_MARK_ADDED_TOOLS = ("claude-code", "codex")  # there, all but MCP tools are the agent's own
 
 
 def recognise(system: list[Block]) -> Agent | None:
@@ -17,4 +16,4 @@ def recognise(system: list[Block]) -> Agent | None:
 def mark_own_tools(agent: Agent, blocks: list[Block]) -> None:
     for block in blocks:
         if (tool := block.definition) and not tool.server:
-            tool.built_in = tool.built_in or agent.name in _MARK_ADDED_TOOLS or agent.has_tool(tool.name.lower())
+            tool.built_in = tool.built_in or agent.marks_added_tools or agent.has_tool(tool.name.lower())

@@ -60,8 +60,8 @@ class Log:
             edits=edits.applied(body, turn.reply or {}),
         )
         self._requests.append(request)
-        if not turn.billed and (body.get("cachedContent") or fields.mapping(body.get("prompt")).get("id")):
-            self.session.gaps.append(Gap("content", exchange.at))  # the server holds a part of it
+        if not turn.billed and bodies.has_prefix_on_server(body):
+            self.session.gaps.append(Gap("content", exchange.at))
 
     def fail(self, request: Json, error: str, at: Place) -> None:
         """A request that was not answered. `error` is what came in place of an answer, if anything did."""

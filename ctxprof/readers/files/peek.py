@@ -21,7 +21,9 @@ T = TypeVar("T")
 
 _COMPRESSED = (".zst", ".gz", ".bz2", ".xz")
 _SUFFIXES = (".jsonl", ".json", ".ndjson", ".traj")
-_VAGUE_SUFFIXES = ("", ".log", ".txt", ".out", ".har")  # a transcript that was redirected may have any of these
+# A transcript that was redirected may have any of these.
+_VAGUE_SUFFIXES = ("", ".log", ".txt", ".out", ".output", ".stdout", ".har")
+_ROTATION = re.compile(r"(?<=.)\.\d[\d_-]*$")  # as in run.jsonl.1 and run.log.2026-05-01
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 # Keys of messages and of usage, in any wrapper, and also in JSON that is inside a string.
 _CONVERSATION = re.compile(
@@ -90,6 +92,8 @@ def survey(folder: Path) -> tuple[list[Path], list[Path], list[Path]]:
     broken: list[Path] = []
     for entry in entries:
         name = plain_name(entry.name)
+        if name.startswith("._"):  # what macOS adds to an archive for each file
+            continue
         is_json = name.lower().endswith(_SUFFIXES) or bool(_AGENTS_OWN.fullmatch(name))
         try:
             if entry.is_dir():
@@ -106,7 +110,7 @@ def survey(folder: Path) -> tuple[list[Path], list[Path], list[Path]]:
 
 def may_be_transcript(name: str) -> bool:
     """By its name alone."""
-    stem, dot, suffix = plain_name(name).lower().rpartition(".")
+    stem, dot, suffix = _ROTATION.sub("", plain_name(name)).lower().rpartition(".")
     return (dot + suffix if stem else "") in _SUFFIXES + _VAGUE_SUFFIXES or bool(_AGENTS_OWN.fullmatch(name))
 
 

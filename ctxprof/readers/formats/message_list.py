@@ -4,7 +4,7 @@ from typing import Any
 
 from ctxprof.errors import CtxprofError
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Diagnostic, Place, Session, Thread
+from ctxprof.model.session import Block, Diagnostic, Gap, Place, Session, Thread
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import fields, messages, usage
 from ctxprof.readers.content.dialects import bodies
@@ -65,7 +65,9 @@ def read(source: Source) -> Session:
                 numbered[::-1] if record.get("object") == "list" and _is_newest_first(history) else numbered
             ):
                 conversation.add(message, Place(at.file, at.line, index))
-            session.threads.append(conversation.finish())
+            session.threads.append(thread := conversation.finish())
+            if bodies.has_part_on_server(bodies.request(record)) and not all(turn.billed for turn in thread.turns):
+                session.gaps.append(Gap("content", at, thread=thread))
         else:
             bare.add(record, at if at.message is not None else Place(at.file, at.line, bare.length))
 

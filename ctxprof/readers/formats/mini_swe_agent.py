@@ -3,10 +3,11 @@
 import re
 
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Call, Place, Session, Thread, Turn
+from ctxprof.model.session import Block, Call, Gap, Place, Session, Thread, Turn
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import blocks, fields, messages, openai
 from ctxprof.readers.files.source import Json, Source
+from ctxprof.readers.formats.traces.endings import stop_reason
 
 _COMMAND_START = re.compile(r"```(?:mswea_bash_command|bash)[ \t\r]*\n")
 _COMMAND_END = "\n```"
@@ -39,6 +40,7 @@ def read(source: Source) -> Session:
         for index, message in enumerate(fields.mappings(record["messages"])):
             run.take(message, Place(at.file, at.line, index))
         session.threads.append(run.finish())
+        session.gaps += run.calls_beyond(at)
         session.version = fields.name(fields.mapping(record.get("info")).get("mini_version"))
 
     source.feed(take)
@@ -50,7 +52,8 @@ class _Run:
     def __init__(self, trajectory: Json) -> None:
         info = fields.mapping(trajectory.get("info"))
         self.builder = ThreadBuilder(fields.name(trajectory.get("instance_id")) or "main")
-        self.builder.thread.stop_reason = fields.name(info.get("exit_status"))
+        self.builder.thread.stop_reason = stop_reason(info.get("exit_status"))
+        self._calls = fields.count(fields.mapping(info.get("model_stats")).get("api_calls"))
         self._model = fields.name(fields.mapping(fields.mapping(info.get("config")).get("model")).get("model_name"))
         self._written_call: Call | None = None  # a command in the text of the latest reply
         self._time: float | None = None
@@ -59,7 +62,7 @@ class _Run:
         builder, role, extra = self.builder, message.get("role"), fields.mapping(message.get("extra"))
         time, response = fields.seconds(extra.get("timestamp")), fields.mapping(extra.get("response"))
         if role == "exit":
-            builder.thread.stop_reason = fields.name(extra.get("exit_status"))
+            builder.thread.stop_reason = stop_reason(extra.get("exit_status"))
         elif role == "system" and not builder.thread.blocks:
             builder.pin("system", messages.message_blocks(message, at, builder.calls))
         elif role == "assistant":
@@ -77,6 +80,12 @@ class _Run:
 
     def finish(self) -> Thread:
         return self.builder.finish()
+
+    def calls_beyond(self, at: Place) -> list[Gap]:
+        """The run counts its calls before it makes them, so the last of one that did not submit may have failed."""
+        thread = self.builder.thread
+        beyond = self._calls - len(thread.turns) - (thread.stop_reason != "Submitted")
+        return [Gap("calls", at, beyond, thread=thread)] if beyond > 0 else []
 
     def _turn(self, response: Json, time: float | None, at: Place) -> Turn:
         turn = messages.response_turn(response, at)

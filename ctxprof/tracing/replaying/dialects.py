@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+from ctxprof.agents import agent_named
 from ctxprof.model.session import Call, Session, Usage
 from ctxprof.readers.files.source import Json
 from ctxprof.tracing.http.calls import Api
@@ -51,7 +52,8 @@ def likeliest_api(session: Session, steps: list[Step]) -> Api:
         return "chat"
     if any("content[" in field for field in fields) or any("claude" in step.model for step in steps):
         return "anthropic"
-    return "responses" if session.agent == "codex" or (fields and session.format == "message-list") else "chat"
+    has_items = bool(fields) and session.format == "message-list"
+    return "responses" if has_items or agent_named(session.agent).speaks_responses else "chat"
 
 
 def rebuild(step: Step, api: Api) -> Json:

@@ -69,3 +69,12 @@ def _converse(body: Json, message: Json) -> Json:
         "service_tier": fields.mapping(body.get("serviceTier")).get("type"),
         "usage": fields.mapping(body.get("usage")) | {"speed": speed},
     }
+
+
+def has_prefix_on_server(body: Json) -> bool:
+    return bool(body.get("cachedContent") or fields.mapping(body.get("prompt")).get("id"))
+
+
+def has_part_on_server(body: Json) -> bool:
+    """For a request that stands alone, whose earlier responses are not in the file."""
+    return has_prefix_on_server(body) or bool(body.get("previous_response_id"))

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 
 from ctxprof.errors import MalformedRecordError
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Compaction, Gap, Place, Session, Thread
+from ctxprof.model.session import Block, Compaction, Place, Session, Thread
 from ctxprof.readers.builder import ThreadBuilder
-from ctxprof.readers.content import anthropic, blocks, fields
+from ctxprof.readers.content import anthropic, blocks, fields, overflow
 from ctxprof.readers.files.source import Json
 from ctxprof.readers.formats.claude_code import attachments, authors, losses, printout, records
 from ctxprof.readers.formats.claude_code.account import Account
@@ -132,8 +132,8 @@ class Conversation:
         if record.get("isApiErrorMessage") or record.get("error"):
             thread, code = self._builder.thread, fields.text(record.get("error"))
             thread.stop_reason = code if code.isidentifier() else "error"
-            if anthropic.flatten(message["content"])[0].lower().startswith("prompt is too long"):
-                self._shared.session.gaps.append(Gap("refused", at, thread=thread))
+            said = [record.get("errorDetails"), message["content"]]
+            self._shared.session.gaps += overflow.gaps(said, at, thread)
 
     def _first_copy(self, response_id: str, content: object, uuid: str) -> str | None:
         """The uuid of an earlier line with the same content. Resuming and branching write lines again."""

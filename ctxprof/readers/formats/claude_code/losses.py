@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from ctxprof.model.session import Gap, Place, Session, Thread, Turn
+from ctxprof.model.kinds import Kind
+from ctxprof.model.session import Delegation, Gap, Place, Session, Thread, Turn
 from ctxprof.readers.content import anthropic
 from ctxprof.readers.files.source import Json
 from ctxprof.readers.losses import answers, lost
@@ -54,23 +55,28 @@ def unlogged_compactions(threads: list[Thread]) -> list[Gap]:
 
 
 def report_short_subagents(session: Session) -> None:
-    """The parent is told how large a subagent's last request was. A stream leaves that request out by design."""
+    """The parent gets a subagent's answer, and mostly its last size. A stream leaves that request out by design."""
+    is_stream = session.format == "claude-code-stream"
     for run in (call.delegation for thread in session.threads for call in thread.calls):
-        if not (run and run.thread and run.last_size and run.status == "completed"):
-            continue
-        if not _ends_before(run.thread, run.last_size):
+        if not (run and run.thread and run.status == "completed" and _ends_early(run.thread, run)):
             continue
         at = run.thread.turns[-1].at
-        if session.format == "claude-code-stream":
-            session.gaps.append(Gap("side_calls", at, tokens=run.last_size, thread=run.thread))
+        if is_stream:
+            session.gaps.append(Gap("side_calls", at, tokens=run.last_size or 0, thread=run.thread))
         else:
             session.diagnostics += lost("a subagent's file ends before the subagent did", [at])
 
 
-def _ends_before(child: Thread, last_size: int) -> bool:
+def _ends_early(child: Thread, run: Delegation) -> bool:
     last = child.turns[-1] if child.turns else None
     if not last or not last.usage or len(child.turns) - 1 in answers(child):
         return False
     # One that hands its report back ends with a call, whose size may have been logged unfinished.
-    hands_back = bool(child.calls) and child.calls[-1].name in _LAST_CALLS
-    return not hands_back and last.usage.prompt + last.usage.output < last_size
+    if child.calls and child.calls[-1].name in _LAST_CALLS:
+        return False
+    if run.last_size:
+        return last.usage.prompt + last.usage.output < run.last_size
+    # One that ran out of turns ends with a call too. Its parent gets its latest words, or a remark in brackets.
+    answer = (run.answer or "").strip()
+    said = (block.text.strip() for block in child.blocks if block.kind is Kind.REPLY)
+    return answer[:1] not in ("", "(", "[") and not any(text and text in answer for text in said)

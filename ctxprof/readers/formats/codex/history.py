@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Place, Turn, Usage
 from ctxprof.readers.builder import Mark, ThreadBuilder
+from ctxprof.readers.content.blocks import keep_reasoning_size
 
 
 @dataclass(slots=True)
@@ -65,6 +66,12 @@ class History:
         self.close()
         self._awaiting_items = turn if early else None
         return turn
+
+    def inherit(self, usage: Usage) -> None:
+        """The usage of a response that is only context."""
+        if self._open:
+            keep_reasoning_size(self._open.output, usage)
+        self.close()
 
     def close(self, *, failed: bool = False) -> None:
         """No more of the latest response will come. One that failed before its usage came is not a turn."""

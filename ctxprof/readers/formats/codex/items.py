@@ -15,6 +15,7 @@ _SKILL_NAME = re.compile(r"<name>([\w:.-]{1,100})</name>")
 _ENCRYPTED = re.compile(r"gAAAAA[\w=-]{60,}")  # how a message to another agent is logged
 _WALL_TIME = re.compile(r"^Wall time:? (\d{1,9}(?:\.\d+)?) seconds$", re.MULTILINE)
 _HEADER_CHARACTERS = 300
+_PLAN_SECTION = re.compile(r"^## (?:Planning|`update_plan`|Plan tool)$(?:\n(?!##? ).*)*\n?", re.MULTILINE)
 
 
 def decode(item: Json, at: Place, calls: Calls) -> list[Block]:
@@ -90,3 +91,11 @@ def _script_that_ran(event: Json, calls: Calls) -> Call | None:
         return None
     script = fields.text(latest.arguments.get("input"))
     return latest if script.count("tools.") == 1 and fields.as_text([command[-1]])[2:-2] in script else None
+
+
+def system_prompt(meta: Json) -> str:
+    """As it is sent. Recent versions have the plan tool off by default, and then cut its sections from the prompt."""
+    logged = fields.mapping(meta.get("base_instructions"))
+    version = [fields.count(part) for part in fields.text(meta.get("cli_version")).split(".")[:2]]
+    is_cut = version >= [0, 163] and fields.mapping(logged.get("provenance")).get("type") == "model"
+    return _PLAN_SECTION.sub("", fields.text(logged.get("text"))) if is_cut else fields.text(logged.get("text"))

@@ -6,7 +6,7 @@ from ctxprof.model.kinds import Kind, ThreadKind
 from ctxprof.model.prose import Prose
 from ctxprof.model.session import Block, Call, Gap, Place, Session, Thread, Turn, Usage
 from ctxprof.readers.builder import ThreadBuilder
-from ctxprof.readers.content import blocks, fields, openai
+from ctxprof.readers.content import blocks, fields, openai, overflow
 from ctxprof.readers.content.blocks import Calls
 from ctxprof.readers.content.usage import setting
 from ctxprof.readers.files.source import Json
@@ -48,7 +48,7 @@ class Rollout:
         self._logged_once: tuple[str, Turn] | None = (
             None  # the latest turn, while only one kind of record has its usage
         )
-        self._prompt = fields.text(fields.mapping(meta.get("base_instructions")).get("text"))
+        self._prompt = items.system_prompt(meta)
         self._pin_prompt(at._replace(field="payload.base_instructions"))
         self.builder.pin("tool_definitions", items.extra_tools(meta, at._replace(field="payload.dynamic_tools")))
 
@@ -152,6 +152,10 @@ class Rollout:
         elif kind == "turn_aborted":
             history.close(failed=True)
             self.builder.thread.stop_reason = fields.name(event.get("reason"))
+        elif kind in ("error", "task_complete") and not history.inherited:
+            self._session.gaps += overflow.gaps(
+                event if kind == "error" else event.get("error"), at, self.builder.thread
+            )
         elif kind == "thread_rolled_back":
             history.roll_back(fields.count(event.get("num_turns")), at)
         elif kind == "thread_settings_applied":
@@ -192,7 +196,7 @@ class Rollout:
         if not usage.prompt:  # after a compaction, Codex logs its own estimate of the window
             return
         if self._history.inherited:
-            self._history.close()
+            self._history.inherit(usage)
         elif self._logged_once and self._logged_once[0] != kind and _same(self._logged_once[1].usage, usage):
             turn, self._logged_once = self._logged_once[1], None
             turn.limit = self._history.limit

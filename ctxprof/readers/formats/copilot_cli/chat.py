@@ -3,7 +3,7 @@
 from ctxprof.model.kinds import Kind, ThreadKind
 from ctxprof.model.session import Block, Delegation, Gap, Place, Thread, Turn, Usage
 from ctxprof.readers.builder import ThreadBuilder
-from ctxprof.readers.content import blocks, fields
+from ctxprof.readers.content import blocks, fields, overflow
 from ctxprof.readers.files.source import Json
 
 
@@ -47,6 +47,8 @@ class Chat:
                 self._reply(data, time, at)
             case "tool.execution_complete":
                 self._result(data, time, at)
+            case "session.error":
+                self.gaps += overflow.gaps(data, at, builder.thread)
             case "session.truncation":  # it does not say which messages left
                 builder.note("partial", at)
             case "session.compaction_start":

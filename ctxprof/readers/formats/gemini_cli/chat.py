@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Delegation, Gap, Place, Turn, Usage
 from ctxprof.readers.builder import Mark, ThreadBuilder
-from ctxprof.readers.content import blocks, fields, gemini
+from ctxprof.readers.content import blocks, fields, gemini, overflow
 from ctxprof.readers.content.blocks import Calls
 from ctxprof.readers.files.source import Json
 from ctxprof.readers.formats.gemini_cli.document import Document
@@ -68,7 +68,9 @@ class Chat:
             self._before.setdefault(id, self.builder.mark)
             if message.get("type") == "gemini":
                 self._reply(id, message, at)
-            elif message.get("type") not in ("user", "info", "error", "warning"):
+            elif message.get("type") == "error":
+                self.gaps += overflow.gaps(message.get("content"), at, self.builder.thread)
+            elif message.get("type") not in ("user", "info", "warning"):
                 self.skipped[fields.text(message.get("type")) or "no type"] += 1
             self._add(_input(message, answered, at, self.builder.calls), message)
         for message, _ in waiting.values():

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from ctxprof.model.kinds import Kind, ThreadKind
-from ctxprof.model.session import Block, Call, Delegation, Gap, Place, Thread, Turn, Usage
+from ctxprof.model.session import Block, Call, Delegation, Gap, GapKind, Place, Thread, Turn, Usage
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.chain import Chain
-from ctxprof.readers.content import blocks, fields, images
+from ctxprof.readers.content import blocks, fields, images, overflow
 from ctxprof.readers.files.source import Json
 
 _TITLE_SHARE = 0.75  # with no tools and a short prompt, it is smaller than any request of the conversation
@@ -25,6 +25,7 @@ class Export:
         self._starts: dict[str, int] = {}  # where each message begins among the thread's blocks
         self.chain = Chain()
         self._logged_input = 0
+        self._refused: list[Gap] = []
 
     def read(self, messages: list[Json]) -> None:
         for index, message in enumerate(messages):
@@ -46,11 +47,10 @@ class Export:
         thread, total = self.builder.thread, usage_of(self.info)
         missing = total.prompt - self._logged_input if total else 0
         if missing <= 0:
-            return []
+            return self._refused
         smallest = min((turn.usage.prompt for turn in thread.turns if turn.usage), default=0)
-        return [
-            Gap("side_calls" if missing <= _TITLE_SHARE * smallest else "calls", self.at, tokens=missing, thread=thread)
-        ]
+        kind: GapKind = "side_calls" if missing <= _TITLE_SHARE * smallest else "calls"
+        return [*self._refused, Gap(kind, self.at, tokens=missing, thread=thread)]
 
     def _usage(self, holder: Json) -> Usage | None:
         usage = usage_of(holder)
@@ -60,9 +60,12 @@ class Export:
     def _add_reply(self, turn: Turn, output: list[Block], *, inherited: bool, error: object) -> None:
         if turn.usage and turn.usage.reasoning and not any(block.segment == "thinking" for block in output):
             output.insert(0, Block("thinking", "", turn.at, Kind.THINKING, opaque=1))
+        if not inherited:
+            self._refused += overflow.gaps(error, turn.at, self.builder.thread)
         if not inherited and (turn.usage or (output and not error)):
             self.builder.request(turn, output)
         else:
+            blocks.keep_reasoning_size(output, turn.usage)
             self.builder.add(output)
 
     def _add_result(

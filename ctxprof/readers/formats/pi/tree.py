@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Gap, Place, Turn
 from ctxprof.readers.builder import Mark, ThreadBuilder
-from ctxprof.readers.content import blocks, fields
+from ctxprof.readers.content import blocks, fields, overflow
 from ctxprof.readers.files.source import Json
 from ctxprof.readers.formats.pi import messages
 
@@ -89,7 +89,10 @@ class Tree:
         found = blocks.as_message(messages.output_blocks(message.get("content"), at, builder.calls))
         turn = self._turn(message, time, at)
         failed = turn.stop_reason in _FAILED
+        if failed and not inherited:
+            self.gaps += overflow.gaps(message.get("errorMessage"), at, builder.thread)
         if inherited or (failed and not turn.usage):
+            blocks.keep_reasoning_size(found, turn.usage)
             builder.add(found, None if inherited else time)
         else:
             builder.request(turn, found)

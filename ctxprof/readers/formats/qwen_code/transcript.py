@@ -7,7 +7,7 @@ from ctxprof.model.prose import Prose
 from ctxprof.model.session import Block, Delegation, Place, Session, Thread, Turn, Usage
 from ctxprof.readers.builder import Mark, ThreadBuilder
 from ctxprof.readers.chain import Chain
-from ctxprof.readers.content import blocks, fields, gemini
+from ctxprof.readers.content import blocks, fields, gemini, overflow
 from ctxprof.readers.files import related
 from ctxprof.readers.files.source import Json, Source
 from ctxprof.readers.formats.qwen_code.files import subagent_files
@@ -104,6 +104,8 @@ class _Transcript:
             turn.ended = fields.seconds(event.get("event.timestamp"))
             turn.started = turn.ended and turn.ended - fields.count(event.get("duration_ms")) / 1000
             self._unclaimed[usage.prompt, usage.output].append((turn, event))
+        elif event.get("event.name") == "qwen-code.api_error":
+            self._session.gaps += overflow.gaps(fields.first(event, "error_message", "error"), at)
 
     def _turn(self, record: Json, at: Place) -> Turn:
         usage = _usage(fields.mapping(record.get("usageMetadata")), _USAGE)

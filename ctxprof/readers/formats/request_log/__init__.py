@@ -11,6 +11,7 @@ from ctxprof.readers.formats.request_log.containers import Pair
 _UNFINISHED = ("queued", "in_progress")
 _ASKS_A_MODEL = ("model", "messages", "input", "contents", "prompt", "inputText")
 _SIGNS_OF_A_CALL = ("usage", "usageMetadata", "usage_metadata", "prompt_eval_count")
+_BARE_COUNTS = ("prompt_tokens", "input_tokens")
 
 
 def matches(head: list[Json]) -> bool:
@@ -95,7 +96,8 @@ def _is_model_call(pair: Pair, request: Json, response: Json) -> bool:
         return True
     if pair.url:
         return any(key in request for key in _ASKS_A_MODEL) and endpoints.is_model_call(pair.url)
-    return bool(messages.request_messages(request)) or ("model" in request and bool(pair.response))
+    has_outcome = bool(pair.response) or any(key in request for key in (*_SIGNS_OF_A_CALL, *_BARE_COUNTS))
+    return bool(messages.request_messages(request)) or ("model" in request and has_outcome)
 
 
 def _exchange(pair: Pair, request: Json, response: Json, events: list[Json], at: Place) -> Exchange:
