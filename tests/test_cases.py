@@ -2,17 +2,31 @@
 
 import json
 from collections import Counter
+from typing import get_args
 
 import pytest
 
+from ctxprof import audit, waste
+from ctxprof.model.audit import QUESTIONS, VERDICTS
+from ctxprof.model.cost import Severity
+from ctxprof.model.session import CacheCause
 from tests.helpers import CASES, run
 
 EXPECTED = json.loads((CASES / "expected.json").read_text())
+COUNTS = [
+    *("duplicate+stale", "cache_miss_tokens", "findings", *get_args(Severity)),
+    *(rule.name for rule in waste.RULES),
+    *(f"rule.{rule.name}" for rule in audit.RULES),
+    *(f"cause.{cause}" for cause in get_args(CacheCause)),
+    *(f"question.{question}" for question in QUESTIONS),
+    *(f"claims.{verdict}" for verdict in VERDICTS),
+]
 
 
 def measure(report):
-    """Every figure that expected.json can name."""
-    figures = Counter({name: len(report[name]) for name in ("threads", "diagnostics", "cache_misses")})
+    """Every figure that expected.json can name. A count is 0 only if its name is known, so a misspelt one fails."""
+    figures = Counter(dict.fromkeys(COUNTS, 0))
+    figures.update({name: len(report[name]) for name in ("threads", "diagnostics", "cache_misses")})
     turns = report["threads"][0]["turns"]
     for segment in turns[0]["segments"]:
         figures[f"first.{segment}"] = turns[0]["segments"][segment]
@@ -40,5 +54,5 @@ def test_case(case):
     assert done.exit_code == case["exit"], done.stderr
     figures = measure(json.loads(done.stdout)) if case["expect"] else {}
     for name, expected in case["expect"].items():
-        actual = figures.get(name, 0)
+        actual = figures[name]
         assert expected[0] <= actual <= expected[1] if isinstance(expected, list) else actual == expected, name

@@ -130,3 +130,10 @@ def test_any_command_can_be_described(pieces):
     action = describe("".join(pieces))
     assert action.command == "".join(pieces)
     assert action.lines is None or len(action.paths) == 1
+
+
+@pytest.mark.parametrize("errors", ["2>errors.log", "2>> errors.log", "2>&1"])
+def test_errors_that_go_elsewhere_change_nothing_about_a_command(errors):
+    read, write = describe(f"cat a.py {errors}"), describe(f"echo x > a.py {errors}")
+    assert (read.kind, read.paths, read.written) == ("read", ("a.py",), ())
+    assert (write.kind, write.paths) == ("write", ("a.py",))

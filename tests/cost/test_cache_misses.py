@@ -114,3 +114,112 @@ def test_a_sliding_history_with_short_replies_is_one_thread_that_breaks_its_cach
     profile = logged_requests(lambda step: prose(3_000), 5)
     assert len(profile.session.threads) == 1
     assert [miss.cause for miss in profile.cache_misses][-3:] == ["history_changed"] * 3
+
+
+@pytest.mark.parametrize("lifetime", ["5m", "automatic"])
+@pytest.mark.parametrize(("lost", "found"), [(1_023, []), (1_024, [1_024])])
+def test_a_miss_is_at_least_the_smallest_prefix_that_is_cached(lifetime, lost, found):
+    run = Run(10_000, lifetime=lifetime).work(2, 0)
+    run.request(read=10_000 - lost)
+    assert [miss.tokens for miss in misses(run)] == found
+
+
+def test_an_automatic_cache_loses_what_it_never_showed_only_for_a_known_cause():
+    for fields, found in (({}, []), ({"model": "another"}, [5_000])):
+        run = Run(10_000, lifetime="automatic").work(2, 0)
+        run.add("user", 5_000)
+        run.request()
+        run.request(read=10_000, **fields)
+        assert [miss.tokens for miss in misses(run)] == found
+
+
+def test_only_what_was_written_to_a_cache_that_logs_writes_can_be_lost():
+    run = Run(10_000)
+    run.request().usage = Usage(fresh=4_000, cache_write=6_000)
+    run.request(read=0, after=4_000, model="another").usage = Usage(fresh=7_500, cache_write=2_500)
+    [miss] = misses(run)
+    assert (miss.thread, miss.tokens, miss.idle_seconds) == (run.thread, 6_000, 4_000)
+    assert miss.cost_usd == approx(2_500 * WRITE + 3_500 * FRESH - 6_000 * READ)
+
+
+def test_a_miss_is_found_after_any_turn_that_says_nothing():
+    run = Run(10_000).work(1, 0)
+    run.request(read=0, compacts=True)
+    summed = run.request(read=0)
+    summed.usage, summed.passes = None, [summed.usage]
+    run.request(read=0)
+    run.request()
+    run.request().usage = None
+    run.request(read=0, after=77)
+    assert [(miss.turn, miss.idle_seconds) for miss in misses(run)] == [(6, 77)]
+
+
+def test_nothing_is_known_of_a_cache_across_an_unreported_turn_that_cut_the_history():
+    run = Run(10_000)
+    gone = run.add("user", 100)
+    run.request()
+    run.drop(gone)
+    run.request().usage = None
+    run.request(read=0)
+    assert misses(run) == []
+
+
+def test_a_pass_on_another_model_has_a_cache_of_its_own():
+    run = Run(10_000).work(2, 0)
+    turn = run.request()
+    turn.passes = [Usage(cache_write=10_000, model="advisor"), turn.usage]
+    assert misses(run) == []
+
+
+@pytest.mark.parametrize(
+    ("segment", "mark", "cause", "found"),
+    [
+        ("user", None, None, [13_000]),
+        ("user", "full", "tools_changed", []),
+        ("user", "rewind", "history_changed", []),
+        ("user", "partial", "history_changed", [13_000]),
+        ("thinking", None, None, [11_000]),  # only what stood before it
+        ("thinking", None, "history_changed", [11_000]),
+        ("thinking", None, "tools_changed", [13_000]),
+    ],
+)
+def test_what_left_the_window_was_not_lost(segment, mark, cause, found):
+    run = Run(10_000).work(1, 0).work(1, 1_000)
+    gone = run.add(segment, 4_000)
+    run.work(2, 1_000)
+    run.drop(gone, mark=mark)
+    run.add("user", 9_000)
+    run.request(read=0, cache_cause=cause)
+    assert [miss.tokens for miss in misses(run)] == found
+
+
+@pytest.mark.parametrize(("after", "lost"), [((7_000,), 7_000), ((7_000, 1_000), 8_000), ((12_000,), 10_000)])
+def test_the_rest_of_a_prefix_that_shrank_was_lost(after, lost):
+    run = Run(10_000).work(1, 0)
+    run.drop(run.prefix)
+    for tokens in after:
+        run.add("unlogged", tokens, pinned=True)
+    run.add("user", 9_000)
+    run.request(read=0)
+    assert [miss.tokens for miss in misses(run)] == [lost]
+
+
+@pytest.mark.parametrize(
+    ("label", "edited", "lost"),
+    [
+        ("rules", "abcXefghij", 9_000),
+        ("rules", "Xbcdefg", 0),
+        ("rules", "abcdefghij-abcdefghij", 10_000),
+        ("rules", "abcj", 4_000),
+        ("other", "abcdefghij", 0),
+    ],
+)
+def test_an_edited_system_prompt_loses_what_stands_before_and_after_the_edit(label, edited, lost):
+    run = Run(2_000)
+    old = run.add("system", 10_000, "rules", pinned=True)
+    run.request()
+    run.drop(old)
+    new = run.add("system", 20_000, label, pinned=True)
+    old.text, new.text = "abcdefghij", edited
+    run.request(read=0)
+    assert [miss.tokens for miss in misses(run)] == [2_000 + lost]
