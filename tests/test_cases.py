@@ -19,6 +19,7 @@ COUNTS = [
     *(f"rule.{rule.name}" for rule in audit.RULES),
     *(f"cause.{cause}" for cause in get_args(CacheCause)),
     *(f"question.{question}" for question in QUESTIONS),
+    *(f"question.{question}@{message}" for question in QUESTIONS for message in range(20)),
     *(f"claims.{verdict}" for verdict in VERDICTS),
 ]
 

@@ -22,7 +22,7 @@ def sells(monkeypatch):
             asked.append((name, provider_id or provider_api_url))
             if prices is None:
                 raise LookupError
-            return model.calc_price(usage, types.Provider("acme", "Acme", "acme"))
+            return model.calc_price(usage, types.Provider("acme", "Acme", "acme", models=[model]))
 
         monkeypatch.setattr(listing, "calc_price", calc_price)
         return asked

@@ -137,7 +137,7 @@ def test_a_tiny_fall_with_nothing_unlogged_takes_the_smallest_block_that_is_enou
 
 
 @pytest.mark.parametrize(
-    ("fall", "left", "prefix"), [(3_000, 1, 9_000), (6_500, 2, 9_000), (9_500, 3, 9_000), (11_500, 3, 7_000)]
+    ("fall", "left", "prefix"), [(3_100, 1, 9_000), (6_500, 2, 9_000), (9_500, 3, 9_000), (11_500, 3, 7_000)]
 )
 def test_after_the_results_go_reminders_thinking_the_conversation_and_the_prefix(fall, left, prefix):
     story = Story()
@@ -148,7 +148,7 @@ def test_after_the_results_go_reminders_thinking_the_conversation_and_the_prefix
     grow(story, "500")
     story.turn(19_500 - fall)
     assert set(story.settle().gone()) == set([result, thinking, prompt][:left])
-    assert (held(story), system.end) == ([(PREFIX, prefix), *[(GROWTH, 500)] * (left == 1)], 4)
+    assert (held(story), system.end) == ([(PREFIX, prefix), *[(GROWTH, 400)] * (left == 1)], 4)
 
 
 @pytest.mark.parametrize(

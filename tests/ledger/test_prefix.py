@@ -21,12 +21,12 @@ PARTS = [
 
 
 def measured(story, *others, parts=PARTS, model=MODEL):
-    story.settle(*others, startup=Startup("agent", model, "given", parts))
+    story.settle(*others, startup=Startup("opencode", model, "given", parts))
     return [block for block in story.thread.blocks if block.kind is Kind.MEASURED]
 
 
 def test_measured_parts_come_out_of_the_main_threads_prefix():
-    story, child = begun(model=MODEL), begun(model=MODEL)
+    story, child = begun(model=MODEL), begun(model=MODEL, kind="subagent")
     named = measured(story, child)
     assert [(block.segment, block.name, block.subject, block.tokens, block.definition) for block in named] == [
         ("tool_definitions", "Bash", "", 4_000, ToolDefinition("Bash", "", {}, built_in=True)),
@@ -130,3 +130,13 @@ def test_one_name_in_the_session_gives_a_servers_name_to_the_tools_of_its_file()
         ("mcp__mail__list", "mail", "MCP mail", "mcp__mail__list"),
         ("own", None, "", ""),
     ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "sizes"),
+    [("subagent", "general", [4_000, 2_000, 1_500, 500]), ("subagent", "explore", []), ("side call", "general", [])],
+)
+def test_only_a_subagent_that_starts_like_the_main_thread_has_its_parts(kind, name, sizes):
+    story = begun(model=MODEL, kind=kind, name=name)
+    parts = [*PARTS, Part("tool_definitions", "built-in tools", "", "task", 900, True)]  # which it lacks
+    assert [block.tokens for block in measured(story, parts=parts)] == sizes
