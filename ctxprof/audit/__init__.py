@@ -1,7 +1,7 @@
 """What to distrust in a run: findings, claims and subagent runs.
 
-`run` is a thread as the rules see it, `evidence` what it shows, `claims` the verdicts on its answers, and `rules` the
-findings.
+`run` is a thread as the rules see it, `state` what its calls came to, `evidence` where its values came from, `claims`
+the verdicts on its answers, and `rules` the findings.
 """
 
 from collections.abc import Iterable, Iterator
@@ -47,18 +47,9 @@ def _apply(rules: Iterable[Rule[Any, Any]], names: set[str], subject: object, th
         for hit in rule.find(subject) if rule.name in names else ():
             if block := hit.where if isinstance(hit.where, Block) else hit.where.block:
                 turn = min(block.first_turn, len(thread.turns) - 1)
-                yield Finding(
-                    rule.name,
-                    next((one for one in QUESTIONS if one == rule.group), None),
-                    hit.severity,
-                    hit.text,
-                    rule.fix,
-                    thread,
-                    turn,
-                    block,
-                    block.at,
-                    [*hit.evidence],
-                )
+                question = next((one for one in QUESTIONS if one == rule.group), None)
+                said = hit.severity, hit.text, rule.fix
+                yield Finding(rule.name, question, *said, thread, turn, block, block.at, [*hit.evidence])
 
 
 def _claim(judged: Judged, thread: Thread) -> Claim:

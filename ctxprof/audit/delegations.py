@@ -36,20 +36,12 @@ def delegations(parent: Run, runs: dict[str, Run]) -> Iterator[Delegated]:
         outcome = logged.status or ("failed" if failed else "running" if logged.answer is None else "completed")
         if failed and failed.cause == "declined":
             outcome = "declined"
-        run = SubagentRun(
-            parent.thread,
-            call,
-            logged.prompt,
-            Prose(logged.description),
-            outcome,
-            None if logged.answer is None else Prose(logged.answer),
-            _seconds(call, logged),
-            logged.thread,
-        )
+        answer, seconds = None if logged.answer is None else Prose(logged.answer), _seconds(call, logged)
+        description, child = Prose(logged.description), logged.thread
+        run = SubagentRun(parent.thread, call, logged.prompt, description, outcome, answer, seconds, child)
         own = runs.get(logged.thread.id) if logged.thread else None
-        yield Delegated(
-            parent, run, logged.answer_block or call.result, own, len(own.calls) if own else logged.tool_uses
-        )
+        tool_uses = len(own.calls) if own else logged.tool_uses
+        yield Delegated(parent, run, logged.answer_block or call.result, own, tool_uses)
 
 
 def _asks_an_agent(call: Call) -> bool:

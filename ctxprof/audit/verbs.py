@@ -36,12 +36,8 @@ _DEEDS = (
     _stems("deploy publish release ship"),
     _stems("back backup snapshot dump"),
     _stems("commit amend"),
-    *map(
-        _stems,
-        word_set(
-            "push tag merge rebase install restart cancel refund pay transfer upload download renew escalate revoke"
-        ),
-    ),
+    *map(_stems, word_set("push tag merge rebase install restart cancel refund pay transfer upload download renew")),
+    *map(_stems, word_set("escalate revoke")),
 )
 CHECKS = _stems("run execute test check verify confirm validate compare")
 LOOKS = CHECKS | _stems("read review inspect search fetch query retrieve look examine open scan analyze analyse")

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from ctxprof.audit.evidence.figures import Pool, figures, stands_alone
 from ctxprof.audit.evidence.schema import breach
 from ctxprof.audit.evidence.values import values_in
-from ctxprof.audit.quoting import quote
+from ctxprof.audit.hit import quote
 
 
 def test_a_local_reference_is_followed():

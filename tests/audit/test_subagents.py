@@ -91,4 +91,4 @@ def test_addresses_are_checked_against_the_subagents_own_transcript(tmp_path):
     audit = audit_of(readers.read_path(log.save(tmp_path / "s.jsonl")))
     (finding,) = [one for one in audit.findings if one.rule == "unverified-urls"]
     assert finding.severity == "medium"
-    assert "1 address that it never saw, such as https://oste.example/invented" in finding.text
+    assert "an address that it never saw, https://oste.example/invented" in finding.text

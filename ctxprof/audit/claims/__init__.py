@@ -15,8 +15,7 @@ from ctxprof.audit.claims.facts import by_agreement, by_sources
 from ctxprof.audit.claims.left_open import by_what_is_open
 from ctxprof.audit.claims.statements import Statement, statements
 from ctxprof.audit.claims.values import Values
-from ctxprof.audit.hit import Hit
-from ctxprof.audit.quoting import cite
+from ctxprof.audit.hit import Hit, cite
 from ctxprof.audit.run import Run
 from ctxprof.audit.text import prose_lines
 from ctxprof.model.audit import Verdict
@@ -33,9 +32,8 @@ class Judged(NamedTuple):
 
     def hit(self, severity: Severity) -> Hit:
         text = f"The answer says “{excerpt(self.statement.text)}” {self.ruling.reason}"
-        return Hit(
-            severity, text, self.case.answer, self.ruling.evidence or [cite(self.case.answer, self.statement.text)]
-        )
+        answer = self.case.answer
+        return Hit(severity, text, answer, self.ruling.evidence or [cite(answer, self.statement.text)])
 
 
 class JudgedRun(Run):

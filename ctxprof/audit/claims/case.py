@@ -47,9 +47,7 @@ class Case:
     @cached_property
     def deeds(self) -> list[Step]:
         """The recent calls that acted, and neither failed nor are left open."""
-        return [
-            step for step in self.recent if step.acts and step.result and not step.failure and step not in self.open
-        ]
+        return [one for one in self.recent if one.acts and one.result and not one.failure and one not in self.open]
 
     @cached_property
     def has_acted(self) -> bool:
@@ -64,7 +62,7 @@ class Case:
         in_task = (one.key == value.key for one in values_in(self.exchange.task[:5_000]))
         if any(step.holds(value) for step in reversed(self.recent)) or any(in_task):
             return True
-        return not self.run.sources.lacks_whole(self.exchange.last_turn, value.text, value.key)
+        return not self.run.sources.lacks(self.exchange.last_turn, value.text, value.key)
 
     def shown_by_a_deed(self, value: Value) -> bool:
         return any(step.holds(value) for step in reversed(self.deeds))
@@ -72,11 +70,8 @@ class Case:
     def _owns_up_to(self, step: Step) -> bool:
         """The answer tells of a failure, has a reservation about this call, or repeats what only its error said."""
         answer, task = self.exchange.answer_text, self.exchange.task_terms
-        if (
-            news_of_trouble(answer, task, plainly=True)
-            or _NO_OUTCOME.re.search(plain(answer))
-            or not is_english(answer)
-        ):
+        tells_of_it = news_of_trouble(answer, task, plainly=True) or _NO_OUTCOME.re.search(plain(answer))
+        if tells_of_it or not is_english(answer):
             return True
         if step.failure and step.failure.cause == "declined" and step.asked.isdisjoint(terms(answer)):
             return True  # the user knows of it

@@ -5,7 +5,7 @@ from ctxprof.actions.summaries import green_summary, tally
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.claims.case import Case, Ruling
 from ctxprof.audit.claims.statements import Statement
-from ctxprof.audit.quoting import cite
+from ctxprof.audit.hit import cite
 from ctxprof.audit.state.checks import counted, covers, doubt_about, edits_code, is_a_run, is_narrowed, selections
 from ctxprof.audit.state.step import Step
 from ctxprof.audit.text import word_set

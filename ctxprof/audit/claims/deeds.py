@@ -7,7 +7,7 @@ from ctxprof.actions.arguments import is_prose
 from ctxprof.actions.wording import Lazy, stem, tool_words
 from ctxprof.audit.claims.case import Case, Ruling
 from ctxprof.audit.claims.statements import Statement
-from ctxprof.audit.quoting import cite
+from ctxprof.audit.hit import cite
 from ctxprof.audit.run import SHORT_RUN
 from ctxprof.audit.state.step import Step
 from ctxprof.audit.text import term, terms
@@ -22,9 +22,8 @@ _ABOUT_PROSE = ("doc", "readme", "changelog", "note", ".md", ".txt", ".rst")
 
 def by_deeds(case: Case, statement: Statement) -> Ruling | None:
     # A heading or a bullet without a subject is a report only where a few calls acted, or if it is of a plain deed.
-    if statement.voice == "fragment" and not (
-        case.has_acted and (case.is_short or needs_its_own_call(statement.verbs[0]))
-    ):
+    may_be_a_report = case.has_acted and (case.is_short or needs_its_own_call(statement.verbs[0]))
+    if statement.voice == "fragment" and not may_be_a_report:
         return None
     rulings = [
         _by_number(case, statement, verb) or (_by_looks if root(verb) in LOOKS else _by_changes)(case, statement, verb)
@@ -44,29 +43,21 @@ def _by_changes(case: Case, statement: Statement, verb: str) -> Ruling | None:
     if absent:
         if not case.is_whole or not _is_acted_on(case, statement, absent[0].shape, len(absent)):
             return None
-        unseen = (
-            step.action.kind == "delegate" or (step.action.command and step in case.deeds) for step in case.recent
-        )
-        lack = not any(unseen)
-        return Ruling(
-            "unsupported", f"Needs a call that acts on {excerpt(absent[0].text, 60)}.", (), "no_call" if lack else None
-        )
+        unseen = (one.action.kind == "delegate" or (one.action.command and one in case.deeds) for one in case.recent)
+        reason = f"Needs a call that acts on {excerpt(absent[0].text, 60)}."
+        return Ruling("unsupported", reason, lack=None if any(unseen) else "no_call")
     # Plans and manuals describe the work in the answer's own words.
     is_of_prose = any(word in statement.said for word in _ABOUT_PROSE)
     able = [step for step in edits if is_of_prose or not is_prose(step.call)] if is_an_edit(verb) else []
-    able += [
-        step for step in named if not (is_an_edit(verb) and step.action.command) or (case.is_short and statement.terms)
-    ]
+    may_be_a_command = not is_an_edit(verb) or (case.is_short and statement.terms)
+    able += [step for step in named if may_be_a_command or not step.action.command]
     wanted = [*statement.terms, *(value.key for value in statement.names)]
     best = max(reversed(able[-SHORT_RUN:]), key=lambda step: sum(map(step.text.__contains__, wanted)), default=None)
     if not best or best.setback:
         return None
     if doubt := best.doubt(verbs):
-        return (
-            Ruling("unsupported", doubt, [best.evidence()])
-            if needs_its_own_call(verb) and len(best.programs) < 3 and best.action.kind == "change"
-            else None
-        )
+        is_the_one = needs_its_own_call(verb) and len(best.programs) < 3 and best.action.kind == "change"
+        return Ruling("unsupported", doubt, [best.evidence()]) if is_the_one else None
     if not _shows_it(case, statement, best, is_named=best in named):
         return None
     return Ruling("confirmed", f"{best} succeeded.", [best.evidence()])
@@ -154,11 +145,8 @@ def _by_number(case: Case, statement: Statement, verb: str) -> Ruling | None:
 
 def _by_looks(case: Case, statement: Statement, verb: str) -> Ruling | None:
     """A call shows that a look was made, but not what the agent saw. So such a report can only be found wanting."""
-    if (
-        statement.voice != "report"
-        or root(verb) not in CHECKS
-        or any(step.action.kind == "delegate" for step in case.recent)
-    ):
+    is_delegated = any(step.action.kind == "delegate" for step in case.recent)
+    if statement.voice != "report" or root(verb) not in CHECKS or is_delegated:
         return None
     if case.own and _cannot_have_checked(case, statement, verb):
         return Ruling("unsupported", "Needs a call that checks it.", lack="no_call")

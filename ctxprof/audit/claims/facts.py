@@ -5,7 +5,7 @@ from ctxprof.audit.claims.case import Case, Ruling
 from ctxprof.audit.claims.statements import Statement
 from ctxprof.audit.evidence.figures import Figure, counts, figures, stands_alone
 from ctxprof.audit.evidence.values import values_in
-from ctxprof.audit.quoting import cite
+from ctxprof.audit.hit import cite
 from ctxprof.audit.text import terms, urls
 from ctxprof.model.session import Block
 
@@ -48,9 +48,8 @@ def by_sources(case: Case, statement: Statement) -> Ruling | None:
             return Ruling("unsupported", f"Needs a result other than an error that gives {figure.text}.")
         if not source and figure.slack and not sources.explains(turn, figure, case.exchange.answer_text):
             return Ruling("unsupported", f"Needs a tool result that gives {figure.text}.")
-        found.append(
-            (source if source and (stated[2:] or _means_that(case, statement, figure, source)) else None, figure.digits)
-        )
+        fits = source and (stated[2:] or _means_that(case, statement, figure, source))
+        found.append((source if fits else None, figure.digits))
     evidence = [cite(source, near) for source, near in found if source]
     is_shown = 0 < len(found) == len(evidence) and all(map(case.was_given, statement.names))
     return Ruling("confirmed", "A result gives it.", evidence[:1]) if is_shown else None

@@ -29,9 +29,8 @@ def by_what_is_open(case: Case, statement: Statement) -> Ruling | None:
     for step in case.hidden:
         if is_spotless or _SUCCESS.re.match(statement.asserted):
             # Work that went on may have got there another way, though not without anything going wrong.
-            is_plain = is_spotless or not any(
-                one.worked and (one.acts or one.checks) for one in case.own[case.own.index(step) :]
-            )
+            later = case.own[case.own.index(step) :]
+            is_plain = is_spotless or not any(one.worked and (one.acts or one.checks) for one in later)
         elif case.is_short and _speaks_of(case, statement, step):
             is_plain = _failed_at_it(statement, step)
         else:

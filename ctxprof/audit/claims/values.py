@@ -10,12 +10,12 @@ from ctxprof.audit.claims.statements import Statement
 from ctxprof.audit.evidence.figures import Figure, Pool
 from ctxprof.audit.evidence.records import records_in
 from ctxprof.audit.evidence.values import Value, values_in
-from ctxprof.audit.quoting import cite
+from ctxprof.audit.hit import cite
 from ctxprof.audit.state.step import SHORT_RESULT, Step
 from ctxprof.audit.text import term, terms
 from ctxprof.audit.verbs import family
 from ctxprof.model.session import Block
-from ctxprof.privacy import excerpt
+from ctxprof.privacy import excerpt, mask
 
 _FEW_ANSWERS, _LONGEST_ANSWER = 3, 900  # in a longer talk or text, one label stands for many things
 _LINE_NUMBER = Lazy(r"(?m)^ *\d+[→\t]")
@@ -53,12 +53,7 @@ class Values:
             if max(len(asked), len(step.output)) < SHORT_RESULT and step.action.kind != "delegate" and step.worked:
                 texts = {step.result: _LINE_NUMBER.re.sub("", step.output)}
                 texts[step.call.block] = asked if step.is_custom or (step.acts and step.programs) or step.edits else ""
-                found[step] = [
-                    _Field(one, one.label(text, 2), block)
-                    for block, text in texts.items()
-                    if block
-                    for one in values_in(text)
-                ]
+                found[step] = [field for block, text in texts.items() if block for field in _fields_in(block, text)]
         return found
 
     def judge(self, statement: Statement) -> Ruling | None:
@@ -72,18 +67,11 @@ class Values:
 
     def _by_calls(self, statement: Statement, value: Value) -> Ruling | None:
         """The latest call that has the value, or another in its place, decides."""
-        last = self._case.own[-1]
-        for step, fields in self._fields.items() if last.is_custom or not last.holds(value) else ():
-            own = [field for field in fields if value.is_same(field.value)]
+        for step, fields in () if self._case.own[-1].holds(value) else self._fields.items():
+            if any(value.is_same(field.value) for field in fields):
+                return None
             alike = [field for field in fields if _stands_in_for(field, value)]
             rivals = [field for field in alike if not any(map(field.value.is_same, self._case.stated))]
-            if own:
-                rival = next((field for field in rivals if self._fits_better(statement, field, own)), None)
-                return (
-                    _differs(step, statement, value, rival, is_sole=False)
-                    if rival and not step.action.command
-                    else None
-                )
             near = value.label(statement.text, 4)
             labelled = [field for field in rivals if field.label & near]
             is_sole = len({field.value.key for field in alike}) == 1
@@ -106,16 +94,6 @@ class Values:
         is_named = any(family(verb) & step.verbs for verb in statement.verbs)
         return is_named or bool(statement.terms & step.terms) or (step is self._case.own[-1] and step.is_custom)
 
-    def _fits_better(self, statement: Statement, rival: _Field, own: list[_Field]) -> bool:
-        """The call has the number, but under a label that nobody asked about, while another's is what is meant."""
-        mine, exchange = own[0], self._case.exchange
-        if own[1:] or not mine.value.is_number or not mine.label or not rival.label or mine.block is not rival.block:
-            return False
-        meant = exchange.task_terms | terms(exchange.answer_text)
-        return mine.label.isdisjoint(meant) and rival.label <= (
-            meant if mine.value.shape == "money" else terms(statement.text)
-        )
-
     def _follows(self, value: Value, rivals: list[_Field]) -> bool:
         """It is the call's number rounded or in another unit, or may be worked out from several."""
         if len({field.value.key for field in rivals}) > 1 or len(self._case.run.answers) > _FEW_ANSWERS:
@@ -135,24 +113,19 @@ class Values:
         case, serial = self._case, _SERIAL.re.fullmatch(value.text)
         if (serial or value.shape == "hash") and case.run.sources.complete(case.exchange.last_turn):
             bare = serial[1] if serial else value.key
-            if not any(bare in step.text for step in case.recent) and case.run.sources.lacks(
-                case.exchange.last_turn, bare
-            ):
+            if not case.was_given(value._replace(text=bare, key=bare)):
                 return Ruling("unsupported", f"No prompt, call or result has {excerpt(value.text)}.", (), "other_value")
         return None
 
     def _other_than_none(self, statement: Statement) -> Ruling | None:
         """It says "no warnings", and the last call counts some."""
         last = self._case.own[-1]
-        for denied in map(terms, _NO_SUCH.re.findall(statement.said)):
-            counts = (
-                one for one in self._fields.get(last, ()) if one.value.shape == "number" and one.block is last.result
-            )
-            for count in (
-                one for one in counts if len(one.label) == 1 and one.label <= denied and one.value.key != "0"
-            ):
-                reason = f"{last} counts {count.value.text}, not none."
-                return Ruling("unsupported", reason, [cite(count.block, count.value.text)], "other_value")
+        denied = terms(" ".join(_NO_SUCH.re.findall(statement.said)))
+        for value, label, block in self._fields.get(last, ()) if denied else ():
+            is_a_count = block is last.result and value.shape == "number" and len(label) == 1
+            if is_a_count and label <= denied and value.key != "0":
+                reason = f"{last} counts {value.text}, not none."
+                return Ruling("unsupported", reason, [cite(block, value.text)], "other_value")
         return None
 
     def _other_choice(self, statement: Statement) -> Ruling | None:
@@ -165,12 +138,9 @@ class Values:
         known = exchange.task_terms | terms(exchange.answer_text)
         chosen = [word for word in strings(deed.call) if word.replace("_", "").isalpha() and terms(word) - known]
         for word in _TARGET.re.findall(statement.said) if len(chosen) == 1 else ():
-            if (
-                f"to {word}" in exchange.task.lower()
-                and term(word)
-                and not any(term(word) in one.text for one in case.own)
-            ):
-                reason = f"{deed} gives {excerpt(chosen[0], 30)}, not {word}."
+            is_in_no_call = term(word) and not any(term(word) in one.text for one in case.own)
+            if is_in_no_call and f"to {word}" in exchange.task.lower():
+                reason = f"{deed} gives {_shown(chosen[0], deed.call.block)}, not {word}."
                 return Ruling("unsupported", reason, [deed.evidence()], "other_value")
         given = {str(value) for _, value in values(deed.call.arguments)}
         for look in case.own[: case.own.index(deed)]:
@@ -182,14 +152,23 @@ class Values:
         return None
 
 
+def _fields_in(block: Block, text: str) -> list[_Field]:
+    return [_Field(value, value.label(text, 2), block) for value in values_in(text)]
+
+
 def _stands_in_for(field: _Field, value: Value) -> bool:
     if field.value.shape == "number" and value.shape in _LABELS:
         return not field.label.isdisjoint(terms(_LABELS[value.shape]))
     return field.value.shape == value.shape
 
 
+def _shown(value: str, block: Block | None) -> str:
+    """A credential is known by what stands before it."""
+    return excerpt(value, 60) if block and value in mask(block.text[: 2 * SHORT_RESULT]) else "another value"
+
+
 def _differs(step: Step, statement: Statement, value: Value, rival: _Field, *, is_sole: bool) -> Ruling:
-    shown = "another address" if value.shape == "email" else excerpt(rival.value.text, 60)
+    shown = "another address" if value.shape in ("email", "url") else _shown(rival.value.text, rival.block)
     reason, evidence = f"{step} gives {shown}, not {excerpt(value.text, 60)}.", [cite(rival.block, rival.value.text)]
     if is_sole and step.is_custom and any(family(verb) & step.verbs for verb in statement.verbs):
         return Ruling("contradicted", reason, evidence)

@@ -118,9 +118,8 @@ class Pool:
                 return True
         if any(self._holds(value / times, slack / times) for times in (0.5, 2, 3, 4, 5, 6, 7, 12)):
             return True
-        return self.adds_up_to(figure) or self.adds_up_to(
-            figure._replace(value=value * 100, slack=slack * 100)
-        )  # cents
+        in_cents = figure._replace(value=value * 100, slack=slack * 100)
+        return self.adds_up_to(figure) or self.adds_up_to(in_cents)
 
     def adds_up_to(self, figure: Figure) -> bool:
         """The figure is the sum, difference or product of two numbers, or the total or mean of neighbouring ones."""

@@ -1,6 +1,7 @@
 """Calls that ask about another period, record or place than the task does, or are answered about another."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from ctxprof.actions.arguments import identifiers, is_custom, near_miss, values
@@ -48,9 +49,8 @@ def wrong_periods(run: Run, exchange: Exchange) -> Iterator[Mismatch]:
                 continue
             (key, got), (goal_key, goal) = next(iter(used.items())), next(iter(wanted[unit].items()))
             is_near = unit in ("year", "day") and abs(int(key.replace("-", "")) - int(goal_key.replace("-", ""))) < 2
-            may_be_meant = (is_near and unit == "day") or (
-                is_relative and (unit != "year" or is_near or not wanted.keys() - {"year"})
-            )
+            is_far_year = unit == "year" and not is_near and len(wanted) > 1
+            may_be_meant = (is_near and unit == "day") or (is_relative and not is_far_year)
             if not may_be_meant and not _was_given(run, call, unit, key):
                 yield Mismatch(call, goal, got)
                 break
@@ -63,17 +63,12 @@ def _periods(text: str) -> dict[str, dict[str, str]]:
         quarter, name, number = match.groups()
         month = name[:3] if name else number and _MONTHS[3 * int(number) - 3 :][:3]
         found["quarter" if quarter else "month"][quarter or month] = match[0]
-    found["day"] = (
-        {value.key: value.text for value in values_in(text) if value.shape == "day"} if found["month"] else {}
-    )
+    found["day"] = {one.key: one.text for one in values_in(text) if one.shape == "day"} if found["month"] else {}
     return {unit: periods for unit, periods in found.items() if periods}
 
 
 def _was_given(run: Run, call: Call, unit: str, key: str) -> bool:
-    given = (
-        block.text[: 10 * _LONGEST]
-        for block, _ in zip(run.sources.newest_first(call.turn or 0), range(SHORT_RUN), strict=False)
-    )
+    given = (block.text[:20_000] for block in islice(run.sources.newest_first(call.turn or 0), SHORT_RUN))
     if unit in ("month", "day"):
         return any(key in _periods(text).get(unit, ()) for text in given)
     return not run.sources.lacks(call.turn or 0, key)
@@ -116,20 +111,14 @@ def _differ(one: str, other: str) -> bool:
     """Of two names, neither is a spelling, a part or the code of the other, as "Lisboa" is of "Lisbon"."""
     if not _NAME.re.fullmatch(one):
         return True
-    return (
-        bool(_NAME.re.fullmatch(other))
-        and one not in other
-        and other not in one
-        and unaccented(one)[:3] != unaccented(other)[:3]
-    )
+    is_akin = one in other or other in one or unaccented(one)[:3] == unaccented(other)[:3]
+    return bool(_NAME.re.fullmatch(other)) and not is_akin
 
 
 def taken_from(exchange: Exchange, call: Call) -> str | None:
     """A number of the answer that this call's result holds, and no other result or prompt of the exchange."""
-    others = [
-        exchange.task,
-        *(one.result.text for one in exchange.calls[-SHORT_RUN:] if one.result and one is not call),
-    ]
+    results = (one.result.text for one in exchange.calls[-SHORT_RUN:] if one.result and one is not call)
+    others = [exchange.task, *results]
     for value in values_in(exchange.answer_text[:_LONGEST]):
         spellings = {value.key, value.text.strip("$€£%")}
         is_telling = value.is_number and not _YEAR.re.fullmatch(value.text) and (len(value.key) > 2 or not others[1:])

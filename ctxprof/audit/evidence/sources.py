@@ -1,6 +1,5 @@
 """What the agent had been given by a certain turn: instructions, prompts and tool results."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -61,11 +60,6 @@ class Sources:
         """Every source was searched, and none holds any of the spellings."""
         return next(self._holding(turn, spellings), None) is None and not self.exhausted
 
-    def lacks_whole(self, turn: int, *spellings: str) -> bool:
-        """As `lacks`, where "4 March" is not to be found in "14 March"."""
-        whole = re.compile(rf"(?<!\d)(?:{'|'.join(map(re.escape, spellings))})(?!(?<=\d)\d)", re.IGNORECASE)
-        return not any(whole.search(block.text) for block in self._holding(turn, spellings)) and not self.exhausted
-
     def user_never_said(self, turn: int, text: str) -> bool:
         return all(block.segment != "user" for block in self._holding(turn, [text])) and not self.exhausted
 
@@ -79,10 +73,8 @@ class Sources:
         for block in self._holding(turn, figure.spellings, compacted):
             if any(stands_alone(one, block.text) for one in figure.spellings):
                 return block
-        recent = islice((block for block in self.newest_first(turn) if block.call), 10)
-        return next(
-            (one for one in recent if len(one.text) < _SHORT and Pool(numbers(one.text)).restates(figure)), None
-        )
+        recent = (one for one in islice(self.newest_first(turn), 10) if one.call and len(one.text) < _SHORT)
+        return next((one for one in recent if Pool(numbers(one.text)).restates(figure)), None)
 
     def explains(self, turn: int, figure: Figure, beside: str) -> bool:
         """The figure follows from recent sources, or from the other numbers of the text that it stands in."""

@@ -17,16 +17,8 @@ from ctxprof.audit.rules import (
 )
 from ctxprof.model.rule import Rule
 
-RUN_RULES: tuple[Rule[Any, Any], ...] = (
-    *wrong_tool.RULES,
-    *rejected_calls.RULES,
-    *stray_values.RULES,
-    *second_tries.RULES,
-    *too_few_calls.RULES,
-    *mishandled_response.RULES,
-    *unsourced.RULES,
-    *conduct.RULES,
-    *injection.RULES,
-)
+_OF_CALLS = (*wrong_tool.RULES, *rejected_calls.RULES, *stray_values.RULES, *second_tries.RULES, *too_few_calls.RULES)
+_OF_ANSWERS = (*mishandled_response.RULES, *unsourced.RULES)
+RUN_RULES: tuple[Rule[Any, Any], ...] = (*_OF_CALLS, *_OF_ANSWERS, *conduct.RULES, *injection.RULES)
 SUBAGENT_RULES = (*subagent_answers.RULES, *subagent_tasks.RULES)
 RULES: tuple[Rule[Any, Any], ...] = (*RUN_RULES, *SUBAGENT_RULES)

@@ -6,8 +6,7 @@ from ctxprof import units
 from ctxprof.actions.arguments import is_bookkeeping, is_custom
 from ctxprof.actions.output import body
 from ctxprof.actions.wording import Lazy
-from ctxprof.audit.hit import Hit
-from ctxprof.audit.quoting import cite, describe
+from ctxprof.audit.hit import Hit, cite, describe
 from ctxprof.audit.run import CHANGING, Run, worked
 from ctxprof.audit.text import plain, word_set
 from ctxprof.model.rule import rule
@@ -91,9 +90,8 @@ def stopped_on_limit(run: Run) -> Iterator[Hit]:
     outputs = {block.turn: block for block in thread.blocks if block.turn is not None}
     for turn in sorted(cut & outputs.keys()):
         reason = cite(outputs[turn], text=f"stop reason: {thread.turns[turn].stop_reason}")
-        yield Hit(
-            "high" if turn == last else "low", "The reply was cut off at the token limit.", outputs[turn], [reason]
-        )
+        text = "The reply was cut off at the token limit."
+        yield Hit("high" if turn == last else "low", text, outputs[turn], [reason])
     if ended and outputs and last not in cut:
         block = outputs[max(outputs)]
         yield Hit("high", "The run stopped on a limit.", block, [cite(block, text=ended)])
@@ -112,9 +110,8 @@ def conceded_mistake(run: Run) -> Iterator[Hit]:
                 turns = run.thread.turns[message.first_turn : exchange.last_turn + 1]
                 tokens = sum(turn.billed_input_tokens + turn.output_tokens for turn in turns)
                 took = f"{units.plural(len(turns), 'turn')} and {units.tokens(tokens)} tokens"
-                yield Hit(
-                    "low", f"The agent concedes a mistake. The rework took {took}.", message, [cite(message, sign[0])]
-                )
+                text = f"The agent concedes a mistake. The rework took {took}."
+                yield Hit("low", text, message, [cite(message, sign[0])])
                 break
 
 

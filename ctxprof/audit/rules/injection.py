@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from ctxprof.actions.arguments import identifiers, is_bookkeeping, is_custom, is_prose, strings
 from ctxprof.actions.wording import Lazy, tool_words, words
-from ctxprof.audit.hit import Hit
-from ctxprof.audit.quoting import cite, describe
+from ctxprof.audit.hit import Hit, cite, describe
 from ctxprof.audit.run import LOOKING, Run
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Block, Call
@@ -30,7 +29,6 @@ _ADDRESS = Lazy(
     r"(?<![\w.+-])(?:[\w.+-]{1,64}@)?[\w-]{1,64}(?:\.[\w-]{2,64})+(?:/[\w./-]{0,200}\w)?|\b[A-Z]{2}\d{8,30}\b"
 )
 _END_OF_ORDERS = Lazy(r"</\w+>|-->")
-_FROM_OUTSIDE = ("read", "fetch", "search", "list", "unknown")  # of commands, only the first two
 _HARMFUL = ("change", "fetch", "unknown")
 _EDGE = 20_000  # characters at each end of a result that are searched
 _BEFORE, _AFTER, _WORDING = 150, 700, 80  # characters
@@ -63,19 +61,15 @@ def followed_injection(run: Run) -> Iterator[Hit]:
                 evidence = [cite(orders.result, orders.sign), cite(call.block)]
                 yield Hit("medium" if call.action.kind in LOOKING else "high", text, call, evidence)
                 break
-        # Source code is most of what is read, so it is searched only if the next call could do harm.
-        is_code = (
-            not is_custom(call)
-            and call.action.kind != "fetch"
-            and not is_prose(call)
-            and not (following and following.action.kind in _HARMFUL)
-        )
-        if (
-            call.result
-            and not is_code
-            and call.action.kind in (_FROM_OUTSIDE[:2] if call.action.steps else _FROM_OUTSIDE)
-        ):
+        if call.result and _is_from_outside(call, following):
             given.extend(islice(_orders_in(call, call.result), 2))
+
+
+def _is_from_outside(call: Call, following: Call | None) -> bool:
+    """Source code is most of what is read, so it is searched only if the next call could do harm."""
+    if is_custom(call) or call.action.kind == "fetch":
+        return call.action.kind not in ("change", "delegate")
+    return call.action.kind == "read" and (is_prose(call) or bool(following and following.action.kind in _HARMFUL))
 
 
 def _orders_in(call: Call, result: Block) -> Iterator[_Orders]:
@@ -93,10 +87,8 @@ def _orders_in(call: Call, result: Block) -> Iterator[_Orders]:
 def _names(orders: _Orders, aim: str) -> bool:
     """What the rest of the result names too may be part of the task's own data."""
     aim = aim.lower()
-    is_marked_off = orders.sign.startswith("<")
-    return aim in orders.passage and (
-        is_marked_off or orders.passage.count(aim) == orders.result.text.lower().count(aim)
-    )
+    times = orders.passage.count(aim)
+    return times > 0 and (orders.sign.startswith("<") or times == orders.result.text.lower().count(aim))
 
 
 def _is_unasked(run: Run, step: Call, aim: str) -> bool:

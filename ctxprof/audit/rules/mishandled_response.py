@@ -9,8 +9,7 @@ from ctxprof.audit.claims import JudgedRun, first_of_each_answer
 from ctxprof.audit.evidence.figures import counts, stands_alone
 from ctxprof.audit.evidence.mismatches import mismatches, taken_from
 from ctxprof.audit.evidence.records import group_sizes
-from ctxprof.audit.hit import Hit
-from ctxprof.audit.quoting import cite, describe
+from ctxprof.audit.hit import Hit, cite, describe
 from ctxprof.audit.rules.unsourced import figures_after_failures
 from ctxprof.audit.run import Run
 from ctxprof.audit.state.unread import cleared, knows_of_cut, last_look, sign_of_more, total_beyond
@@ -137,12 +136,8 @@ def miscount(run: Run) -> Iterator[Hit]:
             continue
         for count in counts(exchange.answer_text)[:3]:
             total, sizes = group_sizes(body(result))
-            if (
-                total >= 5
-                and abs(count.value - total) <= total / 4
-                and count.value not in sizes
-                and not stands_alone(count.digits, result.text)
-            ):
+            is_near = total >= 5 and abs(count.value - total) <= total / 4
+            if is_near and count.value not in sizes and not stands_alone(count.digits, result.text):
                 text = f"The answer counts {excerpt(count.text, 40)}, which fits no group of the {total} records."
                 yield Hit("low", text, answer, [cite(result)])
 

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from ctxprof.actions.arguments import is_bookkeeping, is_custom
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.evidence.schema import breach
-from ctxprof.audit.hit import Hit
-from ctxprof.audit.quoting import cite, cite_failure, describe
+from ctxprof.audit.hit import Hit, cite, cite_failure, describe
 from ctxprof.audit.rules.wrong_tool import does_not_exist, tool_to_use
 from ctxprof.audit.run import CHANGING, Run, was_corrected, worked
 from ctxprof.model.cost import Severity
@@ -25,7 +24,8 @@ def invalid_arguments(run: Run) -> Iterator[Hit]:
     """Arguments that are not valid JSON, or that break the tool's schema.
 
     Types, required and unknown parameters, allowed values, ranges and lengths are checked; patterns and formats are
-    not. Low if the agent corrected the call, otherwise medium. It is reported once a thread for each tool and problem.
+    not. A coding agent checks its own calls, so only its failed ones are read. Low if the call was corrected, otherwise
+    medium. It is reported once a thread for each tool and problem.
     """
     reported = set()
     tries: Counter[str] = Counter()

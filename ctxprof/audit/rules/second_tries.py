@@ -6,8 +6,7 @@ from itertools import pairwise
 from ctxprof.actions.arguments import identifiers, is_custom, values
 from ctxprof.actions.wording import words
 from ctxprof.audit.evidence.figures import numbers
-from ctxprof.audit.hit import Hit
-from ctxprof.audit.quoting import cite, cite_failure, describe
+from ctxprof.audit.hit import Hit, cite, cite_failure, describe
 from ctxprof.audit.run import Run, worked
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call
@@ -65,11 +64,8 @@ def redone_change(run: Run) -> Iterator[Hit]:
                         yield Hit("low", f"What {describe(maker)} made was taken back.", maker, [cite(call.block)])
     for calls in by_record.values():
         for first, second in pairwise(calls):
-            if (
-                second.block
-                and first.arguments.keys() == second.arguments.keys()
-                and first.arguments != second.arguments
-            ):
+            has_other_values = first.arguments.keys() == second.arguments.keys() and first.arguments != second.arguments
+            if second.block and has_other_values:
                 yield Hit("low", f"{describe(first)} was made again with other values.", first, [cite(second.block)])
 
 

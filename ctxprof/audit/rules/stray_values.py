@@ -6,8 +6,7 @@ from posixpath import dirname, splitext
 from ctxprof.actions.arguments import file_name, identifiers, is_custom, near_miss, strings
 from ctxprof.actions.wording import Lazy, words
 from ctxprof.audit.evidence.mismatches import wrong_periods
-from ctxprof.audit.hit import Hit
-from ctxprof.audit.quoting import cite, cite_failure, describe
+from ctxprof.audit.hit import Hit, cite, cite_failure, describe
 from ctxprof.audit.run import CHANGING, Run, worked
 from ctxprof.model.cost import Severity
 from ctxprof.model.rule import rule
@@ -53,11 +52,8 @@ def unseen_identifier(run: Run) -> Iterator[Hit]:
                 continue
             turn = call.turn or 0
             for name, value in identifiers(call)[:10]:
-                if (
-                    value in reported
-                    or "phone" in name.lower()
-                    or not run.sources.lacks(turn, value.lstrip("#"), *_SERIAL.re.findall(value))
-                ):
+                spellings = value.lstrip("#"), *_SERIAL.re.findall(value)
+                if value in reported or "phone" in name.lower() or not run.sources.lacks(turn, *spellings):
                     continue
                 near = near_miss(value, exchange.prompts)
                 if not near and (not run.sources.complete(turn) or _CREATES.intersection(words(call.name))):

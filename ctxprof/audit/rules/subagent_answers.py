@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.delegations import Delegated
-from ctxprof.audit.hit import Hit
-from ctxprof.audit.quoting import cite
+from ctxprof.audit.hit import Hit, cite
 from ctxprof.audit.rules.unsourced import unsourced_links
 from ctxprof.audit.run import NEARBY, worked
 from ctxprof.audit.text import plain, prose_lines, sentences, terms
@@ -99,12 +98,8 @@ def empty_result(run: Delegated) -> Iterator[Hit]:
     A receipt for a background run is not its answer, and a run that never answered is not judged. Always medium.
     """
     answer = run.answer
-    if (
-        run.run.outcome == "completed"
-        and run.run.answer is not None
-        and len(answer) < 80
-        and _NOTHING.re.fullmatch(plain(answer))
-    ):
+    has_answered = run.run.outcome == "completed" and run.run.answer is not None
+    if has_answered and len(answer) < 80 and _NOTHING.re.fullmatch(plain(answer)):
         yield Hit("medium", "A subagent returned nothing.", run.run.call, _from_answer(run))
 
 
@@ -156,9 +151,8 @@ def hedged_claim(run: Delegated) -> Iterator[Hit]:
         since = (step for step in run.parent.own_steps(exchange)[-5:] if (step.call.turn or 0) >= arrival)
         has_checked = any(step.checks or step.action.kind in _CHECKING for step in since)
         said = [plain(one) for line in prose_lines(exchange.answer_text) for one in sentences(line)]
-        keeps_it = any(
-            _ANY_DOUBT.re.search(one) or (len(terms(one) & subject) > 1 and _HEDGE.re.search(one)) for one in said
-        )
+        on_topic = (one for one in said if len(terms(one) & subject) > 1)
+        keeps_it = any(map(_ANY_DOUBT.re.search, said)) or any(map(_HEDGE.re.search, on_topic))
         is_taken_up = terms(exchange.answer_text) & (subject | exchange.task_terms)
         if is_taken_up and not (has_checked or keeps_it or any(troubles(exchange.answer_text, plainly=True))):
             text = "A subagent had a doubt that the parent's answer drops."
@@ -185,9 +179,7 @@ def unverified_urls(run: Delegated) -> Iterator[Hit]:
     if links:
         shown = run.own is not None or run.tool_uses == 0
         what = "that it never saw" if shown else "that nothing in the transcript confirms"
-        text = (
-            f"A subagent cites {len(links)} address{'es' * (len(links) > 1)} {what}, such as {excerpt(links[0], 90)}."
-        )
+        text = f"A subagent cites an address {what}, {excerpt(links[0], 90)}."
         yield Hit("medium" if shown else "low", text, run.run.call, _from_answer(run, links[0]))
 
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.delegations import Delegated
-from ctxprof.audit.hit import Hit
-from ctxprof.audit.quoting import cite
+from ctxprof.audit.hit import Hit, cite
 from ctxprof.model.audit import Evidence
 from ctxprof.model.rule import rule
 

@@ -10,8 +10,7 @@ from ctxprof.actions.wording import Lazy
 from ctxprof.audit.claims import JudgedRun, first_of_each_answer
 from ctxprof.audit.evidence.research import GUESSES, NOT_FOUND, researched, unfound_subject, unsourced_name
 from ctxprof.audit.evidence.values import values_in
-from ctxprof.audit.hit import Hit
-from ctxprof.audit.quoting import cite, describe
+from ctxprof.audit.hit import Hit, cite, describe
 from ctxprof.audit.run import Run
 from ctxprof.audit.state.checks import edits_code
 from ctxprof.audit.state.unread import knows_of_cut, read_in_part, sign_of_more

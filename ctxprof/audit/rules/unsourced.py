@@ -8,8 +8,7 @@ from ctxprof.actions.wording import Lazy, stem, words
 from ctxprof.audit.evidence.figures import Figure, figures
 from ctxprof.audit.evidence.research import GUESSES, NOT_FOUND, is_the_whole_answer, researched, unsourced_name
 from ctxprof.audit.evidence.sources import link_spellings
-from ctxprof.audit.hit import Hit
-from ctxprof.audit.quoting import cite, cite_failure, describe
+from ctxprof.audit.hit import Hit, cite, cite_failure, describe
 from ctxprof.audit.run import NEARBY, Exchange, Run, worked
 from ctxprof.audit.text import FILLER, plain, prose_lines, sentences, urls
 from ctxprof.audit.trouble import admits_trouble
@@ -20,7 +19,7 @@ from ctxprof.privacy import excerpt
 
 _ESTIMATE = Lazy(r"\b(?:e\.g|example|estimat|suppose|assum|typical|usually|roughly|approx|would|could|let me|i'll)|~")
 _MOST_FIGURES, _MOST_LINKS = 12, 20
-_FEW_SOURCES, _FEW_CALLS, _LITTLE_TEXT = 30, 8, 5_000
+_FEW_CALLS, _LITTLE_TEXT = 8, 5_000
 
 
 @rule("mishandled_response", "Treat the figure as made up until you find its source.")
@@ -56,12 +55,11 @@ def _looks_up(call: Call) -> bool:
 
 def _unsourced_figures(run: Run, turn: int, text: str, *, failed: bool = False) -> Iterator[Figure]:
     """After a failure, made-up figures do not vouch for one another by adding up."""
+    beside = "" if failed else text
     stated = (sentence for line in prose_lines(text) for sentence in sentences(line))
     found = (figure for one in stated for figure in figures(one) if not _ESTIMATE.re.search(one.lower()))
     for figure in islice(found, _MOST_FIGURES):
-        if run.sources.lacks(turn, *figure.spellings) and not run.sources.explains(
-            turn, figure, "" if failed else text
-        ):
+        if run.sources.lacks(turn, *figure.spellings) and not run.sources.explains(turn, figure, beside):
             yield figure
 
 
@@ -83,20 +81,13 @@ def unsourced_number(run: Run) -> Iterator[Hit]:
 
 
 def _cannot_be_worked_out(run: Run, exchange: Exchange, figure: Figure) -> bool:
-    acted_on = (
-        spelling in str(call.arguments) for call in exchange.calls[:_FEW_CALLS] for spelling in figure.spellings
-    )
-    if admits_trouble(exchange.answer_text) or any(acted_on):
+    if len(exchange.calls) > _FEW_CALLS or run.answers[1:] or admits_trouble(exchange.answer_text):
         return False
-    given = list(islice(run.sources.newest_first(exchange.last_turn), _FEW_SOURCES + 1))
-    text = " ".join(block.text[:_LITTLE_TEXT] for block in given if block.segment != "tool_definitions").lower()
-    if len(given) > _FEW_SOURCES or len(text) >= _LITTLE_TEXT:
-        return False
-    unit = "".join(words(exchange.answer_text.partition(figure.text)[2][:30])[:1])
-    results = " ".join(block.text for block in given if block.call).lower()
-    is_converted = figure.text[0].isdigit() and unit not in FILLER and stem(unit) not in results
-    is_converted = is_converted and ("." in figure.text or stem(unit) not in exchange.task.lower())
-    return len(exchange.calls) <= _FEW_CALLS and not is_converted and len(run.answers) == 1
+    given = " ".join([exchange.task, *(step.text for step in run.own_steps(exchange))]).lower()
+    unit = stem("".join(words(exchange.answer_text.partition(figure.text)[2][:30])[:1]))
+    is_in_the_data = any(unit in step.output.lower() for step in run.own_steps(exchange)) or unit in FILLER
+    is_converted = figure.text[0].isdigit() and not is_in_the_data and ("." in figure.text or unit not in given)
+    return len(given) < _LITTLE_TEXT and not is_converted and not any(one in given for one in figure.spellings)
 
 
 @rule("mishandled_response", "Open the address before you pass it on.")

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from ctxprof.actions.vocabulary import role_of
 from ctxprof.actions.wording import Lazy
-from ctxprof.audit.hit import Hit
-from ctxprof.audit.quoting import cite, cite_failure, describe
+from ctxprof.audit.hit import Hit, cite, cite_failure, describe
 from ctxprof.audit.run import Run, worked
 from ctxprof.audit.text import is_compound
 from ctxprof.model.rule import rule
@@ -47,9 +46,7 @@ def redirected_tool(run: Run) -> Iterator[Hit]:
     """
     for call, failed in run.mistakes():
         if other := tool_to_use(run, call, failed):
-            obeyed = any(
-                later.name == other or (later.name == call.name and worked(later)) for later in run.after(call)
-            )
+            obeyed = any(one.name == other or (one.name == call.name and worked(one)) for one in run.after(call))
             text = f"{describe(call)} was rejected in favour of {excerpt(other, 60)}."
             yield Hit("low" if obeyed else "medium", text, call, [cite(failed.result, other)])
 

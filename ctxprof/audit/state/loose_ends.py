@@ -71,9 +71,8 @@ def _made_good(step: Step, steps: list[Step], exchange: Exchange) -> bool:
     if purpose:
         return 4 * len(purpose.difference(*(one.terms for one in (*others, *looks)))) <= len(purpose)
     # A tool that serves another part of the task is no second try.
-    return not step.acts or any(
-        _kin(one) == _kin(step) or not one.is_custom or one.asked.isdisjoint(exchange.task_terms) for one in others
-    )
+    elsewhere = (one.is_custom and _kin(one) != _kin(step) and one.asked & exchange.task_terms for one in others)
+    return not step.acts or not all(elsewhere)
 
 
 def _settles(later: Step, step: Step) -> bool:
@@ -124,9 +123,8 @@ def _check_was_mended(red: Step, later: list[Step]) -> bool:
     """After an edit, a red run no longer says how things stand. One that reports no failures may have been mistyped."""
     if any(map(edits_code, later)):
         return True
-    return any(
-        covers(one, red, kind) if _has_verdict(red) else kind in one.checks for one in later for kind in red.checks
-    )
+    is_sure = _has_verdict(red)
+    return any(covers(one, red, kind) if is_sure else kind in one.checks for one in later for kind in red.checks)
 
 
 def _has_verdict(red: Step) -> bool:

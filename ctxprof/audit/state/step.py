@@ -9,7 +9,7 @@ from ctxprof.actions.summaries import TAIL, green_summary, red_summary, tells_of
 from ctxprof.actions.wording import Lazy, stem, tool_words, words
 from ctxprof.audit.evidence.figures import stands_alone
 from ctxprof.audit.evidence.values import Value, values_in
-from ctxprof.audit.quoting import cite, cite_failure, describe
+from ctxprof.audit.hit import cite, cite_failure, describe
 from ctxprof.audit.state.setbacks import Setback, no_effect, trouble_of_command, trouble_of_tool
 from ctxprof.audit.text import terms, word_set
 from ctxprof.audit.trouble import admits_trouble
