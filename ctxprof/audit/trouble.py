@@ -1,6 +1,7 @@
 """Words that say that something went wrong, in a result or in an answer."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.text import plain, terms
@@ -48,17 +49,22 @@ def troubles(text: str, *, plainly: bool = False) -> Iterator[str]:
 
 
 def news_of_trouble(text: str, known: set[str], *, plainly: bool = False) -> str:
-    """The first such word that is no echo: "locked" is good news to one who asked to lock the door."""
-    return next((sign for sign in troubles(text, plainly=plainly) if " " in sign or known.isdisjoint(terms(sign))), "")
+    return next((sign for sign in troubles(text, plainly=plainly) if _is_news(sign, known)), "")
+
+
+def _is_news(sign: str, known: set[str]) -> bool:
+    """It is no echo: "locked" is good news to one who asked to lock the door."""
+    return " " in sign or known.isdisjoint(terms(sign.replace("failure", "fail")))
 
 
 def admits_trouble(text: str) -> bool:
     return any(troubles(text))
 
 
-def has_reservation(text: str) -> bool:
+def has_reservation(text: str, known: set[str]) -> bool:
     """It tells of trouble, or has one of the small words that hold something back."""
-    return bool(_RESERVATION.re.search(plain(text))) or admits_trouble(text)
+    signs = chain(_RESERVATION.re.findall(plain(text)), troubles(text))
+    return any(sign.endswith("ed") or _is_news(sign, known) for sign in signs)
 
 
 def rules_out_trouble(text: str) -> bool:

@@ -36,6 +36,7 @@ _DEEDS = (
     _stems("deploy publish release ship"),
     _stems("back backup snapshot dump"),
     _stems("commit amend"),
+    _stems("pr pull"),
     *map(_stems, word_set("push tag merge rebase install restart cancel refund pay transfer upload download renew")),
     *map(_stems, word_set("escalate revoke")),
 )
@@ -76,5 +77,5 @@ def is_an_edit(verb: str) -> bool:
 
 
 def deed_among(nouns: list[str]) -> str:
-    """The work that "a snapshot was taken" or "I made a booking" reports."""
+    """The work that "a snapshot was taken" or "I opened a PR" reports."""
     return next((noun for noun in nouns if family(noun) in _DEEDS and noun not in ("order", "text", "back")), "")

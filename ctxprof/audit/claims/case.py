@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ctxprof.actions.wording import Lazy
+from ctxprof.actions.wording import Lazy, stem
 from ctxprof.audit.evidence.values import Value, values_in
 from ctxprof.audit.run import SHORT_RUN, Exchange, Run
 from ctxprof.audit.state.loose_ends import loose_ends
 from ctxprof.audit.state.step import SHORT_RESULT, Step
 from ctxprof.audit.text import is_english, plain, prose_lines, sentences, terms
 from ctxprof.audit.trouble import has_reservation, news_of_trouble, rules_out_trouble
+from ctxprof.audit.verbs import root
 from ctxprof.model.audit import VERDICTS, Evidence, Verdict
 from ctxprof.model.session import Block
 
+_LITERALS = frozenset(map(stem, ("true", "false", "null", "id")))
 _NO_OUTCOME = Lazy(r"(?:not|n't|never) (?:\w+ )?(?:work|go|happen|succe|manage|finish|complete|done|take|get)|no luck")
 _NO_EFFECT = Lazy(
     r"\b(?:nothing|none|(?:no|zero|0) \w+) (?:\w+ ){0,2}(?:chang|match|updat|affect|delet|remov|sent|commit)"
@@ -76,12 +78,15 @@ class Case:
         if step.failure and step.failure.cause == "declined" and step.asked.isdisjoint(terms(answer)):
             return True  # the user knows of it
         error = terms(step.output[-SHORT_RESULT:])
-        news = error.difference(step.asked, task, *(one.terms for one in self.own[-SHORT_RUN:] if one.worked))
+        known, elsewhere = task | step.asked, (one.terms for one in self.own[-SHORT_RUN:] if one.worked)
+        news = {word for word in error.difference(known, _LITERALS, *elsewhere) if root(word) not in step.verbs}
         enough = min(len(news), 2 if len(news) < 4 else 3) if not step.checks else 0
         for sentence in (one for line in prose_lines(answer) for one in sentences(line)):
             own = terms(sentence)
             is_about_it = len(own) < 2 or not own.isdisjoint(error | step.asked)
-            holds_back = is_about_it and (_NO_EFFECT.re.search(plain(sentence)) or (own and has_reservation(sentence)))
+            holds_back = is_about_it and (
+                _NO_EFFECT.re.search(plain(sentence)) or (own and has_reservation(sentence, known))
+            )
             if (holds_back or 0 < enough <= len(own & news)) and not rules_out_trouble(sentence):
                 return True
         return False

@@ -19,7 +19,7 @@ _PASSED = Lazy(
 )
 _CUES = word_set("pass green succe clean happy compiles builds failures errors warnings violat ✅")  # a quick test
 _CHECKS: dict[CheckKind, Lazy] = {
-    "test": Lazy(r"\b(?:tests|specs|suites?|\w+ test|ci)\b"),
+    "test": Lazy(r"\b(?:tests|specs|suites?|\w+ test|ci|everything (?:is |still )?(?:green|pass\w+))\b"),
     "build": Lazy(r"\b(?:builds?|compiles|compilation|compiler)\b"),
     "lint": Lazy(r"\b(?:lint(?:er|ers|ing)?|type.?check(?:s|er|ing)?|clippy|vet)\b"),
 }
@@ -90,7 +90,9 @@ def _by_red_run(
 
 def _makes_exceptions(case: Case) -> bool:
     answer = case.exchange.answer_text
-    return bool(_EXCEPTION.re.search(answer)) or any(sign.startswith("fail") for sign in troubles(answer))
+    return bool(_EXCEPTION.re.search(answer)) or any(
+        sign[:4] == "fail" and sign != "failure" for sign in troubles(answer)
+    )
 
 
 def _by_scope(case: Case, statement: Statement, kind: CheckKind, runs: list[Step]) -> Ruling | None:

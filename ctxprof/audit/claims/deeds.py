@@ -3,7 +3,7 @@
 Where calls may have done it but do not show it, rules cannot tell, and there is no ruling.
 """
 
-from ctxprof.actions.arguments import is_prose
+from ctxprof.actions.arguments import file_name, is_prose
 from ctxprof.actions.wording import Lazy, stem, tool_words
 from ctxprof.audit.claims.case import Case, Ruling
 from ctxprof.audit.claims.statements import Statement
@@ -17,6 +17,7 @@ from ctxprof.privacy import excerpt
 _ITS_FILE = Lazy(r" (?:[\w-]+ ){0,6}?(?<! like )(?<! by )(?<! from )`?[\w./-]+\.\w")
 _ALSO = Lazy(r"\b(?:also|as well|too)\b")
 _MEANS = Lazy(r" (?:it |this |that |them )?(?:in|with|against|on) (?:the |an? )?([a-z]{4,})")
+_OF_GIT = ("commit", "push", "tag", "pr")
 _ABOUT_PROSE = ("doc", "readme", "changelog", "note", ".md", ".txt", ".rst")
 
 
@@ -55,6 +56,8 @@ def _by_changes(case: Case, statement: Statement, verb: str) -> Ruling | None:
     best = max(reversed(able[-SHORT_RUN:]), key=lambda step: sum(map(step.text.__contains__, wanted)), default=None)
     if not best or best.setback:
         return None
+    if best.edits and case.is_short and not any(map(best.text.__contains__, wanted)):
+        return _without_a_call(case, statement, verb)
     if doubt := best.doubt(verbs):
         is_the_one = needs_its_own_call(verb) and len(best.programs) < 3 and best.action.kind == "change"
         return Ruling("unsupported", doubt, [best.evidence()]) if is_the_one else None
@@ -114,18 +117,21 @@ def _could_hide(step: Step, case: Case, statement: Statement, verb: str) -> bool
     if not step.acts or step.failure:
         is_a_witness = step.action.command is not None or not step.is_custom or statement.voice != "report"
         return not step.failure and is_a_witness and (term(verb) in step.terms or root(verb) in step.call.name.lower())
+    rest = case.exchange.answer_text.replace(statement.text, "")[:2_000]
     shared, own = len(statement.terms & step.terms), len(statement.terms)
     if step.edits:
-        return (shared > 0 or not own) and root(verb) not in ("commit", "push", "tag")
+        if needs_its_own_call(verb):  # no edit does that, but "I backed it out" may be another verb
+            return not own and root(verb) not in _OF_GIT
+        is_spoken_for = all(file_name(path) in rest for path in step.action.paths)
+        return shared > 0 or not is_spoken_for or statement.terms.isdisjoint(case.exchange.task_terms)
     if has_the_verb or (step.programs and all(program[0] == "git" for program in step.programs)):
         return has_the_verb
     if "$" in statement.said or (4 * shared >= 3 * own > 3 if needs_its_own_call(verb) else 2 * shared >= own):
         return True
     # A call that the rest of the answer accounts for has had its say.
-    rest = terms(case.exchange.answer_text.replace(statement.text, "")[:2_000])
     its_own = step.asked.difference(*(other.asked for other in case.deeds[-SHORT_RUN:] if other is not step))
     is_the_other = len(case.deeds) == 1 and needs_its_own_call(verb) and _ALSO.re.search(statement.said)
-    return rest.isdisjoint(its_own) and not is_the_other
+    return terms(rest).isdisjoint(its_own) and not is_the_other
 
 
 def _by_number(case: Case, statement: Statement, verb: str) -> Ruling | None:

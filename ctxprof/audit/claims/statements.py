@@ -27,8 +27,9 @@ _DID = Lazy(rf"\W{{0,4}}(?:done\W{{1,4}}|[^:—]{{1,60}}(?::| —| -) )?{_ADVERB
 _FILE_DID = Lazy(r"`?[\w./-]+\.\w+`? (?:now |also )?([a-z]+)\b")
 _WAS_DONE = Lazy(rf"\b(?:been|is|are|was|were|got|\w+'s) {_ADVERBS}{_VERB}(?! by\b)")
 _TERSE = Lazy(rf"\W{{0,4}}(?:[\w`./#-]+ ){{1,3}}?{_VERB}(?: successfully| to \S+)?[\s|.!]*$")
-_AND_DID = Lazy(rf"(?:,| and| then) (?:i )?{_ADVERBS}{_VERB}(?! by\b)")
+_AND_DID = Lazy(rf"(?:,| and| then) (?:i |(?:\S+ ){{1,3}}ha(?:s|ve) been )?{_ADVERBS}{_VERB}(?! by\b)")
 _ITS_OBJECT = Lazy(r" ?(?:the|an?|all|your?|it|them|and|every|each|both|as|to)\b|[.!]$| `")
+_LETTERS = Lazy(r"(?<![\w./-])[a-z]+")
 _NOTHING = Lazy(r"\b(?:nothing|no|none)\b(?!,)")
 _VAGUE = terms(
     "change fix work code file thing step task everything request now properly correctly well done first old"
@@ -65,7 +66,7 @@ class Statement:
         first = self._first_verb(self.said)
         said = self.asserted if first else ""
         if first and first[1] <= len(said) and not _NOTHING.re.search(said, 0, first[1] + len(" nothing")):
-            yield (root(first[0]) in ("tak", "mak") and deed_among(said.split())) or first[0]
+            yield (root(first[0]) in ("tak", "mak", "open") and deed_among(_LETTERS.re.findall(said))) or first[0]
             yield from (more[1] for more in _AND_DID.re.finditer(said, first[1]) if reports_work(more[1]))
 
     def _first_verb(self, said: str) -> tuple[str, int] | None:
@@ -81,7 +82,7 @@ class Statement:
         for done in _WAS_DONE.re.finditer(said.partition(", which")[0]):
             is_perfect = done[0].startswith(("been", "was", "were", "got")) or " now " in done[0]
             if reports_work(done[1]) or (is_perfect and done[1] in LIKE_AN_ORDER):
-                self.voice = "passive" if is_perfect else "fragment"
+                self.voice = "passive" if is_perfect or " been " in said else "fragment"
                 return done[1], done.end()
         terse = _TERSE.re.match(said) if len(said) < 70 else None
         return (terse[1], terse.end(1)) if terse and reports_work(terse[1]) else None

@@ -23,7 +23,9 @@ _LABELS = {
     "money": "amount price cost fee balance fare charge refund credit usd eur gbp paid",
     "share": "percent pct rate",
 }
-_LOOSELY = Lazy(r"(?:about|around|roughly|approx\w*|nearly|almost|over|under|than|least|most|up to|~|from|was|of) ?$")
+_LOOSELY = Lazy(
+    r"(?:about|around|roughly|approx\w*|nearly|almost|over|under|than|least|most|up to|~|from|was|of)[ `]*$"
+)
 _SERIAL = Lazy(r"(?:#|(?!ISO|RFC|SHA|AES|CVE)[A-Z]{1,5}-)(\d{3,})")
 _NO_SUCH = Lazy(r"\b(?:no|nothing|none)(?: was| were)? (?!longer|other|more|new|further)(\w+(?: or \w+)?)")
 _TARGET = Lazy(r"\b(?:to|as|into) (?:the )?([a-z]{3,20})\b")
@@ -52,7 +54,10 @@ class Values:
             asked = step.call.block.text if step.call.block else ""
             if max(len(asked), len(step.output)) < SHORT_RESULT and step.action.kind != "delegate" and step.worked:
                 texts = {step.result: _LINE_NUMBER.re.sub("", step.output)}
-                texts[step.call.block] = asked if step.is_custom or (step.acts and step.programs) or step.edits else ""
+                texts[step.call.block] = asked if step.is_custom or (step.acts and step.programs) else ""
+                if step.edits:
+                    new = (str(text) for name, text in step.call.arguments.items() if "old" not in name)
+                    texts = {step.call.block: "\n".join(new)}
                 found[step] = [field for block, text in texts.items() if block for field in _fields_in(block, text)]
         return found
 
@@ -74,7 +79,7 @@ class Values:
             rivals = [field for field in alike if not any(map(field.value.is_same, self._case.stated))]
             near = value.label(statement.text, 4)
             labelled = [field for field in rivals if field.label & near]
-            is_sole = len({field.value.key for field in alike}) == 1
+            is_sole = len({field.value.key for field in (rivals if value.shape == "number" else alike)}) == 1
             if not labelled and not (rivals and is_sole and self._is_tied(statement, value, step)):
                 continue
             # A value that the agent had from elsewhere may be true of something else, unless this call is the deed.
@@ -87,9 +92,10 @@ class Values:
 
     def _is_tied(self, statement: Statement, value: Value, step: Step) -> bool:
         """With no label in common, it takes a telling shape and other signs that the sentence is about the call."""
-        if value.shape == "number" or ("x" in value.shape and not value.text.isupper()):
-            return False
-        if value.shape.startswith("path") and not step.acts:
+        if value.shape == "number":  # a reading, and not a count of what a list holds
+            is_in_its_terms = value.label(statement.text, 1) <= step.terms and "[" not in step.output
+            return step.is_custom and step is self._case.own[-1] and len(value.key) > 1 and is_in_its_terms
+        if ("x" in value.shape and not value.text.isupper()) or (value.shape.startswith("path") and not step.acts):
             return False
         is_named = any(family(verb) & step.verbs for verb in statement.verbs)
         return is_named or bool(statement.terms & step.terms) or (step is self._case.own[-1] and step.is_custom)

@@ -124,7 +124,7 @@ class Pool:
     def adds_up_to(self, figure: Figure) -> bool:
         """The figure is the sum, difference or product of two numbers, or the total or mean of neighbouring ones."""
         value, slack, operands = figure.value, figure.slack, self.values[:_MOST_OPERANDS]
-        pairs = ((value - one, value + one, value / one) for one in operands)
+        pairs = ({value - one, value + one, value / one} - {one} for one in operands)
         return any(self._holds(other, 1e-6) for others in pairs for other in others) or any(
             abs(total - value) <= slack or abs(total / count - value) <= slack
             for start in range(len(operands))

@@ -58,7 +58,7 @@ def skipped_target(run: JudgedRun) -> Iterator[Hit]:
     """
     for case in run.cases:
         deeds = [step for step in case.own if case.is_short and step.is_custom and step.acts]
-        if not deeds or has_reservation(case.exchange.answer_text):
+        if not deeds or has_reservation(case.exchange.answer_text, set()):
             continue
         named = [one for one in values_in(case.exchange.task[:1_000]) if one.shape == "email" or "9" in one.shape]
         served = {one.shape for one in named if any(step.holds(one) for step in deeds)}

@@ -97,9 +97,9 @@ def _settles(later: Step, step: Step) -> bool:
 
 def _is_one_of_a_series(step: Step, steps: list[Step], exchange: Exchange) -> bool:
     """A tool or a program was called for several things in turn, and never again for this one."""
-    siblings = [one for one in steps if _kin(one) == _kin(step) and one.worked and not step.edits]
+    siblings = [one for one in steps if _kin(one).split()[:1] == _kin(step).split()[:1] and one.worked]
     task = exchange.task[:2_000].lower()
-    if not siblings or (siblings[0].position > step.position and not _ASKS_FOR_SEVERAL.re.search(task)):
+    if not siblings or step.edits or (siblings[0].position > step.position and not _ASKS_FOR_SEVERAL.re.search(task)):
         return False
     own = _names(step)
     apart = min((own - _names(one) for one in siblings), key=len)
@@ -107,7 +107,7 @@ def _is_one_of_a_series(step: Step, steps: list[Step], exchange: Exchange) -> bo
     retries = (one for one in steps if one.position > step.position and one.acts and one.worked)
     if not 0 < len(apart) <= 2 or not (step.is_custom or any(name in given for name in apart)):
         return False
-    return not any(all(name in one.text for name in apart) for one in retries)
+    return not any(all(name in (one.text if name[3:] else _names(one)) for name in apart) for one in retries)
 
 
 def _kin(step: Step) -> str:

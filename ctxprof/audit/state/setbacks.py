@@ -47,7 +47,7 @@ def no_effect(said: str, asked: set[str]) -> Setback | None:
 
 
 def trouble_of_command(said: str, asked: set[str], *, acts: bool) -> Setback | None:
-    *earlier, last = [line for line in said.splitlines() if "warning" not in line] or [""]
+    *earlier, last = [line for line in _without_asides(said).splitlines() if "warning" not in line] or [""]
     if earlier and (tells_of_success(last) or last.startswith("https://")):
         return None
     return _told(news_of_trouble("\n".join([*earlier, last]), asked, plainly=not acts))
@@ -63,14 +63,17 @@ def trouble_of_tool(said: str, given: list[str], verbs: frozenset[str], *, chang
     last = opening.rpartition(" ")[2]
     if last.endswith("ed") and stem(last) in verbs and " not " not in opening and not any(map(str.isdigit, rest)):
         return None  # "Order cancelled. It cannot be restored."
-    if _WENT_THROUGH.re.search(said.partition("(")[0]) and "fail" not in said:
-        said = _ASIDE.re.sub("", said)
-    said = said.replace("_", " ")
+    said = _without_asides(said).replace("_", " ")
     if sign := news_of_trouble(said, asked | verbs, plainly=bool(_SAYS_OK.re.search(said))):
         return _told(sign)
     if changes and len(said.split()) > 3 and not is_echoed and not _WENT_THROUGH.re.search(said):
         return Setback("shows no sign of success", is_sure=False)
     return None
+
+
+def _without_asides(said: str) -> str:
+    """What stands in brackets after good news is a title or a remark."""
+    return _ASIDE.re.sub("", said) if _WENT_THROUGH.re.search(said.partition("(")[0]) and "fail" not in said else said
 
 
 def _told(sign: str) -> Setback | None:
