@@ -23,7 +23,7 @@ LAYERS = [
     ["gate", "compare"],
     ["startup"],
     ["render"],
-    ["live"],
+    ["live", "viewer"],
     ["tracing"],
     ["cli"],
 ]

@@ -3,7 +3,8 @@
 from itertools import pairwise
 
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Prompt, Thread
+from ctxprof.model.prose import Prose
+from ctxprof.model.session import Block, Prompt, Session, Thread
 
 
 def prompts_of(thread: Thread) -> list[Prompt]:
@@ -16,3 +17,9 @@ def prompts_of(thread: Thread) -> list[Prompt]:
                 first[block.start] = block
     edges = [*sorted(first), len(thread.turns)]
     return [Prompt(first[start], start, end) for start, end in pairwise(edges) if start < end]
+
+
+def title_of(session: Session) -> Prose:
+    """The title that the agent logged, or else the first prompt."""
+    typed = (one.block.text for one in prompts_of(session.threads[0]) if one.block and one.block.text.strip())
+    return session.title or Prose(next(typed, ""))

@@ -25,6 +25,10 @@ class Unread(NamedTuple):
             return cls(reason, "unanswered" if isinstance(error, UnansweredSessionError) else "unknown")
         return cls(reason, "failed")
 
+    def without_reason(self) -> "Unread":
+        """A reason may name a file or a field."""
+        return self._replace(reason="could not be read" if self.may_hold_requests else "no request in it")
+
     @property
     def may_hold_requests(self) -> bool:
         return self.kind in ("unknown", "failed")

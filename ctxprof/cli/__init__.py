@@ -19,6 +19,7 @@ COMMANDS = (
     "audit",
     "show",
     "scan",
+    "ui",
     "diff",
     "tools",
     "record",

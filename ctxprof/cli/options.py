@@ -1,7 +1,9 @@
 """The options that commands share."""
 
 import functools
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,6 +18,8 @@ exact_option = click.option(
 jobs_option = click.option(
     "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes to use [every core]."
 )
+no_cache_option = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of summaries.")
+anonymize_option = click.option("--anonymize", is_flag=True, help="Replace paths, commands and other private names.")
 top_option = click.option("--top", default=5, metavar="N", help="Rows in each table [5].")
 _ANALYSIS_OPTIONS = (
     exact_option,
@@ -59,3 +63,19 @@ def load_profile(path: str | None, options: Any) -> "Profile":
     from ctxprof.readers.discovery.lookup import locate
 
     return profile(locate(path), options)
+
+
+def roots_of(folders: Sequence[str]) -> list[str]:
+    """Those given, or else the coding agents' own."""
+    from ctxprof.errors import CtxprofError
+    from ctxprof.readers.discovery.lookup import default_folders
+
+    if roots := list(folders) or [str(folder) for folder in default_folders()]:
+        return roots
+    raise CtxprofError("no coding agent has a session folder on this machine; name a FOLDER")
+
+
+@contextmanager
+def progress_bar(total: int) -> Iterator[Callable[[int], object]]:
+    with click.progressbar(length=total, label="Reading", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        yield bar.update

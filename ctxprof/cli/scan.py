@@ -4,22 +4,30 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ctxprof.cli.options import analysis_options, jobs_option, top_option
+from ctxprof.cli.options import (
+    analysis_options,
+    anonymize_option,
+    jobs_option,
+    no_cache_option,
+    progress_bar,
+    roots_of,
+    top_option,
+)
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from ctxprof.history.merge import GroupBy, Ranking, Scan
+    from ctxprof.history.groups import GroupBy
+    from ctxprof.history.merge import Ranking, Scan
     from ctxprof.model.options import Options
 
 _ROWS_IN_FILES = 50
-_GROUPS = click.Choice(["project", "model", "day", "agent", "scenario"])
+_ROWS_IN_PAGE = 200
+_GROUPS = click.Choice(["project", "repository", "branch", "model", "day", "week", "agent", "scenario"])
 
 
 @click.command("scan", short_help="Rank and sum many sessions.")
 @click.argument("folders", nargs=-1, type=click.Path(exists=True), metavar="[FOLDER]...")
-@click.option("--since", metavar="DAY", help="The first day, as 2027-01-31, or 7d for the last seven days.")
-@click.option("--until", metavar="DAY", help="The last day.")
+@click.option("--since", metavar="WHEN", help="The first day, as 2027-01-31; or the last 7d, 2w or 5h.")
+@click.option("--until", metavar="WHEN", help="The last day, or so many hours ago.")
 @click.option("--project", "projects", multiple=True, metavar="TEXT", help="Part of the project's path; . is here.")
 @click.option("--group-by", type=_GROUPS, help="Sum by this.")
 @click.option("--sort", type=click.Choice(["cost", "waste", "findings"]), default="cost", help="Rank by this [cost].")
@@ -28,8 +36,10 @@ _GROUPS = click.Choice(["project", "model", "day", "agent", "scenario"])
 @click.option("--seed", type=click.IntRange(0, 2**63 - 1), metavar="N", help="Pick the same sample again.")
 @click.option("--json", "form", flag_value=".json", help="Print JSON.")
 @click.option("--csv", "form", flag_value=".csv", help="Print CSV: a row for each session, or each group.")
-@click.option("-o", "--output", metavar="FILE", help="Write a page with a flamegraph (.html), or .json or .csv.")
-@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of summaries.")
+@click.option("--markdown", "form", flag_value=".md", help="Print Markdown.")
+@click.option("-o", "--output", metavar="FILE", help="Write a page with a flamegraph (.html), or .md, .json or .csv.")
+@anonymize_option
+@no_cache_option
 @jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Read on this Dask cluster (the `cluster` extra).")
 @analysis_options
@@ -46,65 +56,73 @@ def command(
     seed: int | None,
     form: str | None,
     output: str | None,
+    anonymize: bool,
     no_cache: bool,
     jobs: int | None,
     scheduler: str | None,
 ) -> None:
     """Sum and rank the sessions under each FOLDER, by default those of the coding agents on this machine."""
     import os
-    from contextlib import contextmanager
 
     from ctxprof.cli.output import suffix_of, write_output
     from ctxprof.errors import CtxprofError
     from ctxprof.history.cache import Cache, cache_file
-    from ctxprof.history.filters import Filters, day_start
+    from ctxprof.history.filters import Filters, spans
     from ctxprof.history.listing import list_sessions
     from ctxprof.history.merge import merge
     from ctxprof.history.selection import select
     from ctxprof.history.store import Store
-    from ctxprof.readers.discovery.lookup import default_folders
 
-    suffix = output and suffix_of(output, (".html", ".json", ".csv"))
+    suffix = output and suffix_of(output, (".html", ".md", ".json", ".csv"))
     seed = int.from_bytes(os.urandom(2)) if seed is None else seed
-    filters = Filters(day_start(since, "--since"), day_start(until, "--until", next_day=True), projects, sample, seed)
-    roots = list(folders) or [str(folder) for folder in default_folders()]
-    if not roots:
-        raise CtxprofError("no coding agent has a session folder on this machine; name a FOLDER")
+    filters = Filters(*spans(since, until), projects, sample, seed)
+    roots, is_page = roots_of(folders), suffix == ".html"
     cache = None if no_cache else Cache(cache_file())
     try:
         if not (listing := list_sessions(roots, cache)):
             raise CtxprofError(f"no transcript found in {', '.join(roots)}")
-        progress = contextmanager(_progress)
-        selection = select(Store(listing, options, cache, jobs, scheduler, suffix == ".html", progress), filters)
+        selection = select(Store(listing, options, cache, jobs, scheduler, is_page, progress_bar), filters)
     finally:
         if cache:
             cache.close()
-    scan = merge(selection, ranking=sort, group_by=group_by, top=max(top, _ROWS_IN_FILES))
+    scan = merge(
+        selection,
+        ranking=sort,
+        group_by=group_by,
+        top=max(top, _ROWS_IN_PAGE if is_page else _ROWS_IN_FILES),
+        by_day=is_page,
+    )
+    if anonymize:
+        from ctxprof.render.scan.anonymous import anonymized
+
+        scan = anonymized(scan)
     if output and suffix:
         others = {path for path, why in selection.unread if why.kind == "other"}
-        write_output(output, _render(scan, suffix, roots), [*(listing.keys() - others), *options.tools])
+        write_output(output, _render(scan, suffix, roots, top), [*(listing.keys() - others), *options.tools])
     if form:
-        click.echo(_render(scan, form, roots), nl=False)
+        click.echo(_render(scan, form, roots, top), nl=False)
     else:
         from ctxprof.render.scan.terminal import print_scan
 
-        print_scan(scan, top=top, by_id=not folders)
+        print_scan(scan, folders, top=top)
 
 
-def _render(scan: "Scan", suffix: str, roots: list[str]) -> bytes:
-    if suffix == ".html":
-        from ctxprof.render.html import merged_page
-        from ctxprof.render.scan.content import overview
+def _render(scan: "Scan", suffix: str, roots: list[str], top: int) -> bytes:
+    if suffix in (".json", ".csv"):
+        from ctxprof.render.document import dumps
+        from ctxprof.render.scan.document import scan_csv, scan_dict
 
-        return merged_page(overview(scan, roots), scan.samples()).encode()
-    from ctxprof.render.document import dumps
-    from ctxprof.render.scan.document import scan_csv, scan_dict
+        return dumps(scan_dict(scan)) if suffix == ".json" else scan_csv(scan).encode()
+    from ctxprof.render.scan import content
 
-    return dumps(scan_dict(scan)) if suffix == ".json" else scan_csv(scan).encode()
+    overview = content.overview(scan, roots)
+    if suffix == ".md":
+        from ctxprof.render.markdown import overview_document
 
+        overview.tables = content.tables(scan, top)
+        return overview_document(overview)
+    from ctxprof.render.html.bundle import bundle
+    from ctxprof.render.scan.page import Doors, scan_data, sessions_table
 
-def _progress(total: int) -> "Iterator[Callable[[int], object]]":
-    import sys
-
-    with click.progressbar(length=total, label="Reading", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
-        yield bar.update
+    doors = Doors(scan)
+    return bundle(scan_data(scan, overview, doors, sessions_table(scan, scan.sessions, doors))).encode()

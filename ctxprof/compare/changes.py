@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from ctxprof.compare.sides import RunFigures, Side
 from ctxprof.intervals import CONFIDENCE, Interval, Spread, rate_change_interval, weighted_mean_interval
 from ctxprof.model.gaps import Measure
-from ctxprof.model.samples import Row, Samples
+from ctxprof.model.samples import Frame, Row, Samples, Stack, Weight
 
 Unit = Literal["tokens", "usd", "ratio", "count"]
 Verdict = Literal["higher", "lower", "within noise", "unchanged", "too few runs", "unknown"]
 Name = tuple[str, ...]
 
-_MOST_ROWS = 200
+MOST_ROWS = 200
+_MOST_FRAMES = 1_000  # with a verdict
 _DUST = 1e-9
 
 
@@ -55,6 +56,8 @@ class Comparison:
     targets: list[Change]
     findings: list[Change]
     stacks: tuple[Samples, Samples]  # each side's mean run
+    places: dict[Name, Stack]  # where each target stands in them
+    verdicts: dict[Stack, tuple[Verdict, Verdict]] = field(default_factory=dict)  # of frames: on tokens, and on cost
 
     @property
     def is_of_two_runs(self) -> bool:
@@ -78,14 +81,16 @@ _MEASURES: dict[str, tuple[Unit, Measure | None]] = {
 }
 
 
-def compare(before: Side, after: Side) -> Comparison:
+def compare(before: Side, after: Side, *, with_verdicts: bool = False) -> Comparison:
+    """`with_verdicts` judges every frame of the flamegraph too, where there is noise to judge it against."""
     old, new = _by_scenario(before), _by_scenario(after)
     matched = old.keys() == new.keys() and len(old) > 1
     design = _Design([(old[name], new[name]) for name in old] if matched else [(before.runs, after.runs)])
     shared = sorted(name for name in old if name and name in new)
     confidence = _confidence_for(len(shared))
     by_scenario = [_success(name, old[name], new[name], confidence) for name in shared] if len(shared) > 1 else []
-    return Comparison(
+    places = {name: stack for side in (before, after) for run in side.runs for name, stack in run.places.items()}
+    comparison = Comparison(
         before,
         after,
         scenarios=len(old) if matched else 0,
@@ -98,7 +103,35 @@ def compare(before: Side, after: Side) -> Comparison:
         targets=design.table("tokens", lambda one: _carried(one.sources)),
         findings=design.table("count", lambda one: {(rule,): count for rule, count in one.findings.items()}),
         stacks=(design.mean_run(0), design.mean_run(1)),
+        places=places,
     )
+    if with_verdicts and not comparison.is_of_two_runs:
+        comparison.verdicts = _frame_verdicts(design, comparison)
+    return comparison
+
+
+def _frame_verdicts(design: "_Design", comparison: Comparison) -> dict[Stack, tuple[Verdict, Verdict]]:
+    """A frame that is also a figure or a row has the verdict of that, so that the page never says two things."""
+    tokens, cost = (
+        {tuple(one.name): one.verdict for one in changes}
+        for changes in (
+            design.table("tokens", lambda one: _frames(one.stacks, "carried"), most=_MOST_FRAMES),
+            design.table("usd", lambda one: _frames(one.stacks, "usd"), most=_MOST_FRAMES),
+        )
+    )
+    on_tokens: dict[Stack, Verdict] = {**tokens, (): comparison.measures["input_tokens"].verdict}
+    on_cost: dict[Stack, Verdict] = {**cost, (): comparison.measures["cost_usd"].verdict}
+    on_tokens |= {comparison.places[one.name]: one.verdict for one in comparison.targets if one.name[-1]}
+    on_tokens |= {(Frame("segment", one.name[0]),): one.verdict for one in comparison.segments}
+    return {stack: (on_tokens.get(stack, "unknown"), on_cost.get(stack, "unknown")) for stack in on_tokens | on_cost}
+
+
+def _frames(rows: list[Row], weight: Weight) -> dict[Stack, float]:
+    sums: defaultdict[Stack, float] = defaultdict(float)
+    for one in Samples.merge([rows]):
+        for depth in range(1, len(one.stack) + 1):
+            sums[one.stack[:depth]] += one.weight(weight)
+    return sums
 
 
 class _Design:
@@ -127,7 +160,9 @@ class _Design:
             any(measure in run.missing.measures for runs in self.groups[side::2] for run in runs) for side in (0, 1)
         ]
 
-    def table(self, unit: Unit, values: Callable[[RunFigures], Mapping[Name, float]]) -> list[Change]:
+    def table(
+        self, unit: Unit, values: Callable[[RunFigures], Mapping[Name, float]], most: int = MOST_ROWS
+    ) -> list[Change]:
         numbers: defaultdict[Name, defaultdict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
         changes: defaultdict[Name, float] = defaultdict(float)
         for index, runs in enumerate(self.groups):
@@ -137,9 +172,9 @@ class _Design:
                         numbers[name][index].append(value)
                         changes[name] += (value if index % 2 else -value) / len(runs)
         confidence = _confidence_for(len(numbers))
-        before, after = self._too_low("peak")
+        before, after = self._too_low("cost" if unit == "usd" else "peak")
         rows = []
-        for name in sorted(numbers, key=lambda name: (-round(abs(changes[name]), 6), name))[:_MOST_ROWS]:
+        for name in sorted(numbers, key=lambda name: (-round(abs(changes[name]), 6), name))[:most]:
             spreads = [Spread.of(numbers[name][index], len(runs)) for index, runs in enumerate(self.groups)]
             change = self._change(name, unit, spreads, confidence)
             rows.append(change.hedged(before, after) if before or after else change)

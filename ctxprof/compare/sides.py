@@ -13,7 +13,7 @@ from ctxprof.history.records import Run, short
 from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
 from ctxprof.model.runs import crashed_attempts, runs
-from ctxprof.model.samples import Row, source
+from ctxprof.model.samples import Row, Stack, source
 from ctxprof.model.session import Thread
 from ctxprof.profiles import Profile
 from ctxprof.readers import UnansweredSessionError
@@ -27,6 +27,7 @@ class RunFigures:
     sources: list[Row]  # by segment, tool and target
     tools: list[Row]  # each tool's definition, calls and results
     stacks: list[Row]
+    places: dict[tuple[str, ...], Stack]  # each source's stack
     findings: Counter[str]  # high and medium ones, by rule
     missing: Missing
 
@@ -63,6 +64,11 @@ def read_sides(before: str, after: str, options: Options, *, jobs: int | None = 
     return sides
 
 
+def side_of(name: str, profile: Profile) -> Side:
+    found = [_figures(profile.of_threads(threads)) for threads in runs(profile.session)]
+    return Side(name, found + [_crashed(thread) for thread in crashed_attempts(profile.session)], [name])
+
+
 def _files(name: str) -> list[str]:
     if name != "-" and Path(name).is_dir():
         return sorted(map(str, find_transcripts([name])))
@@ -71,9 +77,7 @@ def _files(name: str) -> list[str]:
 
 def _read(options: Options, file: str) -> list[RunFigures] | Unread:
     try:
-        profile = pipeline.profile(file, options)
-        found = [_figures(profile.of_threads(threads)) for threads in runs(profile.session)]
-        return found + [_crashed(thread) for thread in crashed_attempts(profile.session)]
+        return side_of(file, pipeline.profile(file, options)).runs
     except UnansweredSessionError as error:
         return list(map(_crashed, crashed_attempts(error.session))) or Unread.of(file, error)
     except Exception as error:
@@ -89,10 +93,11 @@ def _figures(profile: Profile) -> RunFigures:
             lambda one: (short(tool.name),) if (tool := one.block.call or one.block.definition) else None
         ).rows(),
         sources.group(profile.stacks.by_segment).rows(),
+        {tuple(map(short, one.stack)): profile.stacks.by_segment(one) for one in sources},
         Counter(finding.rule for finding in profile.findings if finding.severity != "low"),
         profile.missing,
     )
 
 
 def _crashed(thread: Thread) -> RunFigures:
-    return RunFigures(Run.of([thread], {}), [], [], [], Counter(), Missing.of([]))
+    return RunFigures(Run.of([thread], {}), [], [], [], {}, Counter(), Missing.of([]))

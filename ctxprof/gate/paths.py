@@ -159,6 +159,10 @@ def _judge_growth(outcome: Outcome, judged: list[_Judged], before: dict[str, Siz
         if len(groups) > 1 or len(before) > 1:
             outcome.notes.append("no name matches the baseline, so the means over all sessions are compared")
         groups = {"all": [one for group in groups.values() for one in group]}
+        if len(groups["all"]) < len(before):  # the mean of the others would pass for a saving
+            counts = f"{plural(len(groups['all']), 'run')} now, but {len(before):,} in the baseline"
+            gone = Problem(f"{counts}; run them all, or save the baseline again", Place("all"))
+            outcome.judgements.append(Judgement("all", problems=[gone]))
         before = {"all": baselines.mean_of(list(before.values()))}
     for name, group in groups.items():
         gaps = [gap for one in group for gap in one.gaps]

@@ -42,7 +42,7 @@ class Cache:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._program = _digest([__version__, sys.byteorder, _signatures(_program_files())])
+        self._program = _digest([__version__, sys.byteorder, signatures(_program_files())])
         self._pending: list[tuple[object, ...]] = []
         self._wrote = self._rebuilt = False
         self._database: sqlite3.Connection | None = None
@@ -51,7 +51,7 @@ class Cache:
 
     def stamp(self, files: Iterable[str]) -> bytes:
         """Take it before reading the files, so that one which grows meanwhile is read again next time."""
-        return self._program + _digest(_signatures(files))
+        return self._program + _digest(signatures(files))
 
     def get(self, path: str, variant: object, stamp: bytes, *, frames: bool = False) -> Row | None:
         if not self._database:
@@ -149,7 +149,7 @@ def _digest(value: object) -> bytes:
     return blake2b(repr(value).encode(), digest_size=12).digest()
 
 
-def _signatures(files: Iterable[str]) -> list[object]:
+def signatures(files: Iterable[str]) -> list[object]:
     signatures: list[object] = []
     for file in files:
         try:

@@ -1,37 +1,77 @@
 """What a scan can be narrowed to."""
 
 import re
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from ctxprof.errors import CtxprofError
 from ctxprof.readers import projects
 
 
-@dataclass(frozen=True, slots=True)
-class Filters:
+class Span(NamedTuple):
     since: float | None = None
     until: float | None = None  # exclusive
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    span: Span = Span()  # noqa: RUF009
+    before: Span | None = None  # as long, and just before it
     projects: tuple[str, ...] = ()
     sample: int | None = None
     seed: int = 0
 
 
-def day_start(text: str | None, flag: str, *, next_day: bool = False) -> float | None:
-    """The local midnight that opens, or closes, a day given as a date or as `7d`: the first of the last seven."""
-    if text is None:
-        return None
+def spans(since: str | None, until: str | None) -> tuple[Span, Span | None]:
+    """What `--since` and `--until` select, and the period before that."""
+    start = _moment(since, "--since") if since is not None else None
+    end = _moment(until, "--until", closing=True) if until is not None else None
+    span = Span(*(None if one is None else _seconds(one) for one in (start, end)))
+    if start is None:
+        return span, None
+    with suppress(ValueError, OverflowError, OSError):
+        if isinstance(start, date) and not isinstance(end, float):  # in days, since not all of them have 24 hours
+            before = midnight(start - ((end or date.today() + timedelta(1)) - start))
+        else:
+            before = 2 * _seconds(start) - (span.until or _this_minute())
+        return span, Span(before, span.since) if 0 < before < _seconds(start) else None
+    return span, None
+
+
+def midnight(day: date) -> float:
+    return datetime.combine(day, datetime.min.time()).timestamp()
+
+
+def _moment(text: str, flag: str, *, closing: bool = False) -> date | float:
+    """`5h` is five hours ago. `7d` is the first of the last seven days, which ends when the next one starts."""
     try:
-        if recent := re.fullmatch(r"([1-9]\d*)d", text):
-            day = date.today() - timedelta(int(recent[1]) - 1)
+        recent = re.fullmatch(r"([1-9]\d{0,5})([hdw])", text)
+        if recent and recent[2] == "h":
+            return max(_this_minute() - 3_600 * int(recent[1]), 1.0)
+        if recent:
+            day = date.today() - timedelta(int(recent[1]) * (7 if recent[2] == "w" else 1) - 1)
         else:
             day = date.fromisoformat(text)
-        return datetime.combine(day + timedelta(next_day), time()).timestamp()
+        midnight(day := day + timedelta(closing))  # raises if no clock can show it
     except (ValueError, OverflowError, OSError) as error:
-        raise CtxprofError(f"{flag}: expected a day such as 2027-01-31 or 7d, not {text!r}") from error
+        raise CtxprofError(
+            f"{flag}: expected a day such as 2027-01-31 or 7d, or hours such as 5h, not {text!r}"
+        ) from error
+    return day
+
+
+def _seconds(moment: date | float) -> float:
+    return midnight(moment) if isinstance(moment, date) else moment
+
+
+def _this_minute() -> float:
+    return time.time() // 60 * 60
 
 
 def project_test(wanted: tuple[str, ...]) -> Callable[[str | None], bool]:

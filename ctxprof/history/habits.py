@@ -56,7 +56,7 @@ class Habits:
         return (
             sorted(habits.values(), key=lambda one: (-(one.saved_usd or 0), -one.saved_tokens, one.rule, one.agent)),
             sorted(
-                (policy for policy in policies if any(line.is_available for line in policy.lines)),
+                (policy for policy in policies if policy.available),
                 key=lambda one: (-(one.saved_usd or 0), -one.saved_tokens, one.agent),
             ),
         )

@@ -21,9 +21,9 @@ Listing = dict[str, list[str]]  # each session's file, and the other files whose
 _TOO_LARGE_TO_WALK = (".git", ".venv", "node_modules")
 
 
-def list_sessions(roots: Sequence[str], cache: Cache | None) -> Listing:
+def list_sessions(roots: Sequence[str], cache: Cache | None, *, with_companions: bool = False) -> Listing:
     if not cache:
-        return {str(path): [] for path in find_transcripts(roots)}
+        return _discover(roots) if with_companions else {str(path): [] for path in find_transcripts(roots)}
     listing: Listing = {}
     uncached: list[str] = []
     for folders in _independent_parts(roots):

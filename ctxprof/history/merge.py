@@ -3,26 +3,24 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date
-from functools import cache
 from heapq import nsmallest
-from operator import add
+from operator import add, itemgetter
 from typing import Any, Literal, NamedTuple
 
 import orjson
 
+from ctxprof.history.days import Days, UsageLimit, add_readings
+from ctxprof.history.groups import IN_ORDER_OF_NAME, Group, GroupBy, Grouping
 from ctxprof.history.habits import Habit, Habits
 from ctxprof.history.policy import Policy
-from ctxprof.history.records import SLICE_SECONDS, SPEND_KINDS, Details, Run, SpendKind
-from ctxprof.history.scenarios import Outcomes, outcomes_of
+from ctxprof.history.records import SPEND_KINDS, Run, SpendKind, runs_of
+from ctxprof.history.scenarios import Outcomes
 from ctxprof.history.selection import Entry, Selection
 from ctxprof.model.gaps import Missing
 from ctxprof.model.samples import Frame, Row, Samples
-from ctxprof.model.session import SEGMENTS, Gap, Place, Segment
+from ctxprof.model.session import SEGMENTS, Segment
 from ctxprof.model.totals import Totals
-from ctxprof.readers import projects
 
-GroupBy = Literal["project", "model", "day", "agent", "scenario"]
 Ranking = Literal["cost", "waste", "findings"]
 
 _RANKINGS: dict[Ranking, Callable[[Any], tuple[float, ...]]] = {
@@ -40,15 +38,15 @@ class Spend(NamedTuple):
     calls: int
     carried_tokens: int
     cost_usd: float | None
+    example: Entry  # the session that carried most of it
 
 
-@dataclass(slots=True)
-class Group:
-    name: str | None
+class FindingCount(NamedTuple):
+    rule: str
+    severity: str
+    findings: int
     sessions: int
-    totals: Totals
-    missing: Missing
-    outcomes: Outcomes | None = None  # of a scenario
+    example: Entry  # the session with most of them
 
 
 @dataclass(slots=True)
@@ -63,125 +61,104 @@ class Scan:
     groups: list[Group] = field(default_factory=list)
     outcomes: Outcomes | None = None  # of all runs, when grouped by scenario
     spend: dict[SpendKind, list[Spend]] = field(default_factory=dict)  # the costliest first
+    spend_names: dict[SpendKind, int] = field(default_factory=dict)  # how many there are in all
     habits: list[Habit] = field(default_factory=list)  # the largest saving first
     policies: list[Policy] = field(default_factory=list)  # likewise
-    findings: list[tuple[str, str, int, int]] = field(default_factory=list)  # rule, severity, count, sessions
+    findings: list[FindingCount] = field(default_factory=list)
+    limits: list[UsageLimit] = field(default_factory=list)
+    days: Days | None = None  # if asked for
     unpriced_models: list[str] = field(default_factory=list)
     sample: list[tuple[Entry, Run]] = field(default_factory=list)
+    samples: Samples = field(default_factory=Samples)  # by segment; empty unless the store fetched the frames
+    is_anonymous: bool = False
 
-    def samples(self) -> Samples:
-        return Samples.merge(_rows(entry.summary.frames) for entry in self.selection.entries)
+
+def _samples(entries: list[Entry]) -> Samples:
+    """Summed as plain tuples, which are quicker to make than frames."""
+    samples = Samples.merge(_rows(entry.summary.frames) for entry in entries if entry.summary.frames)
+    for one in samples:
+        one.stack = tuple(map(Frame._make, one.stack))
+    return samples
 
 
 def _rows(encoded: bytes) -> Iterator[Row]:
     for stack, carried, waste, usd, seconds, calls in orjson.loads(encoded):
-        yield tuple(map(Frame._make, stack)), carried, waste, usd, seconds, calls
+        yield tuple(map(tuple, stack)), carried, waste, usd, seconds, calls
 
 
-def merge(selection: Selection, *, ranking: Ranking = "cost", group_by: GroupBy | None = None, top: int = 50) -> Scan:
+def merge(
+    selection: Selection,
+    *,
+    ranking: Ranking = "cost",
+    group_by: GroupBy | None = None,
+    top: int = 50,
+    by_day: bool = False,
+) -> Scan:
     """`top` bounds the lists of files, commands, tools and servers."""
     entries = selection.entries
-    summaries = [entry.summary for entry in entries]
     ranked = sorted(entries, key=lambda entry: _RANKINGS[ranking](entry.summary), reverse=True)
-    totals = Totals.sum(one.totals for one in summaries)
-    unread = Missing.of(Gap("files", Place(path)) for path, why in selection.unread if why.may_hold_requests)
-    missing = Missing.sum([unread, *(one.missing for one in summaries)])
-    scan = Scan(selection, ranked, ranking, group_by, totals, missing)
+    scan = Scan(selection, ranked, ranking, group_by, selection.totals(), selection.missing())
+    scan.days = Days() if by_day else None
     segments = [0] * len(SEGMENTS)
     spend: dict[SpendKind, dict[str, list[Any]]] = {kind: {} for kind in SPEND_KINDS}
     habits = Habits()
-    findings: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    findings: defaultdict[tuple[str, str], list[tuple[int, Entry]]] = defaultdict(list)
+    limits: dict[tuple[str, int], UsageLimit] = {}
     unpriced: set[str] = set()
-    grouping = _Grouping(group_by)
+    grouping = group_by and Grouping(group_by, [entry.summary for entry in entries])
     for entry in entries:
-        details = entry.summary.unpacked()
+        summary, details = entry.summary, entry.summary.unpacked()
         segments = list(map(add, segments, details["segments"]))
         for kind, rows in details["spend"].items():
-            _add_spend(spend[kind], rows)
+            _add_spend(spend[kind], rows, entry)
         habits.add(entry, details)
+        add_readings(limits, summary.agent, details)
         for rule, severity, count in details["findings"]:
-            findings[severity, rule].append(count)
-        if entry.summary.totals.unpriced_requests:
-            unpriced.update(model for _, model, totals in details["slices"] if Totals(*totals).unpriced_requests)
-        if group_by:
-            grouping.add(entry, details)
+            findings[severity, rule].append((count, entry))
+        if summary.totals.unpriced_requests:
+            unpriced.update(model for _, model, _, totals in details["slices"] if Totals(*totals).unpriced_requests)
+        if grouping:
+            grouping.add(summary, details)
+        if scan.days:
+            scan.days.add(summary, details)
         if selection.sampled_from is not None:
-            scan.sample += [(entry, run) for run in _runs(details)]
+            scan.sample += [(entry, run) for run in runs_of(details)]
     scan.segments = dict(zip(SEGMENTS, segments, strict=True))
     scan.spend = {kind: _costliest(rows, top) for kind, rows in spend.items()}
+    scan.spend_names = {kind: len(rows) for kind, rows in spend.items()}
     scan.habits, scan.policies = habits.result()
-    rules = [(rule, severity, sum(counts), len(counts)) for (severity, rule), counts in findings.items()]
-    scan.findings = sorted(rules, key=lambda row: (row[1], -row[2], row[0]))
+    counts = [_finding_count(rule, severity, found) for (severity, rule), found in findings.items()]
+    scan.findings = sorted(counts, key=lambda one: (one.severity, -one.findings, one.rule))
+    scan.limits = [limits[key] for key in sorted(limits)]
+    scan.samples = _samples(entries)
     scan.unpriced_models = sorted(unpriced)
-    scan.groups = grouping.groups(ranking)
-    if group_by == "scenario":
-        scan.outcomes = outcomes_of([run for runs in grouping.runs.values() for run in runs])
+    if grouping:
+        scan.groups, scan.outcomes = grouping.groups(), grouping.outcomes()
+        if group_by not in IN_ORDER_OF_NAME:
+            scan.groups.sort(key=_RANKINGS["waste" if ranking == "waste" else "cost"], reverse=True)
     return scan
 
 
-def _add_spend(sums: dict[str, list[Any]], rows: Sequence[tuple[str, int, int, float | None]]) -> None:
+def _finding_count(rule: str, severity: str, found: list[tuple[int, Entry]]) -> FindingCount:
+    _, example = max(found, key=itemgetter(0))
+    return FindingCount(rule, severity, sum(count for count, _ in found), len(found), example)
+
+
+def _add_spend(sums: dict[str, list[Any]], rows: Sequence[tuple[str, int, int, float | None]], entry: Entry) -> None:
+    """A sum is a `Spend` as a list, and then what its example carried."""
     for name, calls, carried, cost in rows:
         if (row := sums.get(name)) is None:
-            sums[name] = [name, 1, calls, carried, cost]
+            sums[name] = [name, 1, calls, carried, cost, entry, carried]
             continue
         row[1] += 1
         row[2] += calls
         row[3] += carried
         if cost is not None:
             row[4] = (row[4] or 0) + cost
+        if carried > row[6]:
+            row[5:] = entry, carried
 
 
 def _costliest(sums: dict[str, list[Any]], top: int) -> list[Spend]:
-    return list(map(Spend._make, nsmallest(top, sums.values(), key=lambda row: (-(row[4] or 0), -row[3], row[0]))))
-
-
-def _runs(details: Details) -> list[Run]:
-    return [Run._make([*row[:-1], Totals._make(row[-1])]) for row in details["runs"]]
-
-
-class _Grouping:
-    def __init__(self, by: GroupBy | None) -> None:
-        self.by = by
-        self.totals: defaultdict[str | None, list[Sequence[Any]]] = defaultdict(list)
-        self.sessions: defaultdict[str | None, list[Missing]] = defaultdict(list)
-        self.runs: defaultdict[str | None, list[Run]] = defaultdict(list)
-        self.day_of = cache(lambda time: time and date.fromtimestamp(time * SLICE_SECONDS).isoformat())
-        first_spellings: dict[str, str] = {}
-        self.name_of_project = cache(lambda path: first_spellings.setdefault(projects.identity(path), path))
-
-    def add(self, entry: Entry, details: Details) -> None:
-        summary = entry.summary
-        parts: list[tuple[str | None, Sequence[Any]]]
-        if self.by == "scenario":
-            runs = _runs(details)
-            for run in runs:
-                self.runs[run.scenario or None].append(run)
-            parts = [(run.scenario, run.totals) for run in runs]
-        elif self.by == "day":
-            parts = [(self.day_of(time), totals) for time, _, totals in details["slices"]]
-        elif self.by == "model":
-            parts = [(model, totals) for _, model, totals in details["slices"]]
-        elif self.by == "project":
-            parts = [(summary.project and self.name_of_project(summary.project), summary.totals)]
-        else:
-            parts = [(summary.agent, summary.totals)]
-        for name, totals in parts:
-            self.totals[name or None].append(totals)
-        for name in {name or None for name, _ in parts}:
-            self.sessions[name].append(summary.missing)
-
-    def groups(self, ranking: Ranking) -> list[Group]:
-        groups = [
-            Group(
-                name,
-                len(self.sessions[name]),
-                Totals.sum(group),
-                Missing.sum(self.sessions[name]),
-                outcomes_of(runs) if (runs := self.runs.get(name)) else None,
-            )
-            for name, group in self.totals.items()
-        ]
-        groups.sort(key=lambda group: (group.name is None, group.name))
-        if self.by not in ("day", "scenario"):
-            groups.sort(key=_RANKINGS["waste" if ranking == "waste" else "cost"], reverse=True)
-        return groups
+    rows = nsmallest(top, sums.values(), key=lambda row: (-(row[4] or 0), -row[3], row[0]))
+    return [Spend._make(row[:-1]) for row in rows]

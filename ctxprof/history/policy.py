@@ -36,6 +36,7 @@ class Line(NamedTuple):
     saved_tokens: int
     saved_usd: float | None
     example: Entry  # the session that gains most
+    holds_names: bool  # of the user's own servers or skills; all else in a line is in ctxprof's words
 
 
 class Policy(NamedTuple):
@@ -44,6 +45,10 @@ class Policy(NamedTuple):
     lines: list[Line]  # the largest saving first
     saved_tokens: int  # of the available lines together
     saved_usd: float | None
+
+    @property
+    def available(self) -> list[Line]:
+        return [line for line in self.lines if line.is_available]
 
 
 @dataclass(slots=True)
@@ -108,6 +113,7 @@ class Candidates:
             sum(trial.saved_tokens for _, trial in outcomes),
             sum(priced) if priced else None,
             max(outcomes, key=lambda one: (one[1].saved_usd or 0, one[1].saved_tokens))[0],
+            name in _LISTS,
         )
 
 

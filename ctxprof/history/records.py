@@ -47,12 +47,20 @@ class Cut(NamedTuple):
     until: float | None = None  # exclusive
     runs: tuple[int, ...] | None = None  # by position
 
+    @property
+    def may_recur(self) -> bool:
+        """One at some hours ago is another by the next minute, and would only fill the cache."""
+        return not ((self.since or 0) % SLICE_SECONDS or (self.until or 0) % SLICE_SECONDS)
+
 
 class Details(TypedDict):
     """What a scan adds up and then drops."""
 
-    slices: list[tuple[int | None, str, Sequence[Any]]]  # time // SLICE_SECONDS, model, totals
+    slices: list[tuple[int | None, str, str, Sequence[Any]]]  # time // SLICE_SECONDS, model, branch, totals
+    # Of each usage limit in each slice: its minutes; the last reading's time, percent and reset; the highest percent.
+    allowances: list[tuple[int, float, float, float | None, float]]
     segments: list[int]  # carried tokens, in the order of SEGMENTS
+    segment_costs: list[tuple[int, float | None]]  # waste and dollars, likewise
     spend: dict[SpendKind, list[tuple[str, int, int, float | None]]]  # name, calls, carried tokens, cost
     habits: list[tuple[str, str, int, float | None]]  # rule, action, saved tokens, saved dollars; no settings
     trials: Sequence[Sequence[Any]]  # what each candidate setting or instruction would have saved
@@ -69,6 +77,8 @@ class Summary(NamedTuple):
     ended: float | None
     high_findings: int
     medium_findings: int
+    remote: str | None  # the repository, where it is logged
+    title_at: Sequence[int] | None  # a bookmark; None if there is no title
     missing: Missing
     totals: Totals
     # These stay encoded until they are needed, so that a long history takes little memory.
@@ -79,6 +89,10 @@ class Summary(NamedTuple):
     def unpacked(self) -> Details:
         details: Details = orjson.loads(self.details)
         return details
+
+
+def runs_of(details: Details) -> list[Run]:
+    return [Run._make([*row[:-1], Totals._make(row[-1])]) for row in details["runs"]]
 
 
 def short(name: str) -> str:

@@ -2,15 +2,33 @@
 
 import math
 from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ctxprof.batch.unread import Unread, first_reason
 from ctxprof.errors import CtxprofError
-from ctxprof.history.filters import Filters, project_test
+from ctxprof.history.filters import Filters, Span, project_test
 from ctxprof.history.records import Cut, Summary
 from ctxprof.history.store import Store
+from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
+from ctxprof.model.session import Gap, Place
+from ctxprof.model.totals import Totals
+
+_WHOLE = Cut()
+_DAY = 86_400
+
+
+class NoMatchError(CtxprofError):
+    """There are sessions, but the filters leave none."""
+
+
+class Period(NamedTuple):
+    span: Span
+    totals: Totals
+    missing: Missing
+    is_covered: bool  # the files go back to its first day; agents delete old ones
 
 
 class Entry(NamedTuple):
@@ -28,38 +46,61 @@ class Selection:
     undated: int = 0  # sessions left out by a date filter
     sampled_from: int | None = None  # runs
     seed: int = 0
+    span: Span = Span()  # noqa: RUF009
+    before: Period | None = None
+
+    def totals(self) -> Totals:
+        return Totals.sum(entry.summary.totals for entry in self.entries)
+
+    def missing(self) -> Missing:
+        unread = Missing.of(Gap("files", Place(path)) for path, why in self.unread if why.may_hold_requests)
+        return Missing.sum([unread, *(entry.summary.missing for entry in self.entries)])
 
 
 def select(store: Store, filters: Filters) -> Selection:
-    selection = Selection(store.options)
+    selection = Selection(store.options, span=filters.span)
     whole = _fetch(selection, store, [(path, Cut()) for path in sorted(store.listing)])
     if not whole:
         raise CtxprofError(f"no session could be read; {first_reason(selection.unread)}")
     in_project = project_test(filters.projects)
+    wanted = [entry for entry in _without_repeats(whole) if in_project(entry.summary.project)]
+    _keep_within(selection, store, wanted)
+    if not selection.entries:
+        raise NoMatchError(f"none of the {len(whole):,} sessions matches --since, --until and --project")
+    if filters.sample:
+        _sample(selection, store, filters.sample, filters.seed)
+    elif filters.before:
+        earlier = Selection(store.options, span=filters.before)
+        _keep_within(earlier, store, wanted)
+        oldest = min(entry.summary.started or math.inf for entry in whole)
+        is_covered = oldest < (filters.before.since or 0) + _DAY
+        selection.before = Period(filters.before, earlier.totals(), earlier.missing(), is_covered)
+    return selection
+
+
+def _without_repeats(whole: list[Entry]) -> Iterator[Entry]:
+    """Each with a cut that leaves out the requests of earlier sessions."""
     seen: set[int] = set()
-    parts = []
     # A copy keeps the times of the original, which therefore starts no later and ends no later.
     for entry in sorted(whole, key=lambda one: (one.summary.started or math.inf, one.summary.ended or 0, one.path)):
-        summary = entry.summary
-        keys = array("q", summary.request_keys)
+        keys = array("q", entry.summary.request_keys)
         repeats = seen.intersection(keys)
         seen.update(keys)
-        if not in_project(summary.project) or (cut := _dated_cut(selection, summary, filters)) is None:
+        yield entry._replace(cut=Cut(tuple(sorted(repeats)))) if repeats else entry
+
+
+def _keep_within(selection: Selection, store: Store, entries: list[Entry]) -> None:
+    parts = []
+    for entry in entries:
+        if (cut := _dated_cut(selection, entry)) is None:
             continue
-        if repeats:
-            selection.repeated_requests += len(repeats)
-            cut = cut._replace(billed_elsewhere=tuple(sorted(repeats)))
-        if cut == Cut():
+        selection.repeated_requests += len(cut.billed_elsewhere)
+        if cut == _WHOLE:
             selection.entries.append(entry)
-        elif len(repeats) < summary.totals.requests:
+        elif len(cut.billed_elsewhere) < entry.summary.totals.requests:
             parts.append((entry.path, cut))
     selection.entries += _fetch(selection, store, parts)
     selection.entries.sort(key=lambda entry: entry.path)
-    if not selection.entries:
-        raise CtxprofError(f"none of the {len(whole):,} sessions matches --since, --until and --project")
-    if filters.sample:
-        _sample(selection, store, filters.sample, filters.seed)
-    return selection
 
 
 def _fetch(selection: Selection, store: Store, wanted: list[tuple[str, Cut]]) -> list[Entry]:
@@ -72,17 +113,17 @@ def _fetch(selection: Selection, store: Store, wanted: list[tuple[str, Cut]]) ->
     return entries
 
 
-def _dated_cut(selection: Selection, summary: Summary, filters: Filters) -> Cut | None:
+def _dated_cut(selection: Selection, entry: Entry) -> Cut | None:
     """None if the session lies outside the dates. Only a date that falls inside it makes a cut."""
-    since, until = filters.since, filters.until
+    summary, (since, until) = entry.summary, selection.span
     if since is None and until is None:
-        return Cut()
+        return entry.cut
     if summary.started is None or summary.ended is None:
         selection.undated += 1
         return None
     if (since is not None and summary.ended < since) or (until is not None and summary.started >= until):
         return None
-    return Cut(
+    return entry.cut._replace(
         since=since if since is not None and summary.started < since else None,
         until=until if until is not None and summary.ended >= until else None,
     )

@@ -23,7 +23,7 @@ Progress = Callable[[int], AbstractContextManager[Callable[[int], object]]]
 
 
 @contextmanager
-def _silent(total: int) -> Iterator[Callable[[int], object]]:
+def silent(total: int) -> Iterator[Callable[[int], object]]:
     yield lambda done: None
 
 
@@ -35,7 +35,7 @@ class Store:
     jobs: int | None = None
     scheduler: str | None = None
     frames: bool = False  # whether the flamegraph's rows are wanted
-    progress: Progress = _silent
+    progress: Progress = silent
 
     def fetch(self, wanted: Sequence[tuple[str, Cut]]) -> list[Summary | Unread]:
         here, cache = str(Path.cwd()), self.cache
@@ -51,7 +51,7 @@ class Store:
         if missing := {index: task for index, task in enumerate(tasks) if index not in found}:
             with closing(self._compute(missing)) as results:
                 for index, result in results:
-                    if cache and (row := _as_row(result)):
+                    if cache and tasks[index][1].may_recur and (row := _as_row(result)):
                         cache.put(*keys[index], row)
                     if isinstance(result, Summary) and not self.frames:
                         result = result._replace(frames=b"")

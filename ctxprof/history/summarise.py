@@ -1,28 +1,31 @@
 """Boils one transcript down to its summary. This is the function that workers run, here or on a cluster."""
 
-import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Iterable
 from functools import cache
 
 from ctxprof import pipeline
+from ctxprof.actions.prompts import title_of
 from ctxprof.batch.unread import Unread
 from ctxprof.history.identity import request_keys
-from ctxprof.history.records import SLICE_SECONDS, Cut, Details, Run, SpendKind, Summary, encode, short
+from ctxprof.history.records import SLICE_SECONDS, SPEND_KINDS, Cut, Details, Run, SpendKind, Summary, encode, short
+from ctxprof.history.repositories import remote_name
+from ctxprof.history.spend import spent_on
 from ctxprof.model.advice import Trial
 from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
 from ctxprof.model.runs import crashed_attempts, runs
 from ctxprof.model.samples import Frame, Row, Sample, Samples, source
-from ctxprof.model.session import SEGMENTS, Session, Thread, Turn, mcp_server
+from ctxprof.model.session import SEGMENTS, Session, Thread, Turn
 from ctxprof.model.totals import Totals
 from ctxprof.privacy import excerpt
 from ctxprof.profiles import Profile
 from ctxprof.readers import UnansweredSessionError
+from ctxprof.readers.files.bookmarks import Bookmark
 
 _LAST_TIME = 32_000_000_000  # about the year 3000; a later one is a fault, and no system can show it as a date
-_ABSOLUTE = re.compile(r"[/\\~$]|[A-Za-z]:")
+_NO_BRANCH = "HEAD"  # what git says outside a repository, or on no branch
 
 
 def summarise(options: Options, task: tuple[str, Cut]) -> Summary | Unread:
@@ -38,10 +41,32 @@ def summarise(options: Options, task: tuple[str, Cut]) -> Summary | Unread:
 def _of_crashes(session: Session) -> Summary:
     runs = [Run.of([thread], {}) for thread in crashed_attempts(session)]
     details = Details(
-        slices=[], segments=[0] * len(SEGMENTS), spend={}, habits=[], trials=[], version=None, findings=[], runs=runs
+        slices=[],
+        allowances=[],
+        segments=[0] * len(SEGMENTS),
+        segment_costs=[],
+        spend={},
+        habits=[],
+        trials=[],
+        version=None,
+        findings=[],
+        runs=runs,
     )
     return Summary(
-        short(session.format), None, None, None, None, 0, 0, Missing.of([]), Totals(), b"", encode(details), b"[]"
+        short(session.format),
+        None,
+        None,
+        None,
+        None,
+        0,
+        0,
+        None,
+        None,
+        Missing.of([]),
+        Totals(),
+        b"",
+        encode(details),
+        b"[]",
     )
 
 
@@ -53,16 +78,24 @@ def _summary(whole: Profile, cut: Cut) -> Summary:
     totals = profile.counted_turns
     slices = defaultdict(list)
     for turn, one in totals.items():
-        slices[int(times[turn] // SLICE_SECONDS) if times else None, turn.model or ""].append(one)
+        time = int(times[turn] // SLICE_SECONDS) if times else None
+        slices[time, turn.model or "", turn.branch or session.branch or ""].append(one)
     kept_times = [times[turn] for turn in totals] if times else []
     findings = Counter((one.rule, one.severity) for one in profile.findings if one.severity != "low")
     sources = profile.samples.group(source).where(lambda one: one.carried or one.usd or one.seconds)
     # A saving comes from replaying whole threads, so a part of them gets its part of that.
     part = profile.totals.input_tokens / (sum(one.input_tokens for one in profile.by_turn.values()) or 1)
+    by_segment = defaultdict(Sample, {one.stack[0]: one for one in sources.group(lambda one: (one.block.segment,))})
+    title, masked = title_of(session), cache(short)
     details: Details = {
-        "slices": [(time, short(model), Totals.sum(group)) for (time, model), group in slices.items()],
+        "slices": [
+            (time, masked(model), "" if branch == _NO_BRANCH else masked(branch), Totals.sum(group))
+            for (time, model, branch), group in slices.items()
+        ],
+        "allowances": _allowances(totals, times) if times else [],
         "segments": list(profile.carried_by_segment.values()),
-        "spend": _spend(sources, session.project),
+        "segment_costs": [(round(one.waste), one.usd) for one in map(by_segment.__getitem__, SEGMENTS)],
+        "spend": {kind: _spend(kind, sources, session.project) for kind in SPEND_KINDS},
         "habits": [
             (one.rule, excerpt(one.action, 400), round(one.saved_tokens * part), one.saved_usd and one.saved_usd * part)
             for one in profile.advice.recommendations
@@ -81,6 +114,8 @@ def _summary(whole: Profile, cut: Cut) -> Summary:
         ended=max(kept_times, default=None),
         high_findings=sum(count for (_, severity), count in findings.items() if severity == "high"),
         medium_findings=sum(count for (_, severity), count in findings.items() if severity == "medium"),
+        remote=remote_name(session.remote),
+        title_at=Bookmark.of(session.file, title) if title else None,
         missing=profile.missing,
         totals=profile.totals,
         request_keys=array("q", keys.values()).tobytes(),
@@ -123,28 +158,21 @@ def _apply(
     return [threads for threads, _ in left], set().union(*(turns for _, turns in left))
 
 
-def _spend(sources: Samples, project: str | None) -> dict[SpendKind, list[tuple[str, int, int, float | None]]]:
-    def file(one: Sample) -> str:
-        action = one.block.call and one.block.call.action
-        if not action or action.kind not in ("read", "write", "edit") or action.paths != (action.target,):
-            return ""
-        return f"{project}/{action.target}" if project and not _ABSOLUTE.match(action.target) else action.target
+def _allowances(turns: Iterable[Turn], times: dict[Turn, float]) -> list[tuple[int, float, float, float | None, float]]:
+    latest: dict[tuple[int, float], tuple[int, float, float, float | None, float]] = {}
+    for turn in sorted((turn for turn in turns if turn.allowances), key=times.__getitem__):
+        for logged_minutes, percent, resets in turn.allowances:
+            minutes = logged_minutes + (logged_minutes % 60 == 59)  # five hours are logged as 299 or 300 minutes
+            key = minutes, times[turn] // SLICE_SECONDS
+            peak = max(percent, latest[key][-1]) if key in latest else percent
+            latest[key] = minutes, times[turn], percent, resets if resets and 0 < resets < _LAST_TIME else None, peak
+    return list(latest.values())
 
-    def command(one: Sample) -> str:
-        call = one.block.call
-        return " ".join((call.action.follows or call).action.family) if call and not file(one) else ""
 
-    def tool(one: Sample) -> str:
-        named = one.block.call or one.block.definition
-        return named.name or "(unnamed)" if named else ""
-
-    def sums(name_of: Callable[[Sample], str | None]) -> list[tuple[str, int, int, float | None]]:
-        groups = sources.group(lambda one: (name,) if (name := name_of(one)) else None)
-        masked = groups.group(lambda one: (short(one.stack[0]),))
-        return [(one.stack[0], int(one.calls), int(one.carried), one.usd) for one in masked]
-
-    servers = sums(lambda one: mcp_server(tool(one)))
-    return {"files": sums(file), "commands": sums(command), "tools": sums(tool), "servers": servers}
+def _spend(kind: SpendKind, sources: Samples, project: str | None) -> list[tuple[str, int, int, float | None]]:
+    groups = sources.group(lambda one: (name,) if (name := spent_on(kind, one, project)) else None)
+    masked = groups.group(lambda one: (short(one.stack[0]),))
+    return [(one.stack[0], int(one.calls), int(one.carried), one.usd) for one in masked]
 
 
 def _frames(sources: Samples, profile: Profile) -> list[Row]:

@@ -7,7 +7,19 @@ from typing import Any, Literal, NamedTuple
 from ctxprof.model.session import Block, Place, Prompt, Thread
 
 FrameKind = Literal[
-    "segment", "tool", "folder", "file", "program", "command", "target", "prompt", "subagent", "skill", "word"
+    "segment",
+    "tool",
+    "folder",
+    "file",
+    "program",
+    "command",
+    "target",
+    "prompt",
+    "subagent",
+    "skill",
+    "word",
+    "project",
+    "session",
 ]
 Weight = Literal["carried", "usd", "seconds"]
 Stack = tuple[Any, ...]  # the root first

@@ -1,6 +1,6 @@
 """Figures and tables, which a terminal and a page can both show. Their text is masked where it is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -29,6 +29,8 @@ class Table:
     rows: Sequence[Sequence[str | Number]]  # in the order first shown; the reader can sort by any column
     note: str = ""  # a sentence under the title
     stacks: Sequence[Stack] = ()  # if given, one for each row: a click selects that frame
+    links: Sequence[Mapping[str, str] | None] = ()  # or these: an `href` to follow, or a `note` and a `command` to show
+    is_main: bool = False  # it stands above the flamegraph, and can be searched
 
 
 @dataclass(slots=True)
@@ -40,3 +42,8 @@ class Overview:
     figures: Sequence[Figure] = ()  # three to five fit best
     notes: Sequence[str] = ()  # sentences that the reader must not miss, such as files that could not be read
     tables: Sequence[Table] = ()
+
+
+def cut_note(note: str, shown: int, total: int) -> str:
+    """A table's note, which says so if the table does not have every row."""
+    return "; ".join(filter(None, [f"the first {shown:,} of {total:,}" if total > shown else "", note]))

@@ -93,3 +93,13 @@ def test_a_faulty_baseline_is_an_error(baseline, tmp_path, old, new, message):
     result = check(tmp_path / "old", "--baseline", baseline)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_a_run_that_is_gone_is_noticed_under_new_names(tmp_path):
+    for name in ("old/a", "old/b", "new/c"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / f"{name}.jsonl").write_bytes((CASES / "warm-cache.jsonl").read_bytes())
+    run("check", tmp_path / "old", "--save-baseline", tmp_path / "b.json", "-j1")
+    result = run("check", tmp_path / "new", "--baseline", tmp_path / "b.json")
+    assert result.exit_code == 2
+    assert "1 run now, but 2 in the baseline" in result.stdout

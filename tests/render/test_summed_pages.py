@@ -4,6 +4,8 @@ from playwright.sync_api import expect
 
 from ctxprof.model.samples import Frame, Sample, Samples
 from ctxprof.render import html
+from ctxprof.render.html.bundle import bundle
+from ctxprof.render.html.summed_data import Sums, summed_data
 from ctxprof.render.layout import Figure, Number, Overview, Table
 from tests.render.browsing import click_frame, frame, labels
 from tests.render.sessions import MARKUP, SECRET
@@ -22,7 +24,7 @@ def merged_page(overview, samples):
 
 
 def diff_page(overview, before, after):
-    return html.diff_page(overview, Samples(before), Samples(after))
+    return bundle(summed_data("diff", overview, {"segment": Sums(Samples(after), Samples(before))}))
 
 
 def test_rows_with_one_path_are_merged_and_tables_link_to_them(open_page):

@@ -1,11 +1,13 @@
 """The words and tables of a comparison, for the terminal and the page alike."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 
 from ctxprof import units
-from ctxprof.compare.changes import Change, Comparison, Success, Unit
+from ctxprof.compare.changes import MOST_ROWS, Change, Comparison, Name, Success, Unit
 from ctxprof.compare.sides import Side
-from ctxprof.render.layout import Figure, Number, Overview, Table
+from ctxprof.model.samples import Frame, Stack
+from ctxprof.render.layout import Figure, Number, Overview, Table, cut_note
 
 _LABELS = {
     "success_rate": "success",
@@ -22,10 +24,10 @@ _LABELS = {
     "unlogged_ratio": "unlogged",
 }
 _HEADLINE = ("cost_usd", "input_tokens")
-_PAGE_ROWS = 200
+_NEW = 1e18  # the relative change of what was not there before, for sorting
 
 
-def overview(comparison: Comparison) -> Overview:
+def overview(comparison: Comparison, top: int) -> Overview:
     figures = [
         Figure(
             _LABELS[change.name[0]].capitalize(),
@@ -35,7 +37,7 @@ def overview(comparison: Comparison) -> Overview:
         for change in _leading(comparison, (*_HEADLINE, "peak_tokens", "requests"))
     ]
     subtitle = f"{side_name(comparison.before)} → {side_name(comparison.after)}"
-    shown = [table for table in tables(comparison, _PAGE_ROWS) if table.rows]
+    shown = [table for table in tables(comparison, top) if table.rows]
     return Overview(headline(comparison), subtitle, figures, notes(comparison), shown)
 
 
@@ -85,7 +87,7 @@ def tables(comparison: Comparison, top: int) -> list[Table]:
         ]
         cells.append(Number(_signed(change.change, change.unit), change.change))
         if not sampled:
-            return [name, *cells, Number("" if change.unit == "ratio" else _relative(change), _ratio(change))]
+            return [name, *cells, _relative_cell(change)]
         interval = " to ".join(_signed(end, change.unit) for end in change.interval or ())
         return [
             name,
@@ -98,26 +100,50 @@ def tables(comparison: Comparison, top: int) -> list[Table]:
         counts = (Number(f"{passed}/{runs}", passed / runs) for passed, runs in (success.before, success.after))
         return [name, *counts, *row(name, success.change)[3:]]
 
-    def changed(title: str, column: str, changes: list[Change], note: str = "carried tokens") -> Table:
-        moved = [one for one in changes if one.verdict != "unchanged" and one.change]
+    def changed(
+        title: str, column: str, changes: list[Change], place: Callable[[Name], Stack], note: str = "carried tokens"
+    ) -> Table:
+        moved = [one for one in changes if one.verdict != "unchanged" and one.change and one.name[-1]]
         moved.sort(key=lambda one: one.verdict not in ("higher", "lower"))
         rows = [row(_name(one), one) for one in moved[:top]]
-        return Table(title, [column, *columns], rows, note + ("; the intervals hold together" if sampled else ""))
+        note += "; the intervals hold together" * sampled
+        if len(changes) == MOST_ROWS and changes[-1].change:
+            note = f"{len(rows):,} of the largest changes; {note}"
+        else:
+            note = cut_note(note, top, len(moved))
+        return Table(title, [column, *columns], rows, note, [place(one.name) for one in moved[:top]])
 
     totals = [success_row("success", comparison.success)] if comparison.success else []
     totals += [row(_LABELS[name], change) for name, change in comparison.measures.items()]
     by_scenario = sorted(comparison.success_by_scenario, key=lambda one: one.change.change or 0)
     scenarios = [success_row(one.change.name[0], one) for one in by_scenario if one.change.change]
+    tool_frames = _tool_frames(comparison)
     parts = [
         Table("Totals", ["measure", *columns], totals, "means of a run" if sampled else ""),
-        Table("Success by scenario", ["scenario", *columns], scenarios[:top], "those that moved"),
-        changed("By segment", "segment", comparison.segments),
-        changed("By tool", "tool", comparison.tools),
-        changed("By target", "target", [one for one in comparison.targets if one.name[-1]]),
-        changed("Findings by rule", "rule", comparison.findings, "high and medium"),
+        Table(
+            "Success by scenario",
+            ["scenario", *columns],
+            scenarios[:top],
+            cut_note("those that moved", top, len(scenarios)),
+        ),
+        changed("By segment", "segment", comparison.segments, lambda name: (Frame("segment", name[0]),)),
+        changed("By tool", "tool", comparison.tools, lambda name: tool_frames.get(name[0], ())),
+        changed("By target", "target", comparison.targets, comparison.places.__getitem__),
+        changed("Findings by rule", "rule", comparison.findings, lambda name: (), "high and medium"),
     ]
     # With a part of one side missing, every row of it would read as a saving.
     return parts[:2] if comparison.measures["input_tokens"].verdict == "unknown" else parts
+
+
+def _tool_frames(comparison: Comparison) -> dict[str, Stack]:
+    """A tool has a frame for its definition, one for its calls and one for its results. This is the widest."""
+    before, after = comparison.stacks
+    widths: Counter[Stack] = Counter()
+    for one in after.minus(before):
+        for depth, frame in enumerate(one.stack, 1):
+            if frame.kind == "tool":
+                widths[one.stack[:depth]] += round(abs(one.carried))
+    return {stack[-1].name: stack for stack, _ in reversed(widths.most_common())}
 
 
 def notes(comparison: Comparison) -> list[str]:
@@ -168,6 +194,11 @@ def _signed(value: float | None, unit: Unit) -> str:
 
 def _ratio(change: Change) -> float | None:
     return change.change / change.before if change.before and change.change is not None else None
+
+
+def _relative_cell(change: Change) -> Number:
+    text = "" if change.unit == "ratio" else _relative(change)
+    return Number(text, _NEW if text == "new" else _ratio(change) if text else None)
 
 
 def _relative(change: Change) -> str:

@@ -3,7 +3,7 @@
 from ctxprof.model.samples import Samples
 from ctxprof.render.html.bundle import bundle
 from ctxprof.render.html.session_data import session_data
-from ctxprof.render.html.summed_data import summed_data
+from ctxprof.render.html.summed_data import Sums, summed_data
 from ctxprof.render.layout import Overview
 from ctxprof.render.report.request import Report
 
@@ -14,16 +14,5 @@ def report_page(report: Report, origin: str = "") -> str:
 
 
 def merged_page(overview: Overview, samples: Samples) -> str:
-    """The page of many sessions: one flamegraph of all `samples`, by carried tokens or by cost.
-
-    Pass every one, however many: the smallest are summed into one frame under their parent.
-    """
-    return bundle({"kind": "merged", **summed_data(overview, Samples(), samples)})
-
-
-def diff_page(overview: Overview, before: Samples, after: Samples) -> str:
-    """The page of a comparison. A frame's width is growth plus shrinkage, and its colour is the net change.
-
-    Samples are matched by their stacks. For folders of runs, pass each side's mean per run.
-    """
-    return bundle({"kind": "diff", **summed_data(overview, before, after)})
+    """One flamegraph of all `samples`, by carried tokens or by cost."""
+    return bundle(summed_data("merged", overview, {"segment": Sums(samples)}))

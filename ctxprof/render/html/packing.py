@@ -1,9 +1,10 @@
 """The parts of the page's data that every kind of page has. scripts/data/ unpacks them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
 from string import ascii_letters, digits
+from typing import Any
 
 from ctxprof.model.samples import Frame, Stack
 from ctxprof.privacy import excerpt
@@ -77,17 +78,19 @@ def packed_overview(overview: Overview) -> Json:
     }
 
 
-def packed_table(table: Table, links: Sequence[Json | None]) -> Json:
+def packed_table(table: Table, links: Sequence[Mapping[str, Any] | None]) -> Json:
     return {
         "title": _masked(table.title),
         "note": _masked(table.note),
         "columns": [_masked(column) for column in table.columns],
+        "isMain": table.is_main,
         "rows": [
             {"cells": [cell._asdict() if isinstance(cell, Number) else _masked(cell) for cell in row], "link": link}
-            for row, link in zip(table.rows, links, strict=True)
+            for row, link in zip(table.rows, links or [None] * len(table.rows), strict=True)
         ],
     }
 
 
+@lru_cache(maxsize=4_096)
 def _masked(text: str) -> str:
     return excerpt(text, _TEXT_WIDTH)

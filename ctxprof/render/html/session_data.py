@@ -16,7 +16,8 @@ _MOST_ROWS = 200
 _WEIGHTS = {"carried": "tokens", "usd": "cost", "seconds": "time"}  # as the page's address names them
 
 
-def session_data(report: Report) -> Json:
+def session_data(report: Report, arrival: Link | None = None) -> Json:
+    """The viewer opens the page at `arrival`."""
     profile, disclosure, missing = report.profile, report.disclosure, report.profile.missing
     strings = Strings()
     session = SessionTables(profile, disclosure, strings)
@@ -46,6 +47,7 @@ def session_data(report: Report) -> Json:
             for table, links in tables(profile, disclosure, _MOST_ROWS)
         ],
         "events": [{**event._asdict(), "link": linker.link(event.link)} for event in events(profile)],
+        "arrival": linker.link(arrival),
         **session.packed(),
         # Last, when everything has its number.
         "picks": linker.picks,

@@ -87,12 +87,12 @@ class Lists:
             one.severity,
             title,
             self._disclosure.sentence(one.action),
-            self._to_cause(one, title),
+            self.to_cause(one, title),
             figure=_saving(one.saved_tokens, one.saved_usd, one.saved_seconds),
             small_print=one.assumption and f"Assumed: {self._disclosure.sentence(one.assumption)}",
         )
 
-    def _to_cause(self, one: Recommendation, title: str) -> Link | None:
+    def to_cause(self, one: Recommendation, title: str) -> Link | None:
         """To the blocks that the change would cut, or else to the turns that it would make cheaper."""
         behind = f"What is behind “{title}”"
         if one.blocks:

@@ -1,17 +1,21 @@
 """The words and tables of a scan, for the terminal and the page alike."""
 
-from datetime import date
+from collections.abc import Sequence
+from datetime import date, datetime
 
 from ctxprof import units
 from ctxprof.agents import agent_named
-from ctxprof.history.merge import Group, Scan
+from ctxprof.history.groups import Group
+from ctxprof.history.habits import Habit
+from ctxprof.history.merge import Scan
 from ctxprof.history.policy import Policy
 from ctxprof.history.records import SpendKind
-from ctxprof.history.selection import Entry
+from ctxprof.history.selection import Entry, Period
+from ctxprof.model.gaps import Missing
+from ctxprof.model.totals import Totals
 from ctxprof.render import cells, wording
-from ctxprof.render.layout import Figure, Number, Overview, Table
+from ctxprof.render.layout import Figure, Number, Overview, Table, cut_note
 
-_PAGE_ROWS = 200
 _SPEND_TITLES: dict[SpendKind, tuple[str, str]] = {
     "files": ("Files", "file"),
     "commands": ("Commands", "command"),
@@ -21,28 +25,71 @@ _SPEND_TITLES: dict[SpendKind, tuple[str, str]] = {
 _OUTCOMES = {True: "passed", False: "failed", None: ""}
 
 
-def overview(scan: Scan, folders: list[str]) -> Overview:
-    totals, unread = scan.totals, scan.selection.unread
+def overview(scan: Scan, folders: Sequence[str]) -> Overview:
+    """Without tables."""
+    totals, earlier = scan.totals, comparison(scan)
+    requests, output = units.plural(totals.requests, "request"), units.tokens(totals.output_tokens)
     figures = [
         Figure("Cost", cost(scan), price_basis(scan)),
-        Figure(
-            "Input tokens", wording.input_tokens(totals, scan.missing), f"in {units.plural(totals.requests, 'request')}"
-        ),
-        Figure("Output tokens", units.tokens(totals.output_tokens)),
+        *([earlier] if earlier else []),
+        Figure("Input tokens", wording.input_tokens(totals, scan.missing), f"in {requests}; {output} of output"),
         Figure("Waste", wording.waste_ratio(totals, scan.missing), wording.waste_split(totals)),
     ]
-    tables = [
+    caveats = [" ".join(found)] if (found := notes(scan)) else []
+    return Overview(title(scan), "" if scan.is_anonymous else ", ".join(folders), figures, caveats)
+
+
+def tables(scan: Scan, top: int) -> list[Table]:
+    found = [
         groups_table(scan),
         sample_table(scan),
-        sessions_table(scan, _PAGE_ROWS),
-        habits_table(scan, _PAGE_ROWS),
+        sessions_table(scan, top),
+        limits_table(scan),
+        habits_table(scan, top),
         *map(policy_table, scan.policies),
-        *spend_tables(scan, _PAGE_ROWS),
-        findings_table(scan, _PAGE_ROWS),
-        Table("Files not read", ["file", "reason"], [[path, why.reason] for path, why in unread[:_PAGE_ROWS]]),
+        *spend_tables(scan, top),
+        findings_table(scan, top),
+        unread_table(scan, top),
     ]
-    caveats = [" ".join(found)] if (found := notes(scan)) else []
-    return Overview(title(scan), ", ".join(folders), figures, caveats, [table for table in tables if table.rows])
+    return [table for table in found if table.rows]
+
+
+def comparison(scan: Scan) -> Figure | None:
+    """What the period before came to, and the change since."""
+    if not (before := scan.selection.before):
+        return None
+    in_dollars = bool(scan.totals.priced_usd)
+    since, until = before.span
+    hours = ((until or 0) - (since or 0)) / 3_600
+    length = units.plural(round(hours / 24), "day") if hours > 22.5 else units.plural(round(hours), "hour")
+    change = _change(before, scan.totals, scan.missing, in_dollars)
+    return Figure(f"The {length.removeprefix('1 ')} before", _amount(before, in_dollars), change)
+
+
+def week_figure(week: Period, before: Period) -> Figure:
+    in_dollars = bool(week.totals.priced_usd or before.totals.priced_usd or not week.totals.requests)
+    change = _change(before, week.totals, week.missing, in_dollars) if before.totals.requests else ""
+    note = "; ".join(filter(None, [f"{_amount(before, in_dollars)} in the 7 before", change]))
+    return Figure("Last 7 days", _amount(week, in_dollars), note)
+
+
+def _amount(period: Period, in_dollars: bool) -> str:
+    if not period.totals.requests:
+        return "nothing"
+    if in_dollars:
+        return wording.cost(period.totals, period.missing)
+    return f"{wording.input_tokens(period.totals, period.missing)} tokens"
+
+
+def _change(before: Period, totals: Totals, missing: Missing, in_dollars: bool) -> str:
+    if not before.is_covered:
+        return "the files do not go back that far"
+    old, new = (one.priced_usd if in_dollars else one.input_tokens for one in (before.totals, totals))
+    if not old:
+        return ""
+    change = "no change" if new == old else f"{'up' if new > old else 'down'} {units.percent(abs(new / old - 1))}"
+    is_partial = any(one.hedge("cost" if in_dollars else "tokens") for one in (before.missing, missing))
+    return f"{change} since" + " in what is logged" * is_partial
 
 
 def title(scan: Scan) -> str:
@@ -90,7 +137,12 @@ def notes(scan: Scan) -> list[str]:
 def sessions_table(scan: Scan, top: int) -> Table:
     rows = [[entry.path, entry.summary.project or "", *session_cells(entry)] for entry in scan.sessions[:top]]
     columns = ["session", "project", "last day", "cost", "input", "wasted", "high", "medium"]
-    return Table("Worth opening", columns, rows, f"by {scan.ranking}; high and medium count findings")
+    return Table(
+        "Worth opening",
+        columns,
+        rows,
+        cut_note(f"by {scan.ranking}; high and medium count findings", top, len(scan.sessions)),
+    )
 
 
 def session_cells(entry: Entry) -> list[str | Number]:
@@ -118,7 +170,7 @@ def groups_table(scan: Scan) -> Table:
         )
     rows: list[list[str | Number]] = [
         [
-            group.name or "(unknown)",
+            (group.name or "(unknown)") + (f" in {group.repository}" if group.repository else ""),
             cells.count(group.sessions),
             cells.count(group.totals.requests),
             cells.tokens(group.totals.input_tokens, partial="tokens" in group.missing.measures),
@@ -129,7 +181,7 @@ def groups_table(scan: Scan) -> Table:
         for group in scan.groups
     ]
     columns = [scan.group_by or "", "sessions", "requests", "input", "output", "wasted", "cost"]
-    return Table(f"By {scan.group_by}", columns, rows)
+    return Table(f"By {scan.group_by}", columns, rows, "each from its Monday" if scan.group_by == "week" else "")
 
 
 def _scenario_row(group: Group) -> list[str | Number]:
@@ -163,12 +215,42 @@ def habits_table(scan: Scan, top: int) -> Table:
             cells.count(one.sessions),
             cells.tokens(one.saved_tokens),
             cells.usd(one.saved_usd),
-            one.action if one.is_policy else f"e.g. {one.action}",
+            habit_action(one),
         ]
         for one in scan.habits[:top]
     ]
     columns = ["habit", "agent", "sessions", "tokens", "saving", "what to do"]
-    return Table("What to change", columns, rows, "estimated savings; they overlap, so do not add them")
+    return Table(
+        "What to change",
+        columns,
+        rows,
+        cut_note("estimated savings; they overlap, so do not add them", top, len(scan.habits)),
+    )
+
+
+def habit_action(habit: Habit) -> str:
+    return habit.action if habit.is_policy else f"e.g. {habit.action}"
+
+
+def limits_table(scan: Scan) -> Table:
+    when = day if scan.is_anonymous else moment
+    rows: list[list[str | Number]] = [
+        [
+            f"{one.agent}, {units.period(one.minutes)}",
+            Number(f"{max(one.peaks.values()):.0f}%", max(one.peaks.values())),
+            Number(f"{one.percent:.0f}%", one.percent),
+            Number(when(one.time), one.time),
+            Number(when(one.resets) if one.resets else "", one.resets),
+        ]
+        for one in scan.limits
+    ]
+    return Table("Usage limits", ["limit", "highest", "latest", "as of", "reset at"], rows, "as the agent logged them")
+
+
+def unread_table(scan: Scan, top: int) -> Table:
+    unread = sorted(scan.selection.unread, key=lambda pair: not pair[1].may_hold_requests)
+    rows = [[path, why.reason] for path, why in unread[:top]]
+    return Table("Files not read", ["file", "reason"], rows, cut_note("", top, len(unread)))
 
 
 def policy_heading(policy: Policy) -> tuple[str, str]:
@@ -184,8 +266,7 @@ def saving(tokens: int, usd: float | None) -> str:
 def policy_table(policy: Policy) -> Table:
     rows: list[list[str | Number]] = [
         [one.text, one.where, cells.count(one.sessions), cells.count(one.losing_sessions), cells.usd(one.saved_usd)]
-        for one in policy.lines
-        if one.is_available
+        for one in policy.available
     ]
     title, note = policy_heading(policy)
     return Table(title, ["line", "in", "sessions that gain", "that lose", "saving"], rows, note)
@@ -206,6 +287,7 @@ def spend_tables(scan: Scan, top: int) -> list[Table]:
                 ]
                 for one in scan.spend[kind][:top]
             ],
+            cut_note("", top, scan.spend_names[kind]),
         )
         for kind, (title, column) in _SPEND_TITLES.items()
     ]
@@ -214,10 +296,16 @@ def spend_tables(scan: Scan, top: int) -> list[Table]:
 def findings_table(scan: Scan, top: int) -> Table:
     rows: list[list[str | Number]] = [
         [rule, severity, cells.count(sessions), cells.count(count)]
-        for rule, severity, count, sessions in scan.findings[:top]
+        for rule, severity, count, sessions, _ in scan.findings[:top]
     ]
-    return Table("What to distrust", ["rule", "severity", "sessions", "findings"], rows)
+    return Table(
+        "What to distrust", ["rule", "severity", "sessions", "findings"], rows, cut_note("", top, len(scan.findings))
+    )
 
 
 def day(seconds: float) -> str:
     return date.fromtimestamp(seconds).isoformat()
+
+
+def moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds).isoformat(" ", "minutes")

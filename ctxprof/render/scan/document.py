@@ -5,10 +5,12 @@ import io
 from dataclasses import asdict
 from datetime import UTC, datetime
 
-from ctxprof.history.merge import Group, Scan
+from ctxprof.history.days import UsageLimit
+from ctxprof.history.groups import Group
+from ctxprof.history.merge import Scan
 from ctxprof.history.policy import Policy
 from ctxprof.history.records import Run
-from ctxprof.history.selection import Entry
+from ctxprof.history.selection import Entry, Period
 from ctxprof.model.totals import Totals
 from ctxprof.privacy import excerpt
 from ctxprof.render.document import FORMAT_VERSION, Json, made_safe, missing_dict, totals_dict, unread_dict
@@ -25,12 +27,14 @@ def scan_dict(scan: Scan) -> Json:
         "format_version": FORMAT_VERSION,
         "totals": totals_dict(scan.totals),
         "missing": missing_dict(scan.missing),
+        "before": _period(selection.before) if selection.before else None,
+        "limits": list(map(_limit, scan.limits)),
         "segments": scan.segments,
         "repeated_requests": selection.repeated_requests,
         "undated_sessions": selection.undated,
         "unpriced_models": scan.unpriced_models,
         "group_by": scan.group_by,
-        "groups": [_group(group) for group in scan.groups],
+        "groups": [_group(scan, group) for group in scan.groups],
         "outcomes": asdict(scan.outcomes) if scan.outcomes else None,
         "sample": {"seed": selection.seed, "out_of": selection.sampled_from, "runs": sample} if sample else None,
         "habits": [
@@ -46,23 +50,49 @@ def scan_dict(scan: Scan) -> Json:
             for one in scan.habits
         ],
         "policies": list(map(_policy, scan.policies)),
-        **{kind: [one._asdict() for one in rows] for kind, rows in scan.spend.items()},
-        "findings": [dict(zip(("rule", "severity", "count", "sessions"), row, strict=True)) for row in scan.findings],
+        **{kind: [one._asdict() | {"example": one.example.path} for one in rows] for kind, rows in scan.spend.items()},
+        "findings": [
+            {"rule": rule, "severity": severity, "count": count, "sessions": sessions, "example": example.path}
+            for rule, severity, count, sessions, example in scan.findings
+        ],
         "unread": [unread_dict(path, why) for path, why in selection.unread],
     }
     # The sessions' text was masked as it was summarised, and there may be thousands.
     return made_safe(document) | {"sessions": [_session(entry) for entry in scan.sessions]}
 
 
+def _period(period: Period) -> Json:
+    return {
+        "since": _time(period.span.since),
+        "until": _time(period.span.until),
+        "is_covered": period.is_covered,
+        "totals": totals_dict(period.totals),
+        "missing": missing_dict(period.missing),
+    }
+
+
+def _limit(limit: UsageLimit) -> Json:
+    return {
+        "agent": limit.agent,
+        "minutes": limit.minutes,
+        "highest_percent": max(limit.peaks.values()),
+        "latest_percent": limit.percent,
+        "as_of": _time(limit.time),
+        "resets": _time(limit.resets),
+    }
+
+
 def _policy(policy: Policy) -> dict[str, object]:
     figures = ("rule", "where", "text", "sessions", "losing_sessions", "saved_tokens", "saved_usd")
-    lines = [{name: getattr(line, name) for name in figures} for line in policy.lines if line.is_available]
+    lines = [{name: getattr(line, name) for name in figures} for line in policy.available]
     return policy._asdict() | {"lines": lines}
 
 
 def scan_csv(scan: Scan) -> str:
     """A row for each session, or for each group."""
-    rows = [_flat(made_safe(_group(group))) for group in scan.groups] or [_session(entry) for entry in scan.sessions]
+    rows = [_flat(made_safe(_group(scan, group))) for group in scan.groups] or [
+        _session(entry) for entry in scan.sessions
+    ]
     text = io.StringIO()
     # Quoted, so that no spreadsheet splits a text at a semicolon and finds a formula behind it.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
@@ -113,10 +143,11 @@ def _run(entry: Entry, run: Run) -> Json:
     return {"file": entry.path, **fields, **_figures(totals)}
 
 
-def _group(group: Group) -> Json:
+def _group(scan: Scan, group: Group) -> Json:
     outcomes = asdict(group.outcomes) if group.outcomes else None
     return {
         "name": group.name,
+        **({"repository": group.repository} if scan.group_by == "branch" else {}),
         "sessions": group.sessions,
         **_figures(group.totals),
         "outcomes": outcomes,

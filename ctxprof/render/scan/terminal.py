@@ -1,7 +1,9 @@
 """A scan on the screen: totals, the sessions to open, then what recurs."""
 
+import os
 import shlex
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import PurePath, PurePosixPath
 
 from rich.console import Console
@@ -10,8 +12,10 @@ from ctxprof import units
 from ctxprof.history.merge import Scan
 from ctxprof.history.policy import Policy
 from ctxprof.history.selection import Entry
+from ctxprof.history.titles import title
 from ctxprof.privacy import excerpt
 from ctxprof.render import cells, wording
+from ctxprof.render.disclosure import opening_on_screen
 from ctxprof.render.layout import Number
 from ctxprof.render.scan import content
 from ctxprof.render.terminal.console import make_console
@@ -23,9 +27,9 @@ _SKIPPED_SHOWN = 3
 _SESSION_WIDTHS = (10, 9, 7, 7, 5, 7)
 
 
-def print_scan(scan: Scan, *, top: int, by_id: bool) -> None:
-    """With `by_id`, the sessions lie where `ctxprof ID` finds them."""
+def print_scan(scan: Scan, folders: Sequence[str], *, top: int) -> None:
     console, totals = make_console(), scan.totals
+    by_id = not folders  # the sessions then lie where `ctxprof ID` finds them
     with console:
         priced = totals.cost_usd is not None
         cost = content.cost(scan) if priced else "cost unknown"
@@ -38,12 +42,15 @@ def print_scan(scan: Scan, *, top: int, by_id: bool) -> None:
             f"{units.plural(totals.requests, 'request')}, {sizes}, peak window {units.tokens(totals.peak_tokens)}",
         )
         print_prose(console, f"Waste {wording.waste_ratio(totals, scan.missing)}: {wording.waste_split(totals)}")
+        if before := content.comparison(scan):
+            print_prose(console, f"{before.label}: {'; '.join(filter(None, before[1:]))}")
         if scan.group_by:
             print_table(console, content.groups_table(scan), below=int(scan.group_by == "scenario"))
         if scan.sample:
             _print_sample(console, scan, by_id)
         elif not scan.group_by:
             _print_sessions(console, scan, top, by_id)
+            print_table(console, content.limits_table(scan))
             print_table(console, content.habits_table(scan, top), below=1)
             for table in (*content.spend_tables(scan, top), content.findings_table(scan, top)):
                 print_table(console, table)
@@ -53,13 +60,21 @@ def print_scan(scan: Scan, *, top: int, by_id: bool) -> None:
         for note in content.notes(scan):
             print_prose(console, note, "yellow")
         _print_unread(console, scan)
-        line(console, ("Next: ctxprof SESSION, or scan with --sort, --group-by, --top N, -o scan.html", "dim"))
+        if not scan.is_anonymous:
+            _print_next(console, _session_name(scan.sample[0][0] if scan.sample else scan.sessions[0], by_id), folders)
+
+
+def _print_next(console: Console, session: str, folders: Sequence[str]) -> None:
+    """Whole, so that they can be copied."""
+    viewer = excerpt(shlex.join(["ctxprof", "ui", *folders]), 2_000)
+    for text in (f"Next: ctxprof {session}", f"  or: {viewer}"):
+        console.print(text, style="dim", soft_wrap=True)
 
 
 def _print_policy(console: Console, policy: Policy) -> None:
     console.line()
     heading(console, *content.policy_heading(policy))
-    lines = [one for one in policy.lines if one.is_available]
+    lines = policy.available
     for where in dict.fromkeys(one.where for one in lines):
         here = [one for one in lines if one.where == where]
         savings = ", ".join(content.saving(one.saved_tokens, one.saved_usd) for one in here)
@@ -72,13 +87,17 @@ def _print_policy(console: Console, policy: Policy) -> None:
 
 
 def _print_sessions(console: Console, scan: Scan, top: int, by_id: bool) -> None:
-    table = content.sessions_table(scan, 0)
+    table = content.sessions_table(scan, top)
     console.line()
     heading(console, table.title, table.note)
     line(console, (f"  {_aligned(list(table.columns[2:]))}  session", "dim"))
+    is_ci_log = os.environ.get("CI", "false").lower() not in ("", "0", "false") and not console.file.isatty()
     for entry in scan.sessions[:top]:
-        figures, name = f"  {_aligned(content.session_cells(entry))}  ", _session_name(entry, by_id)
+        figures = f"  {_aligned(content.session_cells(entry))}  "
+        name = entry.path if scan.is_anonymous else _session_name(entry, by_id)
         project = PurePosixPath((entry.summary.project or "").replace("\\", "/")).name
+        if not is_ci_log and (words := opening_on_screen(title(entry), console.width - 2)):
+            line(console, f"  {words}")
         if len(figures + name) <= console.width:
             line(console, figures, (name, "cyan"), (f" {project}", "dim"))
         else:  # whole, so that it can be copied

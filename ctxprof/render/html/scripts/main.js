@@ -1,6 +1,8 @@
 // Starts the page. data/ holds what is known, view/ works out what to show of it, and draw/ puts that on the screen.
+// In `ctxprof ui`, viewer/ is added.
 
 import { data, load } from "./data/load.js";
+import { drawCalendar, listenToCalendar } from "./draw/calendar.js";
 import { watchTheme } from "./draw/colours.js";
 import { drawDetails } from "./draw/details.js";
 import { element, hideTooltip } from "./draw/dom.js";
@@ -28,6 +30,7 @@ function render() {
   drawOverlay(scene);
   drawToolbar(scene);
   drawDetails(scene);
+  if (["split", "weight"].some((field) => scene.view[field] !== before?.view[field])) drawCalendar(scene.view);
   if (data.kind !== "session") return;
   if (scene.view.thread !== before?.view.thread) drawTimeline(scene.view.thread);
   drawCursor(scene.view);
@@ -35,14 +38,13 @@ function render() {
   drawTurnStory(scene.view);
 }
 
-function renderAfresh() {
+export function renderAfresh() {
   shownScene = null;
   render();
 }
 
-/** Shows packed data in place of any before it. The view is in the address, so it stays. */
-function show(packed) {
-  load(packed);
+/** Shows the loaded data in place of any before it. The view is in the address, so it stays. */
+export function drawAll() {
   document.body.dataset.kind = data.kind;
   drawHeadline();
   drawLegend();
@@ -64,8 +66,9 @@ function onKey(event) {
 }
 
 watchTheme(renderAfresh);
-show(JSON.parse(element("data").textContent));
-for (const listen of [listenToFlame, listenToSearch, listenToTimeline]) listen(() => shownScene);
+load(JSON.parse(element("data").textContent));
+drawAll();
+for (const listen of [listenToCalendar, listenToFlame, listenToSearch, listenToTimeline]) listen(() => shownScene);
 addEventListener("hashchange", render);
 addEventListener("keydown", onKey);
 addEventListener("resize", () => element("flame").clientWidth === shownScene.pixels || renderAfresh());

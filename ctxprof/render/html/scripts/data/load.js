@@ -46,13 +46,19 @@ function linkFrames(rows, by, rootName) {
   return frames;
 }
 
+/** Each stack has samples of its own, and all add up to the same. A frame may have a `link`, `hedges` and `verdicts`. */
 function linkSums(packed, stacks) {
-  const sampleOf = ([number, ...figures]) => {
-    const side = (offset) => ({ tokens: figures[offset], waste: figures[offset + 1], cost: figures[offset + 2] });
-    const frame = stacks.segment[number];
-    return { frames: { segment: frame }, segment: frame.segment, before: side(0), ...side(3), moved: side(6) };
-  };
-  return { samples: packed.leaves.map(sampleOf) };
+  const samplesBy = {};
+  for (const [by, frames] of Object.entries(stacks)) {
+    for (const frame of frames) Object.assign(frame, packed.marks[frame.id]);
+    samplesBy[by] = packed.leaves[by].map(([number, ...figures]) => {
+      const side = (offset) => ({ tokens: figures[offset], waste: figures[offset + 1], cost: figures[offset + 2] });
+      const frame = frames[number];
+      const hedges = frame.hedges ?? frame.parent?.hedges ?? packed.hedges;
+      return { frames: { [by]: frame }, segment: frame.segment, hedges, before: side(0), ...side(3), moved: side(6) };
+    });
+  }
+  return { samplesBy, samples: samplesBy[packed.firstView.by] };
 }
 
 function linkSession(packed, stacks, table) {

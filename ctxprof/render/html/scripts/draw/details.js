@@ -9,10 +9,10 @@ import { wholeRow } from "../view/weigh.js";
 import { anchor } from "./anchors.js";
 import { element, fill, make, swatch } from "./dom.js";
 import { carriedFacts, comparedFacts, fact, promptFacts, sizeFact, spanFact, wasteKind, windowFacts } from "./facts.js";
-import { segmentOf } from "./flame.js";
+import { segmentOf, verdictOf } from "./flame.js";
 import { SEGMENTS } from "./legend.js";
 import { entryCard } from "./lists.js";
-import { blockText, revealMarked, source } from "./source.js";
+import { blockText, commandFor, revealMarked, source } from "./source.js";
 
 export function drawDetails(scene) {
   const { view, selected, top } = scene;
@@ -43,8 +43,8 @@ function nodeDetails(node, { view, tree }) {
     : heading(line, node.prompt ? "prompt" : segment);
   const explanation = (segment === "unlogged" || node.frame?.kind === "segment") && SEGMENTS[segment];
   const lead = [title, explanation && make("p.explanation", explanation)];
-  if (data.kind !== "session")
-    return [...lead, make("dl", (data.kind === "diff" ? comparedFacts : carriedFacts)(node.rows, view))];
+  if (data.kind === "diff") return [...lead, make("dl", comparedFacts(node.rows, verdictOf(node, view)))];
+  if (data.kind === "merged") return [...lead, make("dl", carriedFacts(node.rows, view)), wayToSession(node)];
   if (isRoot && view.ofTurn) return [title, make("dl", windowFacts(view))];
 
   // One turn's view tells of its blocks' whole lives too.
@@ -67,6 +67,11 @@ function nodeDetails(node, { view, tree }) {
           view,
         )),
   ];
+}
+
+function wayToSession({ frame }) {
+  if (!frame?.link) return null;
+  return frame.link.href ? make("p", anchor(frame.link, "Open the session")) : commandFor(frame.link);
 }
 
 function promptDetails(prompt, facts, isNarrowedToIt) {
@@ -114,7 +119,7 @@ function aboutBlocks(rows, view) {
     ...wasteReasons(rows, view),
     ...entries.filter((entry) => entry.link.frame === largest.id).map((entry) => entryCard(entry)),
     largest.segment !== "unlogged" && source(largest, isOne, view),
-    isOne && blockText(largest, view),
+    (isOne || data.version) && blockText(largest, view),
   ];
 }
 

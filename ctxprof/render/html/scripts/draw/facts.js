@@ -29,8 +29,13 @@ function hedged(rows, figure) {
   const amount = total(rows, figure);
   const isUnpriced = ({ sample }) => sample.thread?.turns.some((turn) => turn.cost === null);
   const lacksPrice = figure === "cost" && (!data.priced || (rows.length === 1 && isUnpriced(rows[0])));
-  const hedge = lacksPrice ? "at least " : rows.length > 1 ? (data.hedges[figure] ?? "") : "";
+  const hedge = lacksPrice ? "at least " : hedgeOfRows(rows, figure);
   return figure === "cost" && !amount && hedge ? "unknown" : hedge + FORMATS[figure](amount);
+}
+
+function hedgeOfRows(rows, figure) {
+  if (data.kind !== "session") return rows.map(({ sample }) => sample.hedges?.[figure]).find(Boolean) ?? "";
+  return rows.length > 1 ? (data.hedges[figure] ?? "") : "";
 }
 
 /** Of some turns, the cost of all `rows` together is exact, and that of any fewer is shared out. */
@@ -61,19 +66,22 @@ function wasteKinds(rows) {
   return [...new Set(items.map(wasteKind))].join(" and ");
 }
 
-export function comparedFacts(rows) {
+export function comparedFacts(rows, verdict) {
   const comparison = (label, figure) => {
     const [before, after, format] = [
       sumOf(rows, ({ sample }) => sample.before[figure]),
       total(rows, figure),
       FORMATS[figure],
     ];
-    return fact(label, formatChange(after - before, format), `from ${format(before)} to ${format(after)}`);
+    const [old, now] = [data.hedgesBefore?.[figure] ?? "", data.hedges[figure] ?? ""];
+    const change = old || now ? "unknown" : formatChange(after - before, format);
+    return fact(label, change, `from ${old}${format(before)} to ${now}${format(after)}`);
   };
   return [
     comparison("Carried", "tokens"),
     comparison("Waste", "waste"),
     data.priced && comparison(`Cost, ${data.priceBasis}`, "cost"),
+    data.hasVerdicts && fact("Verdict", verdict ?? "not judged", verdict ? "at 95% confidence" : "small, or a fold"),
   ];
 }
 

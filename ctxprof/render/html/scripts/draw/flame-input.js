@@ -6,7 +6,7 @@ import { formatShare, formatTokens } from "../units.js";
 import { currentView, go } from "../view/address.js";
 import { total } from "../view/tree.js";
 import { attachTooltip, element, make, swatch } from "./dom.js";
-import { cellHolding, figureOf, rowHeight, segmentOf } from "./flame.js";
+import { cellHolding, figureOf, rowHeight, segmentOf, verdictOf } from "./flame.js";
 
 /** `shown()` gives the scene that is on the screen. */
 export function listenToFlame(shown) {
@@ -35,9 +35,10 @@ function cellAt(event, { cells }) {
   return cells.find((cell) => cell.row === row && cell.left <= across && across < cell.left + cell.width);
 }
 
-/** Select a frame, and zoom in if it has anything under it. The top one zooms out. */
+/** Follow a frame's link, or select it and zoom in if it has anything under it. The top one zooms out. */
 function openCell({ node, row }, scene) {
   if (row === 0) zoomOut(scene);
+  else if (node.frame?.link?.href) location.assign(node.frame.link.href);
   else if (node.children.length) zoomTo(node);
   else go({ ...threadChange(node), zoom: scene.top.id, frame: node.block?.id ?? node.id });
 }
@@ -85,10 +86,12 @@ function describeCell({ node, row }, { view, tree }) {
   const unit = view.ofTurn ? " tokens" : view.weight === "tokens" ? " carried tokens" : "";
   const share = `${formatShare(node.value, tree.root.value)} of ${isDiff ? "all that changed" : tree.root.name}`;
   const waste = !isDiff && total(node.rows, "waste");
-  const action = row === 0 ? node.parent && "zoom out" : node.children.length ? "zoom in" : "see its details";
+  const inward = node.frame?.link?.href ? "open the session" : node.children.length ? "zoom in" : "see its details";
+  const action = row === 0 ? node.parent && "zoom out" : inward;
   return [
     make("strong", swatch(node.prompt ? "prompt" : segmentOf(node)), node.name),
     make("p", `${figureOf(node, view)}${unit} · ${share}`),
+    verdictOf(node, view) && make("p", `Verdict: ${verdictOf(node, view)}`),
     waste && make("p", swatch("waste"), `${formatTokens(waste)} tokens of waste`),
     segmentOf(node) === "unlogged" && make("p", "Billed, but not in the file."),
     action && make("p.hint", `Click to ${action}`),

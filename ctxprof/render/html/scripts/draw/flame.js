@@ -12,6 +12,7 @@ import { asPlotText, drawPlot } from "./plot.js";
 
 const LOWEST_ROW = 41;
 const TALLEST_ROW = 62;
+const PALE = 0.22;
 const WHITE = [255, 255, 255];
 const ALL_BUT_DUST = 1 - 1e-9;
 
@@ -27,7 +28,7 @@ export function rowHeight(cells) {
 export function drawFlame(scene) {
   const { cells, pixels } = scene;
   const search = searchInSight(scene);
-  const fills = cells.map(({ node }) => fillOf(node, search));
+  const fills = cells.map(({ node }) => fillOf(node, search, scene.view));
   const inks = cells.map(({ node }, index) => (isDimmed(node, search) ? colour("muted") : inkOn(fills[index])));
   const striped = ({ node }) => segmentOf(node) === "unlogged" && data.kind !== "diff" && !isDimmed(node, search);
   const remainders = new Map(cells.map((cell) => [cell, cell.width]));
@@ -74,14 +75,24 @@ export function segmentOf(node) {
   return node.parent && !node.prompt && share >= ALL_BUT_DUST ? segment : null;
 }
 
-function fillOf(node, search) {
-  const own = data.kind === "diff" ? colourOfChange(node) : colourOfContent(node);
+function fillOf(node, search, view) {
+  const own = data.kind === "diff" ? colourOfChange(node, view) : colourOfContent(node);
   return isDimmed(node, search) ? mix(own, colour("dimmed"), 0.88) : own;
 }
 
-function colourOfChange(node) {
+function colourOfChange(node, view) {
   const change = total(node.rows, "change");
-  return mix(colour("neutral"), colour(change > 0 ? "grew" : "shrank"), Math.abs(change) / (node.value || 1));
+  const strength = (Math.abs(change) / (node.value || 1)) * (isBeyondNoise(node, view) ? 1 : PALE);
+  return mix(colour("neutral"), colour(change > 0 ? "grew" : "shrank"), strength);
+}
+
+/** Of several runs, a change has its full colour only if it is more than they vary by themselves. */
+function isBeyondNoise(node, view) {
+  return !data.hasVerdicts || ["higher", "lower"].includes(verdictOf(node, view));
+}
+
+export function verdictOf({ frame }, { weight }) {
+  return frame?.verdicts?.[weight];
 }
 
 /** A frame of several segments takes a tint of the one that holds most of it. */
@@ -94,7 +105,7 @@ function colourOfContent(node) {
 }
 
 function labelOf({ node, row, width }, { view, pixels }) {
-  const hedge = node.parent ? "" : hedgeOf(view);
+  const hedge = node.parent ? (node.frame?.hedges?.[view.weight] ?? "") : hedgeOf(view);
   const figure = hedge + figureOf(node, view);
   const figures = [node.prompt && bothCosts(node.prompt, figure, view), figure].filter(Boolean);
   const lines = fitLabel(node, figures, width * pixels, row === 0);
@@ -108,7 +119,7 @@ function bothCosts(prompt, figure, { ofTurn, part, weight }) {
 }
 
 function hedgeOf({ ofTurn, weight }) {
-  return ofTurn ? "" : (data.hedges[weight] ?? "");
+  return ofTurn || data.kind === "diff" ? "" : (data.hedges[weight] ?? "");
 }
 
 export function formatterOf(view) {
@@ -117,7 +128,9 @@ export function formatterOf(view) {
 
 export function figureOf(node, view) {
   const format = formatterOf(view);
-  return data.kind === "diff" ? formatChange(total(node.rows, "change"), format) : format(node.value);
+  if (data.kind !== "diff") return format(node.value);
+  const isPartial = data.hedges[view.weight] || data.hedgesBefore?.[view.weight];
+  return formatChange(total(node.rows, "change"), format) + (isPartial ? " in what is known" : "");
 }
 
 export function drawOverlay(scene) {

@@ -26,7 +26,12 @@ export const MARK_KINDS = {
 export function drawLegend() {
   const item = (kind, name, title) => make("li", swatch(kind), name, { title });
   if (data.kind === "diff") {
-    return fill("legend", item("grew", "grew"), item("shrank", "shrank"), item("neutral", "changes that cancel out"));
+    return fill(
+      "legend",
+      item("grew", "grew"),
+      item("shrank", "shrank"),
+      item("neutral", data.hasVerdicts ? "pale: within noise, or changes that cancel out" : "changes that cancel out"),
+    );
   }
   const segments = new Set(data.samples.filter(({ tokens, cost }) => tokens || cost).map(({ segment }) => segment));
   const kinds = new Set(data.events.map(({ kind }) => kind));

@@ -13,10 +13,18 @@ export function source(block, isOne, view) {
   const place = [block.file.split(/[/\\]/).at(-1), block.line && `line ${block.line}`, block.place].filter(Boolean);
   const lead = isOne ? "Source" : anchor(linkToBlock(block, view.turn), "Largest block");
   const where = make("p.hint", lead, `: ${place.join(", ")}`, { title: block.file });
-  return make("div.source", where, data.showCommand && copyable(`${data.showCommand} ${block.id}`));
+  const command = data.showCommand && copyable(`${data.showCommand} ${block.id}`, "prints the block’s text");
+  const made = make("div.source", where, command);
+  made.dataset.block = block.id; // by which the viewer knows what text to fetch
+  return made;
 }
 
-function copyable(text) {
+/** A scan's file cannot lead to a session, so it names it and gives the command. */
+export function commandFor({ note, command }) {
+  return make("div.source", note && make("p.hint", note), command && copyable(command, "opens the session"));
+}
+
+function copyable(text, effect) {
   const command = make("code", text);
   const copy = async ({ target }) => {
     getSelection().selectAllChildren(command);
@@ -25,7 +33,7 @@ function copyable(text) {
       () => (target.textContent = "Selected"),
     );
   };
-  return make("div.command", command, button("", "Copy", copy, { title: "This command prints the block’s text" }));
+  return make("div.command", command, button("", "Copy", copy, { title: `This command ${effect}` }));
 }
 
 /** The quote that was followed, or else the words searched for, are marked. */

@@ -19,6 +19,7 @@ const WEIGHTS = {
 export function drawToolbar(scene) {
   const { view } = scene;
   if (data.kind === "session") drawSessionChoices(view);
+  else drawSummedChoices(view);
   const weights = Object.entries(WEIGHTS).filter(([weight]) => weight !== "time" || data.kind === "session");
   const choice = ([weight, { label, lacking }]) => [
     label,
@@ -30,6 +31,13 @@ export function drawToolbar(scene) {
   drawBreadcrumb(scene);
   drawMatches(scene);
   fill("caption", caption(view));
+}
+
+/** The viewer works some stacks out only on request, as another page. */
+function drawSummedChoices(view) {
+  const own = Object.keys(data.stacks).map((by) => [`By ${by}`, view.by === by, { by, zoom: null, frame: null }]);
+  const choices = [...own, ...Object.entries(data.moreStacks ?? {}).map(([by, href]) => [`By ${by}`, false, { href }])];
+  drawChoices("stacks", choices.length > 1 ? choices : []);
 }
 
 function drawSessionChoices(view) {
@@ -59,7 +67,7 @@ function drawSessionChoices(view) {
 }
 
 /** The buttons stay and only their words change, so that the keyboard's focus stays too. */
-function drawChoices(id, choices) {
+export function drawChoices(id, choices) {
   const group = element(id);
   group.hidden = !choices.length;
   while (group.children.length > choices.length) group.lastChild.remove();
@@ -69,7 +77,7 @@ function drawChoices(id, choices) {
       ariaPressed: String(chosen),
       disabled: !changes,
       title: changes ? "" : lacking,
-      onclick: () => go(changes),
+      onclick: () => (changes.href ? location.assign(changes.href) : go(changes)),
     });
   });
 }

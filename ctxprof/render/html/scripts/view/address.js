@@ -4,6 +4,8 @@ import { data } from "../data/load.js";
 import { largestOf } from "../units.js";
 import { partOf } from "./parts.js";
 
+const FIRST_SPLIT = "model"; // of the chart over time
+
 /** The fields that decide which tree is drawn, and which of them count in one turn's view and in the whole session's. */
 export function treeKey({ ofTurn, thread, turn, inOrder, by, weight, waiting, part }) {
   return JSON.stringify(ofTurn ? [thread.index, turn, inOrder || by] : [by, weight, waiting, part?.address]);
@@ -27,6 +29,7 @@ export function currentView() {
     frame: given.get("frame"),
     quote: numbered(data.quotes, "quote") && Number(given.get("quote")),
     query: given.get("search") ?? "",
+    split: Object.hasOwn(data.calendar?.splits ?? {}, given.get("split")) ? given.get("split") : FIRST_SPLIT,
   };
   if (data.kind === "session") {
     const named = numbered(data.threads, "thread");
@@ -58,6 +61,7 @@ export function fragment(view) {
     frame: view.frame,
     quote: view.quote,
     search: view.query,
+    split: view.split !== FIRST_SPLIT && view.split,
   };
   return `#${new URLSearchParams(Object.entries(fields).filter(([, value]) => value))}`;
 }

@@ -7,9 +7,11 @@ import { data, isBlock } from "../data/load.js";
 import { isInWindow } from "../data/queries.js";
 import { sumOf } from "../units.js";
 
-export function weigh({ ofTurn, thread, turn, part, weight, waiting }) {
+export function weigh({ ofTurn, thread, turn, part, by, weight, waiting }) {
   if (ofTurn) return thread.blocks.filter((block) => isInWindow(block, turn)).map((block) => rowInTurn(block, turn));
-  const samples = (part?.samples ?? data.samples).filter((sample) => waiting || !sample.isWaiting);
+  const samples = (part?.samples ?? data.samplesBy?.[by] ?? data.samples).filter(
+    (sample) => waiting || !sample.isWaiting,
+  );
   const rows = part?.holds ? rowsInTurns(samples, part.holds) : samples.map(wholeRow);
   for (const row of rows) {
     row.value = (row.sample.moved && data.kind === "diff" ? row.sample.moved : row)[weight];
