@@ -47,8 +47,8 @@ def test_every_figure_counts_each_request_once(tmp_path_factory, files):
     distinct = set().union(*files)
     assert found.totals.requests == len(distinct)
     sums = [found.totals.input_tokens, sum(found.segments.values()), found.groups[0].totals.input_tokens]
-    assert {*sums, found.samples().total().carried} == {sum(map(size, distinct))}
-    assert found.samples().total().usd == pytest.approx(found.totals.cost_usd)
+    assert {*sums, found.samples.total().carried} == {sum(map(size, distinct))}
+    assert found.samples.total().usd == pytest.approx(found.totals.cost_usd)
 
 
 def test_hand_made_ids_do_not_collide(tmp_path):
