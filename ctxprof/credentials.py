@@ -14,15 +14,15 @@ class Shape(NamedTuple):
 _NAME_CLUES = "pass secret credential key token"
 _STRONG_NAME = (
     r"(?:pass(?:word|wd|phrase)|secret(?:_key_base)?|credentials?|api[_-]?key"
-    r"|(?:access|private|secret|account|encryption)[_-]?key|(?:access|auth|api|bot|refresh|session)[_-]?token)"
+    r"|(?:access|private|secret|account|encryption)[_-]?key|(?:access|auth|api|bot|private|refresh|session)[_-]?token)"
 )
 _ANY_NAME = rf"(?:{_STRONG_NAME}|token)"
 _QUOTE = r"\\?[\"']"  # JSON inside JSON has its quotes escaped
 _BREAK = r"(?:[\\`^]\r?\n|\\\\\\n)"  # a command line goes on: in a shell, PowerShell or cmd, or inside JSON
 _SPACE = rf"(?:[ \t]|{_BREAK}){{1,40}}"
 _SAME_COMMAND = rf"""\b(?>{_BREAK}|"[^"\n]{{0,200}}"|'[^'\n]{{0,200}}'|[^\n|;&]){{0,200}}?(?<=\s)"""
-_NAME_END = rf"(?:{_QUOTE})?\]?"  # of a key or an index
-_ASSIGNED = rf"{_NAME_END}(?:: \w{{1,10}})?[ \t]{{0,20}}(?::=|=>|\?=|[:=])(?:{_SPACE})?"
+_NAME_END = rf"(?:{_QUOTE})?(?:[\]}}]|\*\*| is(?=:))?"  # of a key, an index or a label
+_ASSIGNED = rf"{_NAME_END}(?:: \w{{1,10}})?[ \t]{{0,20}}(?::=|=>|\?=|:\*\*|: [|>]-?\r?\n|[:=])(?:{_SPACE})?"
 # In single quotes "$" is literal, so there only what plainly names a variable is let through.
 _QUOTED = (
     r"""(?:[rbu$]?(?:\"{3}|")((?![<{]|\$[A-Za-z_{(])(?:[^\n"\\]|\\[^\n]){3,})"""

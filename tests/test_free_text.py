@@ -118,7 +118,8 @@ def test_no_argument_or_result_of_any_tool_becomes_a_name(tmp_path_factory, call
         ("Bash", {"command": "grep -r jo@example.com src"}, "grep -r … src"),
         ("WebFetch", {"url": "https://example.com/users/jo%40example.com/cart"}, "https://example.com/users/…/cart"),
         ("Bash", {"command": "git clone git@example.com:team/repo.git"}, "git clone git@example.com:team/repo.git"),
-        ("Glob", {"pattern": "**/logo@2x.png"}, "**/logo@2x.png"),
+        ("Glob", {"pattern": "logo@2x.png"}, "logo@2x.png"),
+        ("Glob", {"pattern": "Casks/tool@nightly.rb"}, "Casks/tool@nightly.rb"),
     ],
 )
 def test_a_name_holds_no_mailbox(tmp_path, tool, arguments, name):

@@ -92,6 +92,12 @@ SURE = [
     f"keytool -list -storepass {CORE}",
     f"htpasswd -b users me {CORE}",
     f"vault login {CORE}",
+    f"**Password:** {CORE}",
+    f"**password**: {CORE}",
+    f"the password is: {CORE}",
+    f"password: |\n  {CORE}",
+    f"PRIVATE-TOKEN: {CORE}",
+    f'${{env:API_KEY}} = "{CORE}"',
 ]
 CREDENTIALS += SURE
 

@@ -26,8 +26,8 @@ _NAMES = [
 ]
 # Words that say what a call is for. What is typed, sent or stored is not among them, since it may be a secret.
 _CAPTIONS = ("description", "query", "q", "queries", "subject", "title", "element", "name", "city", "location")
-_MAILBOX = re.compile(  # not a git remote, nor a file such as logo@2x.png
-    r"(?<![\w.+-])(?!git@)[\w.+-]{1,64}(?:@|%40)(?!\dx\.)(?:[\w-]{1,63}\\?\.){1,5}[A-Za-z]{2,24}\b"
+_MAILBOX = re.compile(  # not a git remote, a file in a folder, or one such as logo@2x.png
+    r"(?<![\w.+/-])(?!git@)[\w.+-]{1,64}(?:@|%40)(?!\dx\.)(?:[\w-]{1,63}\\?\.){1,5}[A-Za-z]{2,24}\b"
 )
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|-")
 _PASSWORD = re.compile(r"[^/:\[]*:(?!\d{1,5}(?:[/?]|$))")
@@ -64,7 +64,7 @@ def _first(value: Any) -> Any:
 def bare_url(url: str) -> str:
     """Without its user, password and fragment, and with no value in its query but small numbers."""
     address, mark, query = _without_user(url).partition("#")[0].partition("?")
-    return without_mailboxes(address) + mark + _QUERY_VALUE.sub(OMITTED, query)
+    return "/".join(map(without_mailboxes, address.split("/"))) + mark + _QUERY_VALUE.sub(OMITTED, query)
 
 
 def without_mailboxes(name: str) -> str:

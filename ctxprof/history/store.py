@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 
 import orjson
@@ -17,6 +18,7 @@ from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
 from ctxprof.model.totals import Totals
 from ctxprof.readers import measurements
+from ctxprof.readers.discovery import parts
 
 # Given the bytes to be read, it yields a function to call with each number of bytes done.
 Progress = Callable[[int], AbstractContextManager[Callable[[int], object]]]
@@ -44,8 +46,10 @@ class Store:
         keys = []
         if cache:
             settings = repr((self.options, cache.stamp([*self.options.tools, *measurements.kept_files()])))
+            versions = parts.versions(path for path, _ in wanted)
             for index, ((path, cut), (absolute, _)) in enumerate(zip(wanted, tasks, strict=True)):
-                keys.append((absolute, (settings, *cut), cache.stamp([path, *self.listing[path]])))
+                own = cache.stamp([]) + sha256(versions[path].encode()).digest() if path in versions else None
+                keys.append((absolute, (settings, *cut), own or cache.stamp([path, *self.listing[path]])))
                 if row := cache.get(*keys[index], frames=self.frames):
                     found[index] = _from_row(row)
         if missing := {index: task for index, task in enumerate(tasks) if index not in found}:

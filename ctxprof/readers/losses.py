@@ -39,6 +39,10 @@ def answers(thread: Thread) -> set[int]:
     return replies - {call.turn for call in thread.calls}
 
 
+def cut_short(at: Place) -> list[Diagnostic]:
+    return lost("a subagent's file ends before the subagent did", [at])
+
+
 def outlived(child: Thread, parents_end: float | None) -> list[Diagnostic]:
     """For a subagent that no call in the file started."""
     first = child.turns[0]

@@ -8,6 +8,7 @@ from ctxprof.sampling.turns import Sizes, growth
 
 # An agent's errands, such as titles and permission checks, stay below one of these. More than that is work unseen.
 _ERRAND_SHARE, _ERRAND_USD = 0.15, 0.05
+_LONG_OUTPUT_USD = 1.0  # what hidden thinking may add to a request whose output is not logged
 _MAY_BE_REMOTE = ("search", "fetch", "delegate")
 _DUST = 0.01  # of the cost
 _NOTABLE_TOKENS = 200
@@ -40,8 +41,8 @@ def spend_gaps(session: Session, listed_usd: float, side_calls_usd: float) -> It
     if excess <= _DUST * listed_usd or "subagents" in kinds:
         return
     at = session.threads[0].turns[-1].at
-    outputs_are_known = all(turn.output_reported for thread in session.threads for turn in thread.turns)
-    if outputs_are_known and excess - side_calls_usd > max(_ERRAND_SHARE * listed_usd, _ERRAND_USD):
+    unknown_outputs = sum(not turn.output_reported for thread in session.threads for turn in thread.turns)
+    if excess - side_calls_usd - unknown_outputs * _LONG_OUTPUT_USD > max(_ERRAND_SHARE * listed_usd, _ERRAND_USD):
         yield Gap("calls", at)
     elif "side_calls" not in kinds:
         yield Gap("side_calls", at)

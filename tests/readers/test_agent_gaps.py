@@ -129,3 +129,18 @@ def test_reports_beside_a_transcript_do_not_block_its_folder(tmp_path):
         (tmp_path / f"{command}.json").write_text(run(command, path, "--json").stdout)
     run("check", path, "--save-baseline", tmp_path / "baseline.json")
     assert run("check", tmp_path, "--baseline", tmp_path / "baseline.json").exit_code == 0
+
+
+@pytest.mark.parametrize(("total", "status"), [(0.6, 0), (14.2, 2)])
+def test_unlogged_output_explains_only_so_much_of_a_streams_total(tmp_path, total, status):
+    message = {"id": "m", "model": "claude-sonnet-4-6", "content": "Done.", "usage": {"input_tokens": 900}}
+    reply = {"type": "assistant", "session_id": "s", "parent_tool_use_id": None, "message": message}
+    end = {"type": "result", "subtype": "success", "session_id": "s", "total_cost_usd": total}
+    assert run("check", save(tmp_path / "s.jsonl", [reply, end]), "--max-peak", "9k").exit_code == status
+
+
+def test_opencode_may_log_the_refusal_only_with_the_compaction_that_followed(tmp_path):
+    export = sample("opencode.json")
+    info = {"id": "last", "role": "assistant", "summary": True, "error": {"name": "ContextOverflowError"}}
+    export["messages"].append({"info": info, "parts": []})
+    assert "refused" in [gap.kind for gap in read_path(save(tmp_path / "s.jsonl", [export])).gaps]

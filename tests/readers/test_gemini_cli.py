@@ -119,3 +119,9 @@ def test_a_time_stamp_that_follows_no_change_shows_a_removed_message():
     stamp = {"$set": {"lastUpdated": "now"}}
     assert parse(*OPENING, stamp).gaps == []
     assert [gap.kind for gap in parse(*OPENING, stamp, stamp).gaps] == ["records"]
+
+
+def test_a_subagent_that_reached_its_goal_has_handed_back_in_its_file(tmp_path):
+    launch = calling("Termination Reason: GOAL", name="invoke_agent", args={"prompt": "Look around."}, agentId="k")
+    save(tmp_path / "g1" / "k.jsonl", [gemini_header("k", kind="subagent"), gemini_reply("x", "Hm.", 700)])
+    assert [gap.kind for gap in read_path(save(tmp_path / "session-1.jsonl", [*OPENING, launch])).gaps] == ["records"]

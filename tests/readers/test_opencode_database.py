@@ -13,6 +13,7 @@ from ctxprof.readers import read_path
 from ctxprof.readers.discovery.lookup import locate
 from ctxprof.readers.discovery.walk import find_transcripts
 from ctxprof.readers.files import database
+from ctxprof.readers.formats.opencode import tables
 from tests.helpers import ROOT, run
 from tests.readers.agent_logs import sent, sizes
 from tests.readers.test_opencode import at, step, text, tokens, tool
@@ -103,6 +104,21 @@ def test_a_scan_sees_rows_that_are_only_in_the_log(store):
     store.reply("ses_A", 1200)
     store.new("ses_B", 400)
     assert scanned() == scanned(store.path.parent) == (3, 2600)
+
+
+def test_a_scan_reads_again_only_the_sessions_that_changed(store, monkeypatch):
+    store.old("ses_A", 1000)
+    store.old("ses_B", 800, parent="ses_A")
+    store.new("ses_C", 500)
+    for table in ("message", "part", "session_message", "session_part"):
+        store.connection.execute(f"ALTER TABLE {table} ADD COLUMN time_updated DEFAULT 1")
+    assert scanned("-j1") == (3, 2300)
+    opened, open_session = [], tables.open_session
+    monkeypatch.setattr(tables, "open_session", lambda path, id: opened.append(id) or open_session(path, id))
+    finish = json.dumps(step(900)[-1])
+    store.connection.execute("UPDATE part SET data = ?, time_updated = 2 WHERE id = 'ses_B-p1'", (finish,))
+    assert scanned("-j1") == (3, 2400)
+    assert opened == ["ses_A"]
 
 
 def test_a_reply_that_is_being_written_has_its_content_in_rows(store):

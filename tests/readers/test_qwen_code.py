@@ -53,3 +53,14 @@ def test_a_subagent_is_read_from_its_folder_and_missed_without_it(tmp_path):
     session = read_path(path)
     assert (sizes(session), session.gaps, find_transcripts([tmp_path])) == ([[900], [700]], [], [path])
     assert session.threads[0].calls[0].delegation.thread is session.threads[1]
+
+
+def test_a_subagent_that_completed_has_its_answer_in_its_file(tmp_path):
+    launch = {"functionCall": {"id": "c9", "name": "agent", "args": {"prompt": "Look."}}}
+    result = {"functionResponse": {"id": "c9", "name": "agent", "response": {"output": "Found."}}}
+    outcome = {"callId": "c9", "status": "success", "resultDisplay": {"status": "completed"}}
+    records = [record("b", "assistant", launch, size=900), record("r", "tool_result", result, toolCallResult=outcome)]
+    call = {"functionCall": {"id": "c", "name": "glob", "args": {}}}
+    own = {"agentId": "explore-c9", "agentName": "explore", "isSidechain": True}
+    save(tmp_path / "subagents/q1/agent-explore-c9.jsonl", [record("c", "assistant", call, size=700, **own)])
+    assert [gap.kind for gap in read_path(save(tmp_path / "chats/q1.jsonl", records)).gaps] == ["records"]

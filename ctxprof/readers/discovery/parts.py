@@ -1,6 +1,7 @@
 """The other files of a session. Each reader says which it takes in, and is imported only for a file of its kind."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,6 +20,16 @@ def companions(path: str | Path) -> list[Path]:
     found = of(path, with_context=True)
     sidecars = [part.with_name(f"{peek.stem(part)}.meta.json") for part in found if part.name.startswith("agent-")]
     return found + list(filter(Path.is_file, sidecars))
+
+
+def versions(paths: Iterable[str]) -> dict[str, str]:
+    """For those that are sessions in a database: what changes with each, since the file changes with any of them."""
+    found: dict[str, str] = {}
+    for file in {file for file, id in map(database.split, paths) if id}:
+        from ctxprof.readers.formats.opencode import tables
+
+        found |= {f"{file}#{id}": version for id, version in tables.versions(file).items()}
+    return found
 
 
 def of(path: Path, *, with_context: bool = False) -> list[Path]:

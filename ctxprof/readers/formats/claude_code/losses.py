@@ -6,7 +6,7 @@ from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Delegation, Gap, Place, Session, Thread, Turn
 from ctxprof.readers.content import anthropic
 from ctxprof.readers.files.source import Json
-from ctxprof.readers.losses import answers, lost
+from ctxprof.readers.losses import answers, cut_short, lost
 
 _LAST_CALLS = ("SubagentHandback", "StructuredOutput")
 
@@ -64,7 +64,7 @@ def report_short_subagents(session: Session) -> None:
         if is_stream:
             session.gaps.append(Gap("side_calls", at, tokens=run.last_size or 0, thread=run.thread))
         else:
-            session.diagnostics += lost("a subagent's file ends before the subagent did", [at])
+            session.diagnostics += cut_short(at)
 
 
 def _ends_early(child: Thread, run: Delegation) -> bool:

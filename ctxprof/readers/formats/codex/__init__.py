@@ -9,7 +9,7 @@ from ctxprof.readers.files import related
 from ctxprof.readers.files.source import Json, Source
 from ctxprof.readers.formats.codex import files
 from ctxprof.readers.formats.codex.rollout import Rollout
-from ctxprof.readers.losses import answers, lost, outlived
+from ctxprof.readers.losses import answers, cut_short, outlived
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
 
@@ -47,7 +47,7 @@ def _link(rollouts: list[Rollout], diagnostics: list[Diagnostic]) -> list[Thread
             if run := runs.get(rollout.header.id) or runs.get(rollout.agent_path or ""):
                 run.thread = run.thread or thread
                 if run.status == "completed" and not answers(thread):
-                    diagnostics += lost("a subagent's file ends before the subagent did", [rollout.at])
+                    diagnostics += cut_short(rollout.at)
             elif thread.is_subagent and thread.turns:
                 diagnostics += outlived(thread, fields.seconds(parent.last_stamp))
         earlier[rollout.header.id] = rollout

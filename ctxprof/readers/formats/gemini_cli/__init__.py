@@ -13,6 +13,7 @@ from ctxprof.readers.files.source import Json, Source
 from ctxprof.readers.formats.gemini_cli.chat import Chat
 
 _PROJECT = re.compile(r"\*\*Workspace Directories:\*\*\s+- (.+)")
+_SUCCEEDED = "Termination Reason: GOAL"
 
 
 def matches(head: list[Json]) -> bool:
@@ -53,6 +54,9 @@ def read(source: Source) -> Session:
         if chat.id in launches:
             run, parent = launches[chat.id]
             run.thread, thread.parent, thread.name = thread, parent.builder.thread, run.description
+            handed_back = any(call.name == "complete_task" for call in thread.calls)
+            if thread.turns and _SUCCEEDED in (run.answer or "") and not handed_back:
+                session.diagnostics += losses.cut_short(thread.turns[-1].at)
         elif chat.is_subagent and session.threads:
             thread.parent = session.threads[0]
         launches |= {id: (run, chat) for id, run in chat.launches.items()}

@@ -61,12 +61,15 @@ class Export:
         if turn.usage and turn.usage.reasoning and not any(block.segment == "thinking" for block in output):
             output.insert(0, Block("thinking", "", turn.at, Kind.THINKING, opaque=1))
         if not inherited:
-            self._refused += overflow.gaps(error, turn.at, self.builder.thread)
+            self._note_error(error, turn.at)
         if not inherited and (turn.usage or (output and not error)):
             self.builder.request(turn, output)
         else:
             blocks.keep_reasoning_size(output, turn.usage)
             self.builder.add(output)
+
+    def _note_error(self, error: object, at: Place) -> None:
+        self._refused += overflow.gaps(error, at, self.builder.thread)
 
     def _add_result(
         self, call: Call, state: Json, text: str, pictures: blocks.Images, ended: float | None, at: Place

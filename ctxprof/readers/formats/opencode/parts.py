@@ -53,6 +53,8 @@ class MessagesWithParts(Export):
                 for part in step:
                     self._result(part, at)
                 continue
+            if not inherited:
+                self._note_error(error, at)
             if not inherited and (turn.usage or (output and not error)):
                 self._add_summary_request(turn, output)
             if not error:

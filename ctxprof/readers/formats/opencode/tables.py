@@ -40,6 +40,34 @@ def sessions_if_readable(path: Path) -> list[Listed] | None:
         return None
 
 
+def versions(path: str) -> dict[str, str]:
+    """By a session's id, what changes whenever it or a subagent of it does. Empty if the database cannot tell."""
+    try:
+        return database.query(path, _TABLES, lambda connection: _versions(connection, path))
+    except CtxprofError:
+        return {}
+
+
+def _versions(connection: Connection, path: str) -> dict[str, str]:
+    names = _table_names(connection, path)
+    states: dict[str, list[object]] = defaultdict(list)
+    children: dict[str, list[str]] = defaultdict(list)
+    for table in filter(names.__contains__, _TABLES):
+        is_sessions = table in _SESSION_TABLES
+        of_rows = f"SELECT session_id AS id, count(*), sum(time_updated) FROM {table} GROUP BY session_id"
+        for row in connection.execute(f"SELECT * FROM {table}" if is_sessions else of_rows):
+            states[row["id"]].append((table, *row))
+            if is_sessions:
+                children[row["parent_id"]].append(row["id"])
+    found: dict[str, str] = {}
+    for root in [id for parent, ids in children.items() if parent not in states for id in ids]:
+        family = [root]
+        for id in family:
+            family += children.pop(id, [])
+        found.setdefault(root, repr([states[id] for id in family]))
+    return found
+
+
 def open_session(path: str, wanted: str | None) -> Source:
     """The session with this id, or with the only one that starts so, and its subagents."""
     lost: list[Diagnostic] = []

@@ -11,6 +11,7 @@ from ctxprof.readers.content import blocks, fields, gemini, overflow
 from ctxprof.readers.files import related
 from ctxprof.readers.files.source import Json, Source
 from ctxprof.readers.formats.qwen_code.files import subagent_files
+from ctxprof.readers.losses import answers, cut_short
 
 _USAGE = (
     "promptTokenCount",
@@ -71,6 +72,8 @@ class _Transcript:
             if launch := launches.get(thread.id.removeprefix(f"{thread.name}-")) or by_prompt.get(brief):
                 run, thread.parent = launch
                 run.thread, thread.task = thread, Prose(run.description)
+                if run.status == "completed" and thread.turns and not answers(thread):
+                    self._session.diagnostics += cut_short(thread.turns[-1].at)
             if thread.is_subagent and thread.parent not in threads[: threads.index(thread)]:
                 thread.parent = threads[0]
         threads += self._side_calls(threads[0]) if threads else []
