@@ -50,7 +50,8 @@ function shorten(name, room) {
   if (path) {
     const [, ...steps] = path.split(/(?=[/\\])/);
     const tails = steps.map((_, index) => `${word}…${steps.slice(index).join("")}`);
-    return tails.find((tail) => textWidth(tail) <= room) ?? shorten(word + steps.at(-1).slice(1), room);
+    const file = steps.at(-1).slice(1);
+    return [...tails, word + file].find((tail) => textWidth(tail) <= room) ?? shorten(file, room);
   }
   const letters = [...name];
   for (let count = Math.ceil((letters.length * room) / width); count >= FEWEST_LETTERS; count--) {
