@@ -130,6 +130,17 @@ def test_a_name_holds_no_mailbox(tmp_path, tool, arguments, name):
     assert call.action.target == name
 
 
+@pytest.mark.parametrize("name", ['send(to="ZQ1Q")', "send\nDear ZQ1Q", "send<arg_key>text</arg_key><arg_value>ZQ1Q"])
+def test_arguments_that_a_model_put_into_a_tools_name_stay_out(tmp_path, name):
+    log = ClaudeLog()
+    log.user("Go")
+    log.reply(900, tool_use("call", name))
+    log.result("call", "Error: no such tool")
+    log.reply(950)
+    shown = run(log.save(tmp_path / "s.jsonl"), "--json").stdout
+    assert "send…" in shown and not MARKER.search(shown)
+
+
 @pytest.mark.parametrize("leak", [str, "{}".format, lambda text: "" + text, lambda text: "".join([text]), orjson.dumps])
 def test_prose_cannot_be_made_into_text_by_accident(leak):
     with pytest.raises(TypeError):

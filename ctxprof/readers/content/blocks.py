@@ -14,6 +14,7 @@ Calls = dict[str, Call]
 Images = tuple[Image, ...]
 
 _MAX_PARALLEL_CALLS = 128
+_TOOL_NAME = re.compile(r"[\w.:/\\@~-]{1,200}(?: [\w-]{1,30}){0,5}")  # some frameworks allow a few words
 _MADE_UP = "#"  # opens the id of a call that was logged without one
 _REMINDER_OPEN, _REMINDER_CLOSE = "<system-reminder>", "</system-reminder>"
 # How harnesses open the text that they send in the user's name, its kind and its name.
@@ -72,7 +73,7 @@ def plain_text(segment: Segment, text: str, at: Place, kind: Kind, name: str = "
 
 def tool_call(id: str, name: str, arguments: object, at: Place, calls: Calls, *, free_form: bool = False) -> Block:
     """`arguments` is an object, JSON in a string, or with `free_form` any text."""
-    call = Call(id, name or "unknown tool", {})
+    call = Call(id, _tool_name(name), {})
     if type(arguments) is str:
         text = arguments
         try:
@@ -86,6 +87,13 @@ def tool_call(id: str, name: str, arguments: object, at: Place, calls: Calls, *,
     call.block = Block("tool_call", text, at, Kind.TOOL, name=call.name, call=call)
     calls[id] = call
     return call.block
+
+
+def _tool_name(logged: str) -> str:
+    """A model that garbles a call may put arguments or prose where the name belongs."""
+    if logged.isidentifier() or _TOOL_NAME.fullmatch(logged):
+        return logged
+    return re.split(r"[^\w.-]", logged, maxsplit=1)[0][:64] + "…" if logged else "unknown tool"
 
 
 def made_up_id(calls: Calls) -> str:
@@ -112,7 +120,7 @@ def tool_result(
     id: str, text: str, at: Place, calls: Calls, *, images: Images = (), is_error: object = None, name: str = ""
 ) -> list[Block]:
     """The result of call `id`, and any reminders that ride on its edges."""
-    call = calls.get(id) or calls.setdefault(id, Call(id, name or "unknown tool", {}))
+    call = calls.get(id) or calls.setdefault(id, Call(id, _tool_name(name), {}))
     before, body, after = _split_reminders(text, at)
     result = Block("tool_result", body, at, Kind.TOOL, name=call.name, call=call, images=images)
     call.result = result

@@ -151,7 +151,7 @@ class Rollout:
             self.builder.thread.stop_reason = None
         elif kind == "turn_aborted":
             history.close(failed=True)
-            self.builder.thread.stop_reason = fields.name(event.get("reason"))
+            self.builder.thread.stop_reason = fields.word(event.get("reason")) or None
         elif kind in ("error", "task_complete") and not history.inherited:
             self._session.gaps += overflow.gaps(
                 event if kind == "error" else event.get("error"), at, self.builder.thread
