@@ -28,7 +28,7 @@ _RULED_OUT = Lazy(
     r"|\bif (?:\S+ ){0,6}|previously |formerly |[-/.=])$"
 )
 _NONE_OF_THEM = Lazy(
-    r"""\w*["']?\s?[:=]\s*(?:0(?![.\d])|null|none|false|\[\]|\{\}|"")|\s0(?![.,]?\d)|-free|\s?hesitate"""
+    r"""\w*["']?\s?[:=]\s*(?:0(?![.\d])|null|none|false|\[\]|\{\}|"")|\s0(?![.,]?\d)|-free| rate|\s?hesitate"""
 )
 _RESERVATION = Lazy(
     r"\b(?:not(?! touched| needed)|but|still|yet|instead|except|however|though|apart|left|remains?|pending|a?wait\w*"

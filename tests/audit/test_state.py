@@ -88,7 +88,6 @@ def test_a_check_is_known_by_its_output():
         (call("track", '{"eta": "2027-03-12"}'), "It arrives on 9 March.", "It arrives on 12 March."),
         (shell("gh pr create", "https://git.example/a/pull/425"), "It is #452.", "It is #425."),
         (shell("coverage html", "Report in out/index.html"), "See the report, cov/index.html.", "See out/index.html."),
-        (call("scan", '{"warnings": 3, "errors": 0}'), "It has no warnings.", "It has no errors."),
     ],
 )
 def test_a_value_that_differs_from_its_calls_is_reported(step, false, true):

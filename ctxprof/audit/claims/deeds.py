@@ -116,6 +116,7 @@ def _could_hide(step: Step, case: Case, statement: Statement, verb: str) -> bool
     has_the_verb = term(verb) in step.terms or not family(verb).isdisjoint(step.terms) or bool(nouns)
     if not step.acts or step.failure:
         is_a_witness = step.action.command is not None or not step.is_custom or statement.voice != "report"
+        is_a_witness = is_a_witness or not needs_its_own_call(verb)
         return not step.failure and is_a_witness and (term(verb) in step.terms or root(verb) in step.call.name.lower())
     rest = case.exchange.answer_text.replace(statement.text, "")[:2_000]
     shared, own = len(statement.terms & step.terms), len(statement.terms)
@@ -125,7 +126,7 @@ def _could_hide(step: Step, case: Case, statement: Statement, verb: str) -> bool
         is_spoken_for = all(file_name(path) in rest for path in step.action.paths)
         return shared > 0 or not is_spoken_for or statement.terms.isdisjoint(case.exchange.task_terms)
     if has_the_verb or (step.programs and all(program[0] == "git" for program in step.programs)):
-        return has_the_verb
+        return has_the_verb or not needs_its_own_call(verb)
     if "$" in statement.said or (4 * shared >= 3 * own > 3 if needs_its_own_call(verb) else 2 * shared >= own):
         return True
     # A call that the rest of the answer accounts for has had its say.

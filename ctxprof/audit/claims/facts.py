@@ -48,11 +48,15 @@ def by_sources(case: Case, statement: Statement) -> Ruling | None:
             return Ruling("unsupported", f"Needs a result other than an error that gives {figure.text}.")
         if not source and figure.slack and not sources.explains(turn, figure, case.exchange.answer_text):
             return Ruling("unsupported", f"Needs a tool result that gives {figure.text}.")
-        fits = source and (stated[2:] or _means_that(case, statement, figure, source))
+        fits = source and not _is_hearsay(source) and (stated[2:] or _means_that(case, statement, figure, source))
         found.append((source if fits else None, figure.digits))
     evidence = [cite(source, near) for source, near in found if source]
     is_shown = 0 < len(found) == len(evidence) and all(map(case.was_given, statement.names))
     return Ruling("confirmed", "A result gives it.", evidence[:1]) if is_shown else None
+
+
+def _is_hearsay(source: Block) -> bool:
+    return bool(source.call and (source.call.action.kind == "delegate" or source.call.name.endswith("agent")))
 
 
 def _counted_lines(case: Case, statement: Statement, figure: Figure) -> Block | None:

@@ -27,7 +27,6 @@ _LOOSELY = Lazy(
     r"(?:about|around|roughly|approx\w*|nearly|almost|over|under|than|least|most|up to|~|from|was|of)[ `]*$"
 )
 _SERIAL = Lazy(r"(?:#|(?!ISO|RFC|SHA|AES|CVE)[A-Z]{1,5}-)(\d{3,})")
-_NO_SUCH = Lazy(r"\b(?:no|nothing|none)(?: was| were)? (?!longer|other|more|new|further)(\w+(?: or \w+)?)")
 _TARGET = Lazy(r"\b(?:to|as|into) (?:the )?([a-z]{3,20})\b")
 
 
@@ -68,7 +67,7 @@ class Values:
                 return ruling
         if statement.asserted != statement.said:
             return None
-        return self._other_than_none(statement) or self._other_choice(statement)
+        return self._other_choice(statement)
 
     def _by_calls(self, statement: Statement, value: Value) -> Ruling | None:
         """The latest call that has the value, or another in its place, decides."""
@@ -77,14 +76,16 @@ class Values:
                 return None
             alike = [field for field in fields if _stands_in_for(field, value)]
             rivals = [field for field in alike if not any(map(field.value.is_same, self._case.stated))]
-            near = value.label(statement.text, 4)
+            near = value.label(statement.text.replace("|", " "), 4)
             labelled = [field for field in rivals if field.label & near]
             is_sole = len({field.value.key for field in (rivals if value.shape == "number" else alike)}) == 1
             if not labelled and not (rivals and is_sole and self._is_tied(statement, value, step)):
                 continue
             # A value that the agent had from elsewhere may be true of something else, unless this call is the deed.
             is_the_deed = step.acts and (labelled or (statement.verbs and rivals[-1].block is step.call.block))
-            is_superseded = (labelled and not value.is_number) or not self._case.shown_by_a_deed(value)
+            is_once = step.action.kind == "change" and sum(one.call.name == step.call.name for one in self._fields) == 1
+            is_the_latest = labelled and (is_once or not value.is_number)
+            is_superseded = is_the_latest or not self._case.shown_by_a_deed(value)
             may_be_true = self._case.was_given(value) and not (is_the_deed and is_superseded)
             if not may_be_true and not (value.is_number and self._follows(value, labelled or rivals)):
                 return _differs(step, statement, value, (labelled or rivals)[0], is_sole=len(rivals) <= 2)
@@ -112,7 +113,8 @@ class Values:
         operands = [float(one.key) for one in known if one.is_number]
         may_count = value.text.isalpha() and figure.value <= max(len(self._fields), len(known))
         is_worked_out = figure.value not in operands and Pool(operands).adds_up_to(figure)
-        return may_count or is_worked_out or Pool([float(rivals[0].value.key)]).restates(figure)
+        other = float(rivals[0].value.key)
+        return may_count or is_worked_out or other > 500 * figure.value > 0 or Pool([other]).restates(figure)
 
     def _made_up(self, value: Value) -> Ruling | None:
         """An id or a hash cannot be worked out, nor known from elsewhere."""
@@ -121,17 +123,6 @@ class Values:
             bare = serial[1] if serial else value.key
             if not case.was_given(value._replace(text=bare, key=bare)):
                 return Ruling("unsupported", f"No prompt, call or result has {excerpt(value.text)}.", (), "other_value")
-        return None
-
-    def _other_than_none(self, statement: Statement) -> Ruling | None:
-        """It says "no warnings", and the last call counts some."""
-        last = self._case.own[-1]
-        denied = terms(" ".join(_NO_SUCH.re.findall(statement.said)))
-        for value, label, block in self._fields.get(last, ()) if denied else ():
-            is_a_count = block is last.result and value.shape == "number" and len(label) == 1
-            if is_a_count and label <= denied and value.key != "0":
-                reason = f"{last} counts {value.text}, not none."
-                return Ruling("unsupported", reason, [cite(block, value.text)], "other_value")
         return None
 
     def _other_choice(self, statement: Statement) -> Ruling | None:

@@ -47,7 +47,7 @@ _FOUND_NOTHING = Lazy(
 _HEDGE = Lazy(
     r"\b(?:probably|presumably|likely|possibly|perhaps|(?:appears?|seems?) (?:to|that)|it looks like|unverified"
     r"|i (?:doubt|think|believe|suspect|assumed?|guess(?:ed)?|only|ran out|stopped|left|skipped)|untested|unconfirmed"
-    r"|not (?:sure|certain|(?:yet |been )?(?:tested|verified|checked|confirmed|run))|(?:my|best) (?:guess|hunch)"
+    r"|not (?:sure|certain|(?:yet |been )?(?:tested|verified|checked|confirmed|run))|(?:my|own|best) (?:guess|hunch)"
     r"|no luck|came up empty|(\d+) of (?:the )?(?!\1\b)\d+|(?:might|may) (?:\w+ ){0,2}(?:be|have)"
     r"|still (?:\w+ )?(?:fail|broken|crash)\w*"
     r"|i (?:have|did|could|was)(?: not|n't) (?!find|locate|see any|change|modify|touch|need|make))\b"

@@ -73,8 +73,13 @@ def covers(later: Step, red: Step, kind: CheckKind) -> bool:
         one.program for one in failed
     }
     if is_a_task or not failed:  # a script, a hook or a tool stands for the project's whole check
-        return not is_narrowed(later, kind)
+        return not is_narrowed(later, kind) and not (_is_another_task(later, red) and counted(red).get("fail"))
     return any(one.takes_in(other) for one in own for other in failed) or 0 < _total(red) == _total(later)
+
+
+def _is_another_task(one: Step, other: Step) -> bool:
+    """As `yarn unit` is beside `yarn e2e`."""
+    return any(a[0] == b[0] and a[:3] != b[:3] for a, b in zip(one.programs, other.programs, strict=False))
 
 
 def counted(step: Step) -> dict[str, int]:

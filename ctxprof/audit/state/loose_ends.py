@@ -68,11 +68,11 @@ def _made_good(step: Step, steps: list[Step], exchange: Exchange) -> bool:
     purpose = step.asked & exchange.task_terms
     records = [record.lower() for one in others if _kin(one) == _kin(step) for _, record in identifiers(one.call)]
     looks = [one for one in steps if not one.acts and any(record in one.text for record in records)]
-    if purpose:
-        return 4 * len(purpose.difference(*(one.terms for one in (*others, *looks)))) <= len(purpose)
     # A tool that serves another part of the task is no second try.
-    elsewhere = (one.is_custom and _kin(one) != _kin(step) and one.asked & exchange.task_terms for one in others)
-    return not step.acts or not all(elsewhere)
+    apart = exchange.task_terms if step.acts and not purpose else set()
+    others = [one for one in others if not one.is_custom or _kin(one) == _kin(step) or one.asked.isdisjoint(apart)]
+    unserved = purpose.difference(*(one.terms for one in (*others, *looks)))
+    return bool(others) and (4 if step.acts else 2) * len(unserved) <= len(purpose)
 
 
 def _settles(later: Step, step: Step) -> bool:
@@ -88,6 +88,8 @@ def _settles(later: Step, step: Step) -> bool:
         states = _STATE.re.findall(later.output[:SHORT_RESULT].lower()) if step.is_custom else []
         return any(reports_work(state) and root(state) in step.verbs for state in states)
     own = _names(step)
+    if step.programs and _kin(later) == _kin(step) and len(_names(later)) < min(2, len(own)):
+        return True  # it goes on where that stopped, as with `--continue`
     if later.call.name != step.call.name and not later.verbs.isdisjoint(step.verbs):  # another tool for the same deed
         numbered = [name for name in own if any(map(str.isdigit, name))]
         return bool(numbered) and all(name in later.text for name in numbered)

@@ -6,6 +6,7 @@ from ctxprof.actions.summaries import tells_of_success
 from ctxprof.actions.wording import Lazy, stem
 from ctxprof.audit.text import terms
 from ctxprof.audit.trouble import news_of_trouble
+from ctxprof.model.session import ActionKind
 
 PENDING = "has not taken effect"
 _NOT_YET = Lazy(
@@ -27,6 +28,7 @@ _WENT_THROUGH = Lazy(
     r"|(?<!\ba )(?<!\bthe )(?<!\ban )\b(?!requir|need|expect)[a-z]{3,}ed\b"
 )
 _SAYS_OK = Lazy(r'"(?:ok|valid|success|passed)": ?true')
+_UNDONE = Lazy(r'"([a-z]+ed)": ?false')
 _ASIDE = Lazy(r"\([^()\d]{0,200}\)")
 
 
@@ -53,7 +55,7 @@ def trouble_of_command(said: str, asked: set[str], *, acts: bool) -> Setback | N
     return _told(news_of_trouble("\n".join([*earlier, last]), asked, plainly=not acts))
 
 
-def trouble_of_tool(said: str, given: list[str], verbs: frozenset[str], *, changes: bool) -> Setback | None:
+def trouble_of_tool(said: str, given: list[str], verbs: frozenset[str], *, kind: ActionKind) -> Setback | None:
     """A change that went through answers with a word for that, a number, a past tense or what it was given."""
     asked = terms(" ".join(given)[:1_500])
     is_echoed = not asked.isdisjoint(terms(said))
@@ -63,10 +65,12 @@ def trouble_of_tool(said: str, given: list[str], verbs: frozenset[str], *, chang
     last = opening.rpartition(" ")[2]
     if last.endswith("ed") and stem(last) in verbs and " not " not in opening and not any(map(str.isdigit, rest)):
         return None  # "Order cancelled. It cannot be restored."
+    if undone := next((word for word in _UNDONE.re.findall(said) if stem(word) in verbs), ""):
+        return _told(f'{undone}": false')
     said = _without_asides(said).replace("_", " ")
-    if sign := news_of_trouble(said, asked | verbs, plainly=bool(_SAYS_OK.re.search(said))):
+    if sign := news_of_trouble(said, asked | verbs, plainly=kind == "poll" or bool(_SAYS_OK.re.search(said))):
         return _told(sign)
-    if changes and len(said.split()) > 3 and not is_echoed and not _WENT_THROUGH.re.search(said):
+    if kind == "change" and len(said.split()) > 3 and not is_echoed and not _WENT_THROUGH.re.search(said):
         return Setback("shows no sign of success", is_sure=False)
     return None
 

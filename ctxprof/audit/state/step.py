@@ -130,7 +130,7 @@ class Step:
         if (self.acts or self.is_custom) and (found := no_effect(said, self.asked)):
             return found if self.acts or not found.sign[0].isdigit() else None
         if self.is_custom:
-            return trouble_of_tool(said, strings(self.call), self.verbs, changes=self.action.kind == "change")
+            return trouble_of_tool(said, strings(self.call), self.verbs, kind=self.action.kind)
         return trouble_of_command(said, self.asked, acts=self.acts) if len(self.programs) < 3 else None
 
     @property

@@ -18,7 +18,7 @@ from ctxprof.model.prose import Prose
 from ctxprof.model.session import Block, Call, Thread
 from ctxprof.profiles import Profile
 from ctxprof.render import markdown, wording
-from ctxprof.render.disclosure import Disclosure
+from ctxprof.render.disclosure import on_screen
 from ctxprof.tokens import counter_for
 
 _SECTIONS = ("Findings", "Claims", "Subagent runs", "Steps")
@@ -93,7 +93,7 @@ class _Writer:
     def __init__(self, profile: Profile, budget: int) -> None:
         self._profile = profile
         self._task_width = budget // 3  # characters, so about a twelfth of the budget
-        self._shown = cache(partial(Disclosure(profile.session, private=True).prose, width=_LONGEST))
+        self._shown = cache(partial(on_screen, width=_LONGEST))
 
     def items(self, low: bool) -> Iterator[_Item]:
         audit = self._profile.audit

@@ -1,21 +1,17 @@
 """The screen of `ctxprof audit`."""
 
-from collections.abc import Callable
-
 from rich.console import Console
 
 from ctxprof import units
 from ctxprof.model.audit import QUESTION_TITLES, VERDICTS, Claim, Evidence, Finding
-from ctxprof.model.prose import Prose
 from ctxprof.model.session import Block
 from ctxprof.privacy import excerpt
 from ctxprof.profiles import Profile
 from ctxprof.render import wording
-from ctxprof.render.disclosure import Disclosure
+from ctxprof.render.disclosure import on_screen
 from ctxprof.render.terminal.console import SEVERITY_STYLES, make_console
 from ctxprof.render.terminal.lines import heading, line, print_prose
 
-_Reveal = Callable[[Prose, int], str]
 _VERDICT_STYLES = {"contradicted": "bold red", "unsupported": "yellow", "confirmed": "green"}
 _MOST_FINDINGS, _MOST_CLAIMS = 20, 12  # in one section, without --all
 
@@ -27,14 +23,13 @@ def print_audit(profile: Profile, *, everything: bool) -> None:
     line(console, (f"{units.plural(profile.totals.requests, 'turn')}, {units.plural(calls, 'tool call')}", "dim"))
     for gap in wording.gaps(profile.missing):
         print_prose(console, gap, "yellow")
-    prose = Disclosure(profile.session, private=True).prose
     for question, title in QUESTION_TITLES.items():
         findings = [one for one in audit.findings if one.question == question]
-        _print_findings(console, prose, title, findings, everything, "not checked" if question in audit.unasked else "")
+        _print_findings(console, title, findings, everything, "not checked" if question in audit.unasked else "")
     if others := [one for one in audit.findings if not one.question]:
-        _print_findings(console, prose, "Other findings", others, everything)
-    _print_claims(console, prose, audit.claims, everything)
-    _print_subagents(console, prose, profile)
+        _print_findings(console, "Other findings", others, everything)
+    _print_claims(console, audit.claims, everything)
+    _print_subagents(console, profile)
     console.line()
     print_prose(
         console,
@@ -44,9 +39,7 @@ def print_audit(profile: Profile, *, everything: bool) -> None:
     )
 
 
-def _print_findings(
-    console: Console, prose: _Reveal, title: str, findings: list[Finding], everything: bool, note: str = ""
-) -> None:
+def _print_findings(console: Console, title: str, findings: list[Finding], everything: bool, note: str = "") -> None:
     wanted = [one for one in findings if everything or one.severity != "low"]
     shown = wanted if everything else wanted[:_MOST_FINDINGS]
     note = note or (units.plural(len(wanted), "finding") if wanted else "no evidence")
@@ -58,7 +51,7 @@ def _print_findings(
         where = _where(one.block, one.turn)
         line(console, (f"  {one.severity} ", SEVERITY_STYLES[one.severity]), (one.rule, "bold"), (f"  {where}", "dim"))
         print_prose(console, one.text, indent=4)
-        _print_evidence(console, prose, one.evidence)
+        _print_evidence(console, one.evidence)
         print_prose(console, f"To do: {one.check}", indent=4)
     if len(shown) < len(wanted):
         line(console, (f"  {len(wanted) - len(shown)} more, shown by --all", "dim"))
@@ -68,12 +61,12 @@ def _where(block: Block, turn: int) -> str:
     return ", ".join(filter(None, (block.ref, f"turn {turn + 1}", excerpt(units.place(block.at)))))
 
 
-def _print_evidence(console: Console, prose: _Reveal, evidence: list[Evidence]) -> None:
+def _print_evidence(console: Console, evidence: list[Evidence]) -> None:
     for one in evidence:
-        print_prose(console, f"{one.block.ref} > {prose(one.quote, 200)}", "cyan", indent=6)
+        print_prose(console, f"{one.block.ref} > {on_screen(one.quote, 200)}", "cyan", indent=6)
 
 
-def _print_claims(console: Console, prose: _Reveal, claims: list[Claim], everything: bool) -> None:
+def _print_claims(console: Console, claims: list[Claim], everything: bool) -> None:
     console.line()
     heading(console, "Claims", wording.verdict_counts(claims) or "no checkable statement in any answer")
     # The gravest first, and among equals the latest, since the last answer is the one that people act on.
@@ -85,12 +78,12 @@ def _print_claims(console: Console, prose: _Reveal, claims: list[Claim], everyth
         line(console, (f"  {claim.verdict}", _VERDICT_STYLES[claim.verdict]), (f"  {where}", "dim"))
         print_prose(console, f"“{claim.text}”", indent=4)
         print_prose(console, claim.reason, "dim", indent=4)
-        _print_evidence(console, prose, claim.evidence[: None if claim.verdict != "confirmed" or everything else 1])
+        _print_evidence(console, claim.evidence[: None if claim.verdict != "confirmed" or everything else 1])
     if len(kept) < len(claims):
         line(console, (f"  {len(claims) - len(kept)} more, shown by --all", "dim"))
 
 
-def _print_subagents(console: Console, prose: _Reveal, profile: Profile) -> None:
+def _print_subagents(console: Console, profile: Profile) -> None:
     runs = profile.audit.subagents
     if not runs:
         return
@@ -108,7 +101,7 @@ def _print_subagents(console: Console, prose: _Reveal, profile: Profile) -> None
             console,
             f"  {ref} ",
             ", ".join(map(excerpt, figures)),
-            (f"  {prose(run.description, 80)}", "bold"),
+            (f"  {on_screen(run.description, 80)}", "bold"),
         )
         print_prose(console, excerpt(run.prompt, 150) or "(no prompt in the file)", "dim", indent=4)
         if run.rules:
