@@ -15,44 +15,65 @@ def per_turn(start: Ints, end: Ints, weight: Ints | Floats, turns: int) -> Float
 
 def running(values: Floats) -> Floats:
     """`running(values)[end] - running(values)[start]` is the sum over a span."""
-    return np.concatenate(([0.0], np.cumsum(values)))
+    sums = np.zeros(len(values) + 1)
+    values.cumsum(out=sums[1:])
+    return sums
 
 
 class SpanTree:
-    """A Fenwick tree over places, in which every node keeps its history over turns.
+    """A binary tree over places, in which every node keeps its history over turns: a wavelet matrix.
 
-    The histories are sorted into one array. What a span adds at its start it takes back at its end, so one running
-    sum is back at zero between nodes and serves them all. Building and asking take n log n, in batches.
+    A level is one array of all starts and ends, node by node and within a node by turn. What a span adds at its start
+    it takes back at its end, so one running sum is back at zero between nodes and serves them all. Building and asking
+    take n log n, in batches.
     """
 
     def __init__(self, place: Ints, start: Ints, end: Ints, weight: Ints | Floats, places: int, turns: int) -> None:
-        self._levels = np.arange(max(places, 1).bit_length())
-        self._stride = turns + 1
         self._places = places
-        # A node is named by its last place, from 1. A span is in one node for each zero bit of its place.
-        level, span = np.nonzero((place >> self._levels[:, None]) & 1 == 0)
-        node = (((place[span] >> level) + 1) << level) * self._stride
-        keys = np.concatenate((node + start[span], node + end[span]))
-        order = np.argsort(keys)
-        self._keys = keys[order]
-        self._sums = running(np.concatenate((weight[span], -weight[span]), dtype=np.float64)[order])
-
-    def _node(self, node: Ints, turn: Ints) -> Floats:
-        return self._sums[self._keys.searchsorted(node * self._stride + turn, "right")]
+        turn = np.concatenate((start, end))
+        order = np.argsort(turn)
+        self._changes_until: Ints = np.bincount(turn, minlength=turns + 1).cumsum()
+        place = np.concatenate((place, place))[order]
+        weight = np.concatenate((weight, -weight), dtype=np.float64)[order]
+        self._levels: list[_Level] = []
+        for bit in reversed(range(max(places, 1).bit_length())):
+            is_left = place & (1 << bit) == 0
+            left, right = is_left.nonzero()[0], (~is_left).nonzero()[0]
+            order = np.concatenate((left, right))
+            place, weight = place[order], weight[order]
+            self._levels.append(_Level(1 << bit, is_left, weight[: len(left)]))
 
     def before(self, place: Ints, turn: Ints) -> Floats:
         """For each pair, the weight that stands before the place in that turn."""
-        level, query = np.nonzero((place >> self._levels[:, None]) & 1)
-        parts = self._node((place[query] >> level) << level, turn[query])
-        return np.bincount(query, parts, len(place)).astype(np.float64)
+        position, total = self._changes_until[turn], np.zeros(len(place))
+        for level in self._levels:
+            weight, left, right = level.children(position)
+            goes_right = place & level.half != 0
+            total += weight * goes_right
+            position = np.where(goes_right, right, left)
+        return total
 
     def locate(self, offset: Floats, turn: Ints) -> tuple[Ints, Floats]:
         """For each pair, the place that holds that offset of the turn's weight, and how far into it the offset is."""
-        place = np.zeros(len(turn), np.int64)
-        for level in reversed(range(len(self._levels))):
-            node = place + (1 << level)
-            weight = self._node(node, turn)
-            passed = (weight <= offset) & (node <= self._places)
-            place = np.where(passed, node, place)
-            offset = offset - weight * passed
+        position, place = self._changes_until[turn], np.zeros(len(turn), np.int64)
+        for level in self._levels:
+            weight, left, right = level.children(position)
+            goes_right = (weight <= offset) & (place + level.half <= self._places)
+            place += level.half * goes_right
+            offset = offset - weight * goes_right
+            position = np.where(goes_right, right, left)
         return place, offset
+
+
+class _Level:
+    def __init__(self, half: int, is_left: NDArray[np.bool_], left_weights: Floats) -> None:
+        self.half = half  # the places under each child of a node
+        self._lefts_before = np.zeros(len(is_left) + 1, np.int64)
+        is_left.cumsum(out=self._lefts_before[1:])
+        self._sums = running(left_weights)
+        self._lefts = len(left_weights)
+
+    def children(self, position: Ints) -> tuple[Floats, Ints, Ints]:
+        """The left child's weight at each position, and the same moment's position in the left and the right child."""
+        left = self._lefts_before[position]
+        return self._sums[left], left, position - left + self._lefts
