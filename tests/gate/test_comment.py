@@ -68,8 +68,8 @@ def test_growth_within_the_limit_still_names_its_cause(tmp_path):
     assert "`tool result`" in result.stdout.partition("### Top causes")[2]
 
 
-def test_a_tools_name_makes_no_link_or_mention(tmp_path):
-    path = reads(tmp_path / "s.jsonl", 2, 9_000, name="@team [x](//evil) <img>|`")
+def test_a_name_makes_no_link_or_mention(tmp_path):
+    path = reads(tmp_path / "@team [x](evil) <img>|`.jsonl", 2, 9_000, name="@team")
     text = run("check", path, "--max-waste", "0", "--max-peak", "1", "--format", "markdown").stdout
     outside_code = "".join(text.replace("\\`", "").split("`")[::2])
     assert "@team" in text
