@@ -54,6 +54,9 @@ def shortened(name: str, width: int) -> str:
         return name
     last = name.rpartition(" ")[2]
     end = min(max(len(last), width // 3), width * 3 // 4) if "/" in last else width // 4
+    file = len(last) - last.rfind("/")
+    if "/" in last and end < file < width:
+        end = file
     return f"{name[: max(width - end - 1, 0)]}…{name[len(name) - end :]}"
 
 

@@ -1,6 +1,7 @@
 """What a rule is given."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -85,6 +86,15 @@ class Case:
             openings |= {first, *(first + prompt.start for prompt in thread.prompts)}
             openings |= {first + mark.turn for mark in thread.compactions if mark.kind != "thinking"}
         return openings
+
+    @cached_property
+    def waited_for_user(self) -> defaultdict[int, float]:
+        """Seconds, by turn."""
+        waited = defaultdict[int, float](float)
+        for step in self.timing.steps if self.timing else ():
+            if step.part == "user":
+                waited[self.requests.first_turn[step.thread] + step.turn] += step.seconds
+        return waited
 
     @cached_property
     def prefix(self) -> int:

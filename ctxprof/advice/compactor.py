@@ -1,5 +1,6 @@
 """When a history would be compacted, and what that would leave of it."""
 
+from collections.abc import Container
 from functools import cached_property
 
 import numpy as np
@@ -27,15 +28,15 @@ class Compactor:
         self._size = per_turn(self._start + 1, self._end, self._tokens, len(requests.turns))
         self._left = LEFT + case.needs.read_again
 
-    def over(self, limit: int) -> list[int]:
-        """The turns before which an agent with this limit would compact."""
+    def over(self, limit: int, among: Container[int] | None = None) -> list[int]:
+        """The turns before which an agent with this limit would compact, or a user who can only `among` some."""
         window, moments = self._requests.window, []
         dropped, last = 0.0, 0
         for turn in np.flatnonzero(window > limit).tolist():
             if self._resets[turn] > last:
                 dropped = 0
             gain = self._size[turn] - self._left[turn] - dropped
-            if window[turn] - dropped > limit and gain >= LEAST_HISTORY / 2:
+            if window[turn] - dropped > limit and gain >= LEAST_HISTORY / 2 and (among is None or turn in among):
                 moments.append(last := turn)
                 dropped += gain
         return moments

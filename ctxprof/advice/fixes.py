@@ -81,7 +81,7 @@ class Fixes:
     def to_set(self, name: SettingName, *values: object) -> str:
         """For a setting that the agent has today."""
         setting = self.agent.settings[name]
-        return setting.action(*values) if self.setting(name) else setting.upgrade(self._title)
+        return setting.action(*values) if self.setting(name) else setting.upgrade(self._title, *values)
 
     def is_users(self, block: Block) -> bool:
         """What a coding agent injects by itself is not its user's to change."""

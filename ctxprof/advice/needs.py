@@ -15,6 +15,7 @@ from ctxprof.model.session import Action, Block, Call, Thread
 from ctxprof.model.waste import Span
 
 _LONGEST_READ = 25_000  # tokens of one file that an agent reads back
+_MOST_HIDDEN = 80_000  # tokens; a system prompt and tools are seldom more
 _NAME = re.compile(r"[\w.-]+")
 _DATA = (".log", ".out", ".csv", ".tsv", ".jsonl", ".ndjson", ".lock", "-lock.json", ".min.js", ".har")
 _DIFFS = (("git", "diff"), ("git", "show"), ("gh", "pr diff"))
@@ -23,6 +24,11 @@ _DIFFS = (("git", "diff"), ("git", "show"), ("gh", "pr diff"))
 def is_prefix(block: Block) -> bool:
     """Project instructions and skill lists ride in the first message, and come back after a compaction."""
     return block.pinned or (block.start == 0 and block.segment == "system" and block.kind is not Kind.SUMMARY)
+
+
+def may_be_history(block: Block) -> bool:
+    """A resumed session's file may lack the history that its requests open with."""
+    return block.segment == "unlogged" and block.tokens > _MOST_HIDDEN
 
 
 def reads_data(action: Action) -> bool:

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from ctxprof.model.session import Block, Call
 from ctxprof.privacy import excerpt
+from ctxprof.units import shortened
 
 Key = TypeVar("Key")
 
@@ -52,6 +53,8 @@ def source(block: Block, width: int) -> str:
         return excerpt(target, width)
     if not action or block.target in action.paths:
         target = file_name(target)
+        if action and len(f"{block.label} {target}") > width:  # the file says more than the tool that read it
+            return shortened(target, width)
     return excerpt(f"{tool_name(block.label)} {target}", width)
 
 

@@ -32,8 +32,8 @@ class Setting(NamedTuple):
     def action(self, *values: object) -> str:
         return f"Set {self.filled(*values)} in {self.where}"
 
-    def upgrade(self, agent: str) -> str:
-        return f"Upgrade to {agent} {self.since} or later, which has a setting for this"
+    def upgrade(self, agent: str, *values: object) -> str:
+        return f"Upgrade to {agent} {self.since} or later, then set {self.filled(*values)} in {self.where}"
 
     def is_in(self, version: str | None) -> bool:
         """A file that does not say is taken to be of today's version."""

@@ -94,7 +94,7 @@ class Candidates:
         is_available = not setting or setting.is_in(max(self._versions, key=version_key))
         if setting:
             where, text = setting.where, setting.filled(*values)
-            action = f"{setting.action(*values) if is_available else setting.upgrade(agent.title)}."
+            action = f"{setting.action(*values) if is_available else setting.upgrade(agent.title, *values)}."
         else:
             order = str(values[0])
             where, text = agent.remedies.instructions, f"- {order[0].upper()}{order[1:]}."

@@ -48,7 +48,7 @@ def growing():
     ("agent", "version", "words"),
     [
         ("claude-code", "2.1.358", "CLAUDE_CODE_AUTO_COMPACT_WINDOW=163000"),
-        ("claude-code", "2.0.1", "Run /compact at the first pause after the window passes 130k"),
+        ("claude-code", "2.0.1", "2.1.104 or later, then set CLAUDE_CODE_AUTO_COMPACT_WINDOW=163000"),
         ("codex", None, "model_auto_compact_token_limit = 130000"),
     ],
 )
@@ -56,6 +56,36 @@ def test_a_threshold_allows_for_the_agents_buffer_and_version(agent, version, wo
     one = found(growing().session(agent=agent, version=version))["compact"]
     assert words in one.action
     assert one.turns == [31]  # the first window of over 130,000 tokens
+
+
+def test_compacting_by_hand_is_priced_at_the_next_prompt_and_not_advised_without_one():
+    attended = Work(5_000).ask().work(36, 4_000).ask(tokens=3).work(80, 0)
+    one = found(attended.session(version="2.0.1"))["compact"]
+    assert (one.turns, one.action[:36]) == ([36], "Run /compact before your next prompt")
+    assert "compact" not in found(growing().session(agent="pi"))
+
+
+def test_a_prompt_that_is_answered_from_the_history_is_no_new_work():
+    run = Work(5_000).ask().work(2, 40_000).ask()
+    run.request(after=9_000)
+    run.ask(tokens=3)
+    for _ in range(30):
+        run.run("./job")
+    assert "compact" not in found(run.work(1).session())
+
+
+@pytest.mark.parametrize(
+    ("tool", "kind", "words"),
+    [("AskUserQuestion", "unknown", "your answer"), ("Edit", "edit", "approval"), ("Job", "unknown", "background")],
+)
+def test_a_pause_in_mid_task_gets_the_remedy_for_what_was_waited_for(tool, kind, words):
+    run = Work(5_000).ask().work(1, 50_000)
+    result = run.call(kind, "a.py", tool=tool)
+    result.call.block.time = run.thread.turns[-1].ended
+    result.time = result.call.block.time + 5_000
+    run.request(after=5_001, read=0)
+    action = found(run.session())["cache-expired"].action
+    assert [one for one in ("your answer", "approval", "background") if one in action] == [words]
 
 
 def test_compacting_does_not_pay_when_the_session_ends_soon_after():

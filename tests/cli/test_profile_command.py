@@ -23,6 +23,23 @@ def test_the_profile_is_one_plain_screen_that_names_its_file():
     assert "#1 Some invoices come out" in lines[order[1] + 1]
 
 
+def test_a_prefix_too_large_for_a_system_prompt_is_not_called_one(tmp_path):
+    def screen(first):
+        log = ClaudeLog()
+        log.user("<command-message>goal</command-message><command-name>/goal</command-name> ship it")
+        log.reply(first)
+        return run(log.save(tmp_path / "s.jsonl")).stdout
+
+    assert "system prompt and tools" in screen(20_000) and "#1 /goal ship it" in screen(20_000)
+    assert "earlier history" in screen(150_000) and "system prompt and tools" not in screen(150_000)
+
+
+def test_a_pipe_gets_a_shorter_form_when_the_full_one_would_not_fit(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    output = run(EXAMPLE).stdout
+    assert len(output.splitlines()) <= 42 and all(part in output for part in PARTS)
+
+
 def test_unknowns_are_called_unknown_and_estimates_estimates():
     assert "unknown: no price" in run(CASES / "unknown-model.jsonl").stdout
     assert "No usage for" in run(CASES / "recovered.json").stdout

@@ -44,18 +44,17 @@ def compact(case: Case) -> Proposals:
     compactor = Compactor(case)
     if breaks := compactor.best_of(list(_changes_of_work(case))):
         yield _at_breaks(case, compactor, breaks)
-    for limit in _SIZES:
-        if moments := compactor.over(limit):
-            yield _at_size(case, compactor, limit, moments)
+    yield from _by_hand(case, compactor)
+    yield from _by_the_agent(case, compactor)
 
 
 def _at_breaks(case: Case, compactor: Compactor, breaks: list[int]) -> Proposal:
     first = case.thread_of(breaks[0])[1]
-    more = f" and {len(breaks) - 1} more" if breaks[1:] else ""
+    more = f", and {plural(len(breaks) - 1, 'time')} more" if breaks[1:] else ""
     agent = case.agent
     return Proposal(
-        f"The work changed at turn {breaks[0] - first + 1}{more}, with {size(case.requests.window[breaks[0] - 1])} "
-        "tokens of history",
+        f"The work changed at turn {breaks[0] - first + 1}, with {size(case.requests.window[breaks[0] - 1])} "
+        f"tokens of history{more}",
         "Summarise the history, or start a new one, when the user turns to another task."
         if case.fixes.in_own_code
         else f"Before such a prompt run {agent.compact}, or {agent.start_afresh} if it needs none of the history.",
@@ -67,27 +66,43 @@ def _at_breaks(case: Case, compactor: Compactor, breaks: list[int]) -> Proposal:
     )
 
 
-def _at_size(case: Case, compactor: Compactor, limit: int, moments: list[int]) -> Proposal:
-    if setting := case.fixes.setting("compact_at"):
-        action = setting.action(limit)
-    elif case.fixes.in_own_code:
-        action = f"Summarise the history in your agent loop once the window passes {size(limit)} tokens"
-    else:
-        action = f"Run {case.agent.compact} at the first pause after the window passes {size(limit)} tokens"
-        if "compact_at" in case.agent.settings:
-            action += f". {case.fixes.to_set('compact_at')}"
+def _by_hand(case: Case, compactor: Compactor) -> Proposals:
+    """A user can type a command only between prompts, so this does nothing for a long unattended run."""
+    if case.fixes.in_own_code or case.fixes.setting("compact_at"):
+        return
+    for limit in _SIZES:
+        if moments := compactor.over(limit, among=case.prompted):
+            action = f"Run {case.agent.compact} before your next prompt whenever the window is over that size."
+            yield _at_size(case, compactor, limit, moments, action)
+
+
+def _by_the_agent(case: Case, compactor: Compactor) -> Proposals:
+    setting = case.agent.settings.get("compact_at")
+    if not setting and not case.fixes.in_own_code:
+        return
+    for limit in _SIZES:
+        if not (moments := compactor.over(limit)):
+            continue
+        if setting:
+            buffer = "" if str(setting.spell(limit)) == str(limit) else ", which allows for the agent's own buffer"
+            action = f"{case.fixes.to_set('compact_at', limit)}{buffer}."
+            yield _at_size(case, compactor, limit, moments, action)._replace(setting="compact_at", values={limit: 1})
+        else:
+            action = f"Summarise the history in your agent loop once the window passes {size(limit)} tokens."
+            yield _at_size(case, compactor, limit, moments, action)
+
+
+def _at_size(case: Case, compactor: Compactor, limit: int, moments: list[int], action: str) -> Proposal:
     over = int((case.requests.window > limit).sum())
     least_share = 0.08 if over >= _MANY_REQUESTS else 0.2  # it strikes in mid-task, so it must be worth that
     return Proposal(
         f"{plural(over, 'request')} sent over {size(limit)} tokens; compact at that size",
-        f"{action}.",
+        action,
         f"It compacts {'once' if len(moments) == 1 else f'{len(moments)} times'}. {_ASSUMED}",
         compactor.compacted(moments),
         turns=moments,
         least_share=least_share if limit - case.prefix >= _LEAST_ROOM else NEVER_SHOWN,
         supposed=True,
-        setting="compact_at" if "compact_at" in case.agent.settings else None,
-        values={limit: 1},
     )
 
 
@@ -116,6 +131,8 @@ def _moves_on(thread: Thread, prompt: Prompt, calls: list[list[Call]], seen: set
     handed_over = any(call.action.family in _HANDS_OVER for made in earlier[-4:] for call in made)
     if [one.activity for one in thread.turns[turn : turn + _TALK]] == ["answer"] * _TALK:
         return True
+    if not any(calls[turn : prompt.end]):  # it was answered from the history
+        return False
     idle = _idle(thread, prompt)
     if handed_over or idle > _BREAK:
         files, old, most = _files(calls[turn : turn + _AFTER]), _files(earlier), 1 / 2 if handed_over else 1 / 3

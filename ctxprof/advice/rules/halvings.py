@@ -56,7 +56,8 @@ def biggest_consumer(case: Case) -> Proposals:
     if case.can_shrink(block):
         action = case.fixes.to_shorten(block)
     elif is_file and len(blocks) >= _MANY_READS:
-        action = f"It was read {len(blocks)} times. Split it, or name the function that matters, so that less is read."
+        reads = sum((one.label, one.target) == (block.label, block.target) for one, _ in case.results)
+        action = f"It was read {reads} times. Split it, or name the function that matters, so that less is read."
     else:
         return
     yield Proposal(

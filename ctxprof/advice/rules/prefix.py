@@ -1,7 +1,7 @@
 """What every request sends before the conversation."""
 
 from ctxprof.advice.case import Case
-from ctxprof.advice.needs import is_prefix
+from ctxprof.advice.needs import is_prefix, may_be_history
 from ctxprof.advice.proposal import Proposal, Proposals
 from ctxprof.advice.rules.unused import never_called
 from ctxprof.advice.wording import file_name, grouped, size, tool_name
@@ -12,7 +12,6 @@ from ctxprof.privacy import excerpt
 from ctxprof.units import plural
 
 _LEAST_NAMED, _LEAST_HIDDEN = 4_000, 10_000  # tokens; the agent's own part of a hidden prefix is only roughly known
-_MOST_HIDDEN = 80_000  # more than this is likelier to be the history of a resumed session
 _UNKNOWN = "not in the file"
 _ACTIONS = {
     Kind.INSTRUCTIONS: "Cut it to what every task needs, and move the rest to files or skills that are read on demand.",
@@ -67,13 +66,13 @@ def heavy_prefix(case: Case) -> Proposals:
     own = f" The agent's own {size(case.agent.own_prefix)} or so are not counted." if case.agent.own_prefix else ""
     yield Proposal(
         f"Each request opens with {size(total)} tokens, likely an earlier session's"
-        if _is_history(lead[0])
+        if may_be_history(lead[0])
         else f"Your set-up adds {size(total)} tokens to a request",
         _action(case, lead[0]),
         f"Half of them are never sent.{own}",
         case.shrink({block: tokens // 2 for block, tokens in added.items()}),
         names=", ".join(
-            f"{size(sizes[name])} {name}" for name in parts[: 1 if _is_history(lead[0]) else 3] if sizes[name] >= 500
+            f"{size(sizes[name])} {name}" for name in parts[: 1 if may_be_history(lead[0]) else 3] if sizes[name] >= 500
         ),
         lead=lead,
         least_share=0.04,
@@ -111,12 +110,8 @@ def _part(block: Block) -> str:
     return excerpt(file_name(block.subject) if block.kind is Kind.INSTRUCTIONS and block.subject else block.label, 22)
 
 
-def _is_history(block: Block) -> bool:
-    return block.segment == "unlogged" and block.tokens > _MOST_HIDDEN
-
-
 def _action(case: Case, lead: Block) -> str:
-    if _is_history(lead):
+    if may_be_history(lead):
         return "If you resumed a long session, compact it or start afresh first. If not, turn off unused tools."
     if lead.segment == "unlogged" and case.fixes.in_own_code:
         return "Most of it is not in the file. Pass --tools FILE to see the tools' share, then send fewer of them."

@@ -1,8 +1,10 @@
 """Cache rebuilds that could have been avoided. These changes send the same tokens, and pay less for them."""
 
 from bisect import bisect_right
+from collections import Counter
 from dataclasses import replace
 
+from ctxprof.actions.vocabulary import asks_a_person
 from ctxprof.advice.case import Case
 from ctxprof.advice.change import Change, Extra
 from ctxprof.advice.proposal import Proposal, Proposals
@@ -54,11 +56,14 @@ _BREAKS = {
     ),
 }
 _AFTER_PAUSES = {
-    "wait": "A command or an approval kept it waiting. Run slow commands in the background, and allow routine ones.",
+    "command": "Have slow commands and subagents run in the background, and checked on before the cache expires.",
+    "approval": "Calls likely waited for approval: allow the routine ones that you trust.",
+    "question": "It waited for your answer: turn on notifications, or settle such questions in the prompt.",
     "short": "Send the next prompt before you step away. If the task is done, run {compact} first, or {afresh} after.",
     "long": "Run {compact} before a long break, or {afresh} after it if the task is new.",
     "own": "When a conversation goes idle, summarise it while the cache is warm, and resume from the summary.",
 }
+_MINOR = 0.2  # of the tokens; a kind of pause below this is neither advised on nor counted
 # Where the cause is only likely, it is the agent's own doing, and no hook or setting is to blame.
 _UPGRADE = "Upgrade the agent, since releases often mend this. If it goes on, {compact} sooner so that each costs less."
 _BY_THE_AGENT = {
@@ -115,14 +120,16 @@ def cache_expired(case: Case) -> Proposals:
             misses = [miss for miss in misses if case.turn(miss) not in other.change.reads]
     kinds = {case.turn(miss): _kind_of_pause(case, miss) for miss in misses}
     # Nobody can be asked to work through the night, so there only a smaller history helps.
-    long = [miss for miss in misses if kinds[case.turn(miss)] == "long" and _spared(case, miss)]
-    avoided = [miss for miss in misses if kinds[case.turn(miss)] != "long"]
-    spared = avoided + [replace(miss, tokens=_spared(case, miss)) for miss in long]
-    if not spared:
+    spared = {case.turn(one): _spared(case, one) if kinds[case.turn(one)] == "long" else one.tokens for one in misses}
+    by_kind = Counter[str]()
+    for turn, tokens in spared.items():
+        by_kind[kinds[turn]] += tokens
+    advised = [kind for kind, tokens in by_kind.most_common(2) if tokens > _MINOR * by_kind.total()]
+    misses = [miss for miss in misses if kinds[case.turn(miss)] in advised and spared[case.turn(miss)]]
+    if not misses:
         return
-    misses = avoided + long
-    kind = heaviest((kinds[case.turn(miss)], miss.tokens) for miss in spared)[0]
-    action = _AFTER_PAUSES["own" if case.fixes.in_own_code and kind != "wait" else kind]
+    in_code = ("own" if case.fixes.in_own_code and kind in ("short", "long") else kind for kind in advised)
+    action = " ".join(_AFTER_PAUSES[kind] for kind in dict.fromkeys(in_code))
     longest = duration(max(miss.idle_seconds or 0 for miss in misses))
     yield Proposal(
         f"{size(sum(miss.tokens for miss in misses))} tokens were paid for again after {plural(len(misses), 'pause')}"
@@ -130,7 +137,10 @@ def cache_expired(case: Case) -> Proposals:
         action.format(compact=case.agent.compact, afresh=case.agent.start_afresh),
         "After a wait or a short break, the work goes on before the cache expires. Before a break of over an hour, "
         "a summary is paid for, and only what it leaves is written again.",
-        Change(reads=case.kept_warm(spared), extras=[Extra(case.turn(miss), SUMMARY) for miss in long]),
+        Change(
+            reads=case.kept_warm(replace(miss, tokens=spared[case.turn(miss)]) for miss in misses),
+            extras=[Extra(turn, SUMMARY) for turn in map(case.turn, misses) if kinds[turn] == "long"],
+        ),
     )
 
 
@@ -139,9 +149,12 @@ def _follows_a_tool_search(case: Case, miss: CacheMiss) -> bool:
 
 
 def _kind_of_pause(case: Case, miss: CacheMiss) -> str:
-    if case.turn(miss) not in case.prompted:
-        return "wait"
-    return "long" if (miss.idle_seconds or 0) > ONE_HOUR else "short"
+    turn, idle = case.turn(miss), miss.idle_seconds or 0
+    if turn in case.prompted:
+        return "long" if idle > ONE_HOUR else "short"
+    if any(asks_a_person(call.name) for call in case.calls[turn - 1]):
+        return "question"
+    return "approval" if 2 * case.waited_for_user[turn - 1] > idle else "command"
 
 
 def _spared(case: Case, miss: CacheMiss) -> int:
@@ -149,7 +162,7 @@ def _spared(case: Case, miss: CacheMiss) -> int:
     turn = case.turn(miss)
     left = case.prefix + LEFT + case.needs.read_again[turn]
     spared = int(min(miss.tokens, case.requests.window[turn - 1] - left))
-    return spared if spared >= LEAST_HISTORY else 0
+    return spared if spared >= LEAST_HISTORY / 2 else 0
 
 
 def _edited_out(case: Case, misses: list[CacheMiss]) -> list[Span]:

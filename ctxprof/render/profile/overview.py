@@ -1,10 +1,12 @@
 """`ctxprof PATH`: one screen that leads with the answer."""
 
+from functools import partial
+
 from rich.console import Console
 from rich.text import Text
 
 from ctxprof import units
-from ctxprof.model.advice import Advice
+from ctxprof.model.advice import Advice, Recommendation
 from ctxprof.model.audit import QUESTIONS
 from ctxprof.model.gaps import Missing
 from ctxprof.privacy import excerpt
@@ -18,21 +20,24 @@ from ctxprof.render.terminal.lines import Part, heading, print_prose, wrapped
 
 _TOP = 3
 _NOTABLE = 0.05  # of the input
+_ONE_SCREEN = 42  # lines, where no terminal says otherwise
 
 
 def print_overview(profile: Profile) -> None:
+    """The fullest form that fits, or the answer would scroll off the top."""
     console = make_console()
-    for brief in (False, True):  # in a short terminal, the answer would scroll off the top
+    room = console.height - 1 if console.is_terminal else _ONE_SCREEN
+    for changes, brief in ((_TOP, False), (2, False), (2, True)):
         with console.capture() as screen:
-            _print_parts(console, profile, brief=brief)
-        if not console.is_terminal or screen.get().count("\n") < console.height:
+            _print_parts(console, profile, changes, brief=brief)
+        if screen.get().count("\n") <= room:
             break
     console.file.write(screen.get())
 
 
-def _print_parts(console: Console, profile: Profile, *, brief: bool) -> None:
+def _print_parts(console: Console, profile: Profile, changes: int, *, brief: bool) -> None:
     print_vitals(console, profile, brief=brief)
-    for print_part in (print_dearest, _print_spending, _print_advice):
+    for print_part in (print_dearest, _print_spending, partial(_print_advice, most=changes)):
         if not brief:
             console.line()
         print_part(console, profile, brief=brief)
@@ -43,20 +48,22 @@ def _print_parts(console: Console, profile: Profile, *, brief: bool) -> None:
 
 
 def _print_spending(console: Console, profile: Profile, *, brief: bool) -> None:
-    sent = wording.input_tokens(profile.totals, profile.missing)
-    heading(console, "What it went on", f"{sent} input tokens: size x the turns that carried it")
+    totals = profile.totals
+    sent = wording.input_tokens(totals, profile.missing)
+    unseen = f", {units.percent(totals.unlogged_ratio)} unlogged" if totals.unlogged_ratio >= _NOTABLE else ""
+    heading(console, "What it went on", f"carrying included; {sent} input tokens{unseen}")
     spending.print_spending(console, profile.samples, spending.weight_of(profile), 2 if brief else 4)
 
 
-def _print_advice(console: Console, profile: Profile, *, brief: bool) -> None:
+def _print_advice(console: Console, profile: Profile, *, brief: bool, most: int) -> None:
     advice = profile.advice
-    count = len(advice.recommendations)
+    count, shown = len(advice.recommendations), _distinct(advice.recommendations)[:most]
     saving = (
         units.tokens(advice.combined_tokens) + " tokens"
         if advice.combined_usd is None
         else units.usd(advice.combined_usd)
     )
-    together = f"all {count} in the report" if count > _TOP else "together"
+    together = f"all {count} in the report" if count > len(shown) else "together"
     note = (
         f"estimates; {together} save {saving}"
         if count > 1
@@ -65,7 +72,7 @@ def _print_advice(console: Console, profile: Profile, *, brief: bool) -> None:
         else "nothing worth changing"
     )
     heading(console, "What to change", note)
-    for rank, one in enumerate(advice.recommendations[: 2 if brief else _TOP]):
+    for rank, one in enumerate(shown):
         amount = units.tokens(one.saved_tokens) if one.saved_usd is None else units.usd(one.saved_usd)
         wrapped(console, Text(f"{amount:>7} ", "bold green"), excerpt(one.title, 200))
         if not (brief and rank):
@@ -73,7 +80,12 @@ def _print_advice(console: Console, profile: Profile, *, brief: bool) -> None:
     if not brief:
         print_rows(console, "Or save", _trade_offs(advice))
         print_rows(console, "Slow", [[excerpt(one.title, 200)] for one in advice.time_savers[:1]])
-    print_rows(console, "Waste", _waste(profile)[: 1 if brief else None])
+    print_rows(console, "Waste", [_waste(profile)])
+
+
+def _distinct(ranked: list[Recommendation]) -> list[Recommendation]:
+    """Without those whose action a larger one already asks for."""
+    return [one for rank, one in enumerate(ranked) if not any(one.action in above.action for above in ranked[:rank])]
 
 
 def _trade_offs(advice: Advice) -> list[list[Part]]:
@@ -84,16 +96,14 @@ def _trade_offs(advice: Advice) -> list[list[Part]]:
     return [[", ".join(ways), ("; quality not modelled", "dim")]] if ways else []
 
 
-def _waste(profile: Profile) -> list[list[Part]]:
+def _waste(profile: Profile) -> list[Part]:
     """Waste is only what a rule can prove, so advice often saves more. The two must not seem to disagree."""
     totals = profile.totals
-    ratio = wording.waste_ratio(totals, profile.missing)
-    unseen = f"; {units.percent(totals.unlogged_ratio)} is unlogged" if totals.unlogged_ratio >= _NOTABLE else ""
-    rows: list[list[Part]] = [[(ratio, "bold"), " of input is provably repeated, stale or oversized", unseen]]
+    ratio = (wording.waste_ratio(totals, profile.missing), "bold")
     saved = (profile.advice.combined_usd or 0) / (totals.cost_usd or 1) or totals.share(profile.advice.combined_tokens)
     if saved > totals.waste_ratio + _NOTABLE:
-        rows.append([("The changes save more, as they also cut the price of what was needed.", "dim")])
-    return rows
+        return [ratio, " of input is provable waste", ("; the changes cut more than that", "dim")]
+    return [ratio, " of input is provably repeated, stale or oversized"]
 
 
 def _audit(profile: Profile) -> list[list[Part]]:

@@ -12,7 +12,7 @@ from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.profile import spending
 from ctxprof.render.profile.vitals import INDENT, print_rows, print_source
 from ctxprof.render.terminal.console import SEGMENT_STYLES, make_console
-from ctxprof.render.terminal.lines import Part, block_name, fitting, heading, line, print_prose
+from ctxprof.render.terminal.lines import Part, block_name, heading, line, print_prose
 
 _DEAREST, _TOOLS_SHOWN, _BLOCKS_SHOWN, _SUBAGENTS_SHOWN = 3, 6, 8, 5
 _WORTH_SAYING, _MAIN_CAUSE = 0.05, 0.35  # of a prompt's cost
@@ -26,16 +26,25 @@ def print_dearest(console: Console, profile: Profile, *, brief: bool) -> None:
         )
     else:
         heading(console, "One prompt")
-    for one in prompts[:_DEAREST]:
+    for one in prompts[: 2 if brief else _DEAREST]:
         lead = f"{_amount(one.totals):>7} {_share(one.totals, profile.totals):>5} "
         later = f" +{_later(one)} later" if _is_carried_on(one) else ""
         number = f"#{one.number} "
         opening = _opening(profile, one, console.width - len(lead + number + later))
         line(console, (lead, "bold"), (number, "cyan"), opening, (later, "yellow"))
-        work = f"{_effort(profile, one)}: {wording.activities(one)}"
-        line(console, " " * INDENT, (fitting([work, wording.limit_points(one)], console.width - INDENT), "dim"))
-        if not brief and len(prompts) > 1 and (why := _causes(profile, one, _MAIN_CAUSE)):
-            line(console, " " * INDENT, (fitting(why, console.width - INDENT), "dim"))
+        line(console, " " * INDENT, (_work(profile, one, console.width - INDENT), "dim"))
+        if not brief and (points := wording.limit_points(one)):
+            line(console, " " * INDENT, (points, "dim"))
+
+
+def _work(profile: Profile, prompt: PromptCost, width: int) -> str:
+    """Why it was dear, then as much of what it did as fits."""
+    why = ", ".join(_causes(profile, prompt, _MAIN_CAUSE)[:2]) if len(profile.prompts) > 1 else ""
+    for most in (3, 2, 1, 0):
+        did = ": ".join(filter(None, [_effort(prompt), wording.activities(prompt, most) if most else ""]))
+        if len(work := "; ".join(filter(None, [did, why]))) <= width:
+            break
+    return work
 
 
 def print_prompt(profile: Profile, prompt: PromptCost) -> None:
@@ -56,7 +65,7 @@ def print_prompt(profile: Profile, prompt: PromptCost) -> None:
         [(f"+{_later(prompt)}", "bold"), " for carrying its results through later prompts"],
     ]
     print_rows(console, "Cost", [row for row in rows if row[0]])
-    print_rows(console, "Work", [[text] for text in (_effort(profile, prompt), wording.limit_points(prompt)) if text])
+    print_rows(console, "Work", [[text] for text in (_effort(prompt), wording.limit_points(prompt)) if text])
     console.line()
     heading(console, "What its requests did", "each one sends the whole window again")
     for activity, totals in prompt.by_activity.items():
@@ -92,8 +101,8 @@ def _opening(profile: Profile, prompt: PromptCost, width: int) -> str:
     return Disclosure(profile.session, private=True).opening(prompt.prompt.block, max(width, 10)) or "(an image)"
 
 
-def _effort(profile: Profile, prompt: PromptCost) -> str:
-    took = f" in {units.duration(prompt.brought.seconds)}" if profile.timing else ""
+def _effort(prompt: PromptCost) -> str:
+    took = f" in {units.duration(prompt.brought.seconds)}" if prompt.brought.seconds >= 1 else ""
     return units.plural(prompt.totals.requests, "turn") + took
 
 

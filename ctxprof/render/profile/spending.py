@@ -3,6 +3,8 @@
 from rich.console import Console
 
 from ctxprof import units
+from ctxprof.advice.needs import may_be_history
+from ctxprof.model.kinds import Kind
 from ctxprof.model.samples import Sample, Samples, Weight
 from ctxprof.profiles import Profile
 from ctxprof.render.disclosure import masked_name
@@ -15,6 +17,7 @@ _WORTH_NAMING = 0.04  # of its tool
 _NAME_WIDTH = 30
 _PLAIN_WORDS = {
     "hidden prefix": "system prompt and tools (unlogged)",
+    "changed file": "notices of changed files",
     "reply": "replies",
     "prompt": "your prompts",
 }
@@ -35,6 +38,8 @@ def by_tool(samples: Samples, weight: Weight) -> Samples:
 
 
 def _label(sample: Sample) -> str:
+    if sample.block.kind is Kind.HIDDEN_PREFIX and may_be_history(sample.block):
+        return "earlier history or prefix (unlogged)"
     label = sample.block.label or sample.block.segment
     return label if sample.block.call else _PLAIN_WORDS.get(label, label)
 

@@ -1,11 +1,12 @@
 """The top of the profile screen: what was read, and its cost, time and window."""
 
-from collections import Counter
+from collections import defaultdict
 
 from rich.console import Console
 from rich.text import Text
 
 from ctxprof import units
+from ctxprof.model.cost import CacheMiss
 from ctxprof.model.session import Thread
 from ctxprof.privacy import excerpt
 from ctxprof.profiles import Profile
@@ -15,6 +16,7 @@ from ctxprof.render.terminal.lines import Part, block_name, fitting, line, wrapp
 
 INDENT = 8
 _SLOW_SHARE = 0.1  # of the time spent working
+_NOTABLE_SHARE = 0.15  # of the cost
 _SPEND = {"cache_read": "cache reads", "cache_write": "cache writes", "fresh_input": "uncached", "output": "output"}
 
 
@@ -57,13 +59,39 @@ def _cost(console: Console, profile: Profile) -> list[list[Part]]:
             rows.append(
                 [f"{units.usd(bill.unrequested)} of it is in the agent's own total, with no request in the file"]
             )
-    if misses := profile.cache_misses:
-        costs = [miss.cost_usd for miss in misses if miss.cost_usd is not None]
-        amount = units.usd(sum(costs)) if costs else f"{units.tokens(sum(miss.tokens for miss in misses))} tokens"
-        causes = Counter("likely " * miss.likely + miss.cause.replace("_", " ") for miss in misses).most_common()
-        why = ", ".join(f"{count} {cause}" for cause, count in causes).replace("unknown", "of unknown cause")
-        rows.append([f"{amount} on cache rebuilds: {why}"])
+    if profile.cache_misses:
+        rows.append([_rebuilds(console, profile.cache_misses)])
+    if bill.total and (usd := _after_compactions(profile)) >= _NOTABLE_SHARE * bill.total:
+        rows.append([f"{units.usd(usd)} on the first requests after the history was cut or compacted"])
     return rows
+
+
+def _rebuilds(console: Console, misses: list[CacheMiss]) -> str:
+    """With as many causes as fit, the largest first."""
+    costs = [miss.cost_usd for miss in misses if miss.cost_usd is not None]
+    amount = units.usd(sum(costs)) if costs else f"{units.tokens(sum(miss.tokens for miss in misses))} tokens"
+    by_cause = defaultdict(list)
+    for miss in misses:
+        cause = "of unknown cause" if miss.cause == "unknown" else miss.cause.replace("_", " ")
+        by_cause["likely " * miss.likely + cause].append(miss.tokens)
+    ranked = sorted(by_cause, key=lambda cause: -sum(by_cause[cause]))
+    lead = f"{amount} on {units.plural(len(misses), 'cache rebuild')}: "
+    return lead + fitting([f"{len(by_cause[cause])} {cause}" for cause in ranked], _room(console, lead), ", ")
+
+
+def _after_compactions(profile: Profile) -> float:
+    """Such a request has to cache its window anew, which is not counted as a rebuild."""
+    rebuilt = {miss.thread.turns[miss.turn] for miss in profile.cache_misses}
+    turns = {
+        thread.turns[turn]: profile.by_turn[thread.turns[turn]].priced_usd
+        for thread in profile.session.threads
+        for turn in _compacted(thread)
+    }
+    return sum(usd for turn, usd in turns.items() if turn not in rebuilt)
+
+
+def _compacted(thread: Thread) -> list[int]:
+    return [one.turn for one in thread.compactions if one.kind in ("full", "partial") and one.turn < len(thread.turns)]
 
 
 def _time(console: Console, profile: Profile) -> list[list[Part]]:
@@ -74,7 +102,7 @@ def _time(console: Console, profile: Profile) -> list[list[Part]]:
     split = [f"{name} {units.duration(time)}" for name, time in parts.items() if time >= 0.05]
     rows: list[list[Part]] = [[(units.duration(timing.total), "bold"), ": " * bool(split), ", ".join(split)]]
     step = timing.slowest[0]
-    if step.seconds >= _SLOW_SHARE * (timing.model + timing.tools):
+    if not profile.advice.time_savers and step.seconds >= _SLOW_SHARE * (timing.model + timing.tools):
         where = wording.turn_name(profile.session, step.thread, step.turn)
         lead = f"slowest: {units.duration(step.seconds)} at {where}, "
         result = step.call.result if step.call else None
@@ -98,7 +126,7 @@ def _growth(console: Console, thread: Thread) -> list[Part]:
     """A sparkline in which each character is the largest of the turns that it stands for."""
     levels = "_.,:-=+#" if console.options.ascii_only else "▁▂▃▄▅▆▇█"
     sizes = [turn.input_tokens for turn in thread.turns]
-    compacted = [one.turn for one in thread.compactions if one.kind in ("full", "partial") and one.turn < len(sizes)]
+    compacted = _compacted(thread)
     legend = f" turns 1-{len(sizes)}" + (", | compaction" if compacted else "")
     columns = max(min(len(sizes), console.width - INDENT - len(legend) - min(len(compacted), 20)), 1)
     marked = {turn * columns // len(sizes) for turn in compacted}
