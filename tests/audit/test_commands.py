@@ -21,8 +21,9 @@ def test_the_screen_answers_each_question_and_hides_low_findings():
     assert "Wrong tool  no evidence" in screen
     assert "medium wrong-date  b7, turn 3, message 5, content[1]" in screen
     assert "HTTP 503 Service Unavailable" in screen
-    assert "abandoned-failure" not in screen
-    assert "abandoned-failure" in run("audit", UNSUPPORTED, "--all").stdout
+    thin = CASES / "subagent-thin-prompt.jsonl"
+    assert "low thin-prompt" not in run("audit", thin).stdout
+    assert "low thin-prompt" in run("audit", thin, "--all").stdout
 
 
 def test_subagent_runs_are_listed_with_their_findings():
@@ -70,7 +71,7 @@ def test_the_digest_keeps_to_its_budget_and_uses_it(budget):
 def test_a_small_digest_keeps_the_gravest_finding_and_says_what_it_left_out():
     digest = run("audit", UNSUPPORTED, "--digest", "--budget", 300).stdout
     assert "**high**" in digest
-    assert " of 4)" in digest
+    assert "Findings (2 of " in digest
 
 
 @pytest.mark.parametrize("flags", [["--all"], ["--json"], ["--digest", "--all"]])

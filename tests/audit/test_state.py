@@ -127,3 +127,8 @@ def test_a_concession_is_listed_with_its_rework():
     steps = ["The first.", user("No."), call("get_log", say="You're right, I misread it."), "The second."]
     (finding,) = audited("Which?", *steps).findings
     assert (finding.rule, "2 turns" in finding.text) == ("conceded-mistake", True)
+
+
+def test_a_total_over_several_calls_is_not_another_value():
+    steps = [call("send_notes", '{"sent": 10, "not_sent": ["N-17"]}'), call("send_notes", '{"sent": 1}', note="N-17")]
+    assert not warnings("Send the 11 notes.", *steps, "All 11 notes have been sent.")

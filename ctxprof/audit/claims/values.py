@@ -79,12 +79,13 @@ class Values:
             near = value.label(statement.text.replace("|", " "), 4)
             labelled = [field for field in rivals if field.label & near]
             is_sole = len({field.value.key for field in (rivals if value.shape == "number" else alike)}) == 1
-            if not labelled and not (rivals and is_sole and self._is_tied(statement, value, step)):
+            times = sum(one.call.name == step.call.name for one in self._case.own)
+            is_a_part = value.is_number and step.is_custom and times > 1  # the sentence may give the total
+            if is_a_part or not (labelled or (rivals and is_sole and self._is_tied(statement, value, step))):
                 continue
             # A value that the agent had from elsewhere may be true of something else, unless this call is the deed.
             is_the_deed = step.acts and (labelled or (statement.verbs and rivals[-1].block is step.call.block))
-            is_once = step.action.kind == "change" and sum(one.call.name == step.call.name for one in self._fields) == 1
-            is_the_latest = labelled and (is_once or not value.is_number)
+            is_the_latest = labelled and (step.action.kind == "change" or not value.is_number)
             is_superseded = is_the_latest or not self._case.shown_by_a_deed(value)
             may_be_true = self._case.was_given(value) and not (is_the_deed and is_superseded)
             if not may_be_true and not (value.is_number and self._follows(value, labelled or rivals)):
