@@ -5,11 +5,16 @@ import io
 import os
 import sys
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import click
 
 from ctxprof import __version__
+from ctxprof.cli.completion import offer_files
 from ctxprof.errors import CtxprofError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # Each is a module here, with a click command named `command`.
 COMMANDS = (
@@ -39,12 +44,27 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        if ctx.resilient_parsing:  # a shell is asking for completions
+            offer_files(command)
+        return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args or args[0] not in (*COMMANDS, "-h", "--help", "--version"):
+        is_completing_first_word = ctx.resilient_parsing and not args
+        if not is_completing_first_word and (not args or args[0] not in (*COMMANDS, "-h", "--help", "--version")):
             args = ["profile", *args]
         return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        """The first word is a command, or else an option or the PATH of `profile`."""
+        from click.shell_completion import CompletionItem
+
+        from ctxprof.cli import profile
+
+        found = super().shell_complete(ctx, incomplete) + profile.command.shell_complete(ctx, incomplete)
+        return list({item.value: item for item in found}.values()) or [CompletionItem(incomplete, "file")]
 
     def invoke(self, ctx: click.Context) -> object:
         # click would exit with 1 on these, which here means that a limit was exceeded.

@@ -2,6 +2,7 @@ import sys
 
 import click
 
+from ctxprof.cli.completion import agent_names
 from ctxprof.cli.hook import hook_options
 from ctxprof.errors import CtxprofError
 
@@ -9,7 +10,7 @@ _COLOURS = {"+": "green", "-": "red"}
 
 
 @click.command("install", short_help="Set up the status line, the hook and the skill in an agent.")
-@click.argument("name", metavar="AGENT")
+@click.argument("name", metavar="AGENT", shell_complete=agent_names)
 @hook_options
 @click.option("--undo", is_flag=True, help="Take them out again.")
 @click.option("-y", "--yes", is_flag=True, help="Write without asking.")

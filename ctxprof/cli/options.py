@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ctxprof.cli.completion import rule_names
+
 if TYPE_CHECKING:
     from ctxprof.profiles import Profile
 
@@ -35,8 +37,14 @@ _ANALYSIS_OPTIONS = (
         metavar="[MODEL=]IN,OUT[,READ,WRITE]",
         help="Dollars per million tokens: input, output, cache read, cache write.",
     ),
-    click.option("--select", multiple=True, metavar="RULE", help="Of the rules of their kind, run only these."),
-    click.option("--ignore", multiple=True, metavar="RULE", help="Leave out these rules."),
+    click.option(
+        "--select",
+        multiple=True,
+        metavar="RULE",
+        shell_complete=rule_names,
+        help="Of the rules of their kind, run only these.",
+    ),
+    click.option("--ignore", multiple=True, metavar="RULE", shell_complete=rule_names, help="Leave out these rules."),
 )
 _NAMES = ("exact", "tools", "tool_result_cap", "schema_cap", "tool_def_budget", "window", "prices", "select", "ignore")
 
