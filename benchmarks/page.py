@@ -59,8 +59,7 @@ ZOOMABLE = """() => [...document.querySelectorAll("#flame .slice")].map((slice) 
 
 
 def measure(session: Path, scratch: Path, repeats: int) -> Iterator[Result]:
-    bare = scratch / "bare.html"
-    bare.write_text(BARE_PAGE.replace("PLOTLY", get_plotlyjs()), encoding="utf-8")
+    bare = bare_page(scratch)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for transcript in [session, *(busy_session(scratch / f"{turns}.jsonl", turns) for turns in (50, 500, 5_000))]:
@@ -95,9 +94,20 @@ def _measure_one(browser: Browser, transcript: Path, bare: Path, repeats: int) -
         yield Result(f"{name}: {ours}", detail, ratio <= MOST_RATIO)
 
 
-def _open(browser: Browser, file: Path) -> Page:
+def bare_page(scratch: Path) -> Path:
+    bare = scratch / "bare.html"
+    bare.write_text(BARE_PAGE.replace("PLOTLY", get_plotlyjs()), encoding="utf-8")
+    return bare
+
+
+def new_page(browser: Browser) -> Page:
     """Each page has a browser context of its own, so no load gains from the one before."""
     page = browser.new_page(viewport={"width": 1400, "height": 900})
     page.add_init_script(WATCH_FIRST_CHART)
+    return page
+
+
+def _open(browser: Browser, file: Path) -> Page:
+    page = new_page(browser)
     page.goto(file.as_uri())
     return page

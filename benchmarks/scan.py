@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks import viewer
 from benchmarks.processes import CTXPROF, Command, Environment, Result, race, run, scratch_environment, watch
 
 COLD_MB, WARM_MB = 175, 1_700
@@ -45,6 +46,7 @@ def measure(corpus: Path, scratch: Path, ctxlens_python: Command, ccusage: Comma
         ours, theirs = race([[*scan, large], [*ccusage, "claude", "session", "--offline", "--json"]], env, repeats)
         detail = f"{theirs / ours:.1f}x the speed of ccusage on {large_mb:.0f} MB ({ours:.2f} s, {theirs:.2f} s)"
         yield Result("warm scan", detail, theirs >= 2 * ours)
+    yield from viewer.measure(large, env, scratch, repeats)
     largest = max(small.rglob("*.jsonl"), key=lambda path: path.stat().st_size)
     alone, part = (watch([*scan, path, "--no-cache"], env).megabytes for path in (largest, small))
     detail = (

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 
 import ctxprof
 from ctxprof.model.prose import Prose
+from ctxprof.viewer.library import Library
+from ctxprof.viewer.site import Site
 from tests.helpers import CASES, EXAMPLE, ROOT, ClaudeLog, run, save, tool_use
 
 MARKER = re.compile(r"ZQ\d+Q")
@@ -42,15 +44,17 @@ def plant(value, shape, numbers, key=""):
 
 def shared_outputs(path, folder):
     """What is written, or printed for a program or a CI log, with no --text."""
-    limits = ["--max-waste", "0", "--max-peak", "1", "--max-cost", "0", "--fail-on", "low"]
+    limits = ["--max-waste", "0", "--max-peak", "1", "--max-cost", "0", "--max-turns", "0", "--fail-on", "low"]
     other = CASES / "rewind.jsonl"
     for command in [
         [path, "--json", "--turn", "1"],
         ["audit", path, "--json"],
-        *(["check", path, *limits, "--format", form] for form in ("json", "junit", "github")),
+        *(["check", path, *limits, "--format", form] for form in ("json", "junit", "github", "markdown")),
         ["check", path, "--save-baseline", folder / "baseline.json"],
         ["diff", other, path, "--json", "-j1", "-o", folder / "diff.html"],
         ["scan", path, "--json", "--group-by", "scenario", "-o", folder / "scan.html"],
+        ["diff", other, path, "--markdown", "-j1"],
+        ["scan", path, "--csv", "--group-by", "branch", "-o", folder / "scan.md"],
         ["scan", path, "--csv"],
         ["report", path, "-o", folder / "r.html"],
         ["report", path, "-o", folder / "r.md"],
@@ -149,10 +153,24 @@ def test_prose_cannot_be_made_into_text_by_accident(leak):
 
 
 def test_only_a_disclosure_unwraps_prose_for_an_output():
-    folders = ("render", "cli", "gate", "history", "compare", "advice", "sampling")
+    folders = ("render", "cli", "gate", "history", "compare", "advice", "sampling", "viewer")
     files = [file for folder in folders for file in (ROOT / "ctxprof" / folder).rglob("*.py")]
     unwrapping = [file.name for file in files if re.search(r"(?<!self)(?<!disclosure)\.private\b", file.read_text())]
     assert unwrapping == ["disclosure.py"]
+
+
+def test_titles_reach_the_screen_and_the_viewer_but_no_cache_or_ci_log(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    log = ClaudeLog()
+    log.user("Please see to ZQ1Q.")
+    log.reply(1_000)
+    path = log.save(tmp_path / "s.jsonl")
+    for ci, is_shown in (("", True), ("true", False)):
+        monkeypatch.setenv("CI", ci)
+        assert ("ZQ1Q" in run("scan", path).stdout) == is_shown
+    site = Site(Library([str(path)], ctxprof.Options(), rows=5))
+    assert b"ZQ1Q" in site.answer("", {}).body
+    assert not any(b"ZQ1Q" in file.read_bytes() for file in (tmp_path / "cache").rglob("*") if file.is_file())
 
 
 def test_text_is_given_when_it_is_asked_for():

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _ROWS_IN_FILES = 50
 _ROWS_IN_PAGE = 200
-_GROUPS = click.Choice(["project", "repository", "branch", "model", "day", "week", "agent", "scenario"])
+GROUPS = ("project", "repository", "branch", "model", "day", "week", "agent", "scenario")
 
 
 @click.command("scan", short_help="Rank and sum many sessions.")
@@ -29,7 +29,7 @@ _GROUPS = click.Choice(["project", "repository", "branch", "model", "day", "week
 @click.option("--since", metavar="WHEN", help="The first day, as 2027-01-31; or the last 7d, 2w or 5h.")
 @click.option("--until", metavar="WHEN", help="The last day, or so many hours ago.")
 @click.option("--project", "projects", multiple=True, metavar="TEXT", help="Part of the project's path; . is here.")
-@click.option("--group-by", type=_GROUPS, help="Sum by this.")
+@click.option("--group-by", type=click.Choice(GROUPS), help="Sum by this.")
 @click.option("--sort", type=click.Choice(["cost", "waste", "findings"]), default="cost", help="Rank by this [cost].")
 @top_option
 @click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Pick N runs at random, for a spot check.")

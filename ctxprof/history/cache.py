@@ -164,6 +164,6 @@ def _program_files() -> list[str]:
     """An install from a clone changes without its version changing."""
     files = [spec.origin for name in _LIBRARIES if (spec := PathFinder.find_spec(name)) and spec.origin]
     for folder, subfolders, names in os.walk(Path(__file__).parents[1]):
-        subfolders[:] = [name for name in subfolders if name not in ("__pycache__", "render", "cli")]
+        subfolders[:] = [name for name in subfolders if name not in ("__pycache__", "render", "viewer", "cli")]
         files += [f"{folder}/{name}" for name in names]
     return sorted(files)

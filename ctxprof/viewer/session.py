@@ -22,6 +22,9 @@ class _TextsLater(Disclosure):
     def text(self, block: Block) -> str:
         return ""
 
+    def show_command(self, tool_files: tuple[str, ...]) -> str:
+        return ""
+
 
 def data(profile: Profile, kind: str, name: str) -> Json:
     disclosure = _TextsLater(profile.session, private=True)

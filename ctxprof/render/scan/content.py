@@ -36,7 +36,8 @@ def overview(scan: Scan, folders: Sequence[str]) -> Overview:
         Figure("Waste", wording.waste_ratio(totals, scan.missing), wording.waste_split(totals)),
     ]
     caveats = [" ".join(found)] if (found := notes(scan)) else []
-    return Overview(title(scan), "" if scan.is_anonymous else ", ".join(folders), figures, caveats)
+    where = f"{folders[0]} and {len(folders) - 1} more" if folders[2:] else ", ".join(folders)
+    return Overview(title(scan), "" if scan.is_anonymous else where, figures, caveats)
 
 
 def tables(scan: Scan, top: int) -> list[Table]:
@@ -46,7 +47,7 @@ def tables(scan: Scan, top: int) -> list[Table]:
         sessions_table(scan, top),
         limits_table(scan),
         habits_table(scan, top),
-        *map(policy_table, scan.policies),
+        policies_table(scan),
         *spend_tables(scan, top),
         findings_table(scan, top),
         unread_table(scan, top),
@@ -75,7 +76,7 @@ def week_figure(week: Period, before: Period) -> Figure:
 
 def _amount(period: Period, in_dollars: bool) -> str:
     if not period.totals.requests:
-        return "nothing"
+        return units.usd(0) if in_dollars else "0 tokens"
     if in_dollars:
         return wording.cost(period.totals, period.missing)
     return f"{wording.input_tokens(period.totals, period.missing)} tokens"
@@ -255,7 +256,7 @@ def unread_table(scan: Scan, top: int) -> Table:
 
 def policy_heading(policy: Policy) -> tuple[str, str]:
     saved = saving(policy.saved_tokens, policy.saved_usd)
-    title = f"Lines to add for {agent_named(policy.agent).title or policy.agent}"
+    title = f"Lines to add for {agent_title(policy.agent)}"
     return title, f"together {saved} net, over {units.plural(policy.sessions, 'session')}"
 
 
@@ -263,13 +264,25 @@ def saving(tokens: int, usd: float | None) -> str:
     return f"{units.tokens(tokens)} tokens" if usd is None else units.usd(usd)
 
 
-def policy_table(policy: Policy) -> Table:
+def policies_table(scan: Scan) -> Table:
     rows: list[list[str | Number]] = [
-        [one.text, one.where, cells.count(one.sessions), cells.count(one.losing_sessions), cells.usd(one.saved_usd)]
+        [
+            one.text,
+            agent_title(policy.agent),
+            one.where,
+            *map(cells.count, (one.sessions, one.losing_sessions)),
+            cells.usd(one.saved_usd),
+        ]
+        for policy in scan.policies
         for one in policy.available
     ]
-    title, note = policy_heading(policy)
-    return Table(title, ["line", "in", "sessions that gain", "that lose", "saving"], rows, note)
+    savings = [f"{saving(one.saved_tokens, one.saved_usd)} for {agent_title(one.agent)}" for one in scan.policies]
+    columns = ["line", "for", "in", "sessions that gain", "that lose", "saving"]
+    return Table("Lines to add", columns, rows, f"together and net of losses, {', '.join(savings)}")
+
+
+def agent_title(agent: str) -> str:
+    return agent_named(agent).title or agent
 
 
 def spend_tables(scan: Scan, top: int) -> list[Table]:

@@ -98,15 +98,13 @@ def _tables(scan: Scan, doors: Doors) -> list[Table]:
     def linked(table: Table, links: Iterable[Json | None]) -> Table:
         return replace(table, links=list(links)[: len(table.rows)])
 
+    lines = [line for policy in scan.policies for line in policy.available]
     spend = zip(content.spend_tables(scan, ROWS), scan.spend.items(), strict=True)
     return [
         content.groups_table(scan),
         linked(content.sample_table(scan), (doors.to(entry) for entry, _ in scan.sample)),
         content.limits_table(scan),
-        *(
-            linked(content.policy_table(policy), (doors.to(one.example, "habit", one.rule) for one in policy.available))
-            for policy in scan.policies
-        ),
+        linked(content.policies_table(scan), (doors.to(one.example, "habit", one.rule) for one in lines)),
         linked(
             content.habits_table(scan, ROWS),
             (one.example and doors.to(one.example, "habit", one.rule) for one in scan.habits),
@@ -124,10 +122,10 @@ def _best_habit(scan: Scan, doors: Doors) -> list[Json]:
         return []
     best = scan.habits[0]
     link = best.example and doors.to(best.example, "habit", best.rule)
-    sessions = units.plural(best.sessions, "session")
+    sessions = units.plural(best.sessions, f"{content.agent_title(best.agent)} session")
     entry: Json = {
         "badge": "habit",
-        "title": f"{best.rule.replace('-', ' ').capitalize()}, in {sessions} of {best.agent}",
+        "title": f"{best.rule.replace('-', ' ').capitalize()}, in {sessions}",
         "body": clean(content.habit_action(best)),
         "figure": f"saves about {content.saving(best.saved_tokens, best.saved_usd)}",
         "link": link if link and "href" in link else None,

@@ -8,7 +8,7 @@ import { drawPlot } from "./plot.js";
 import { drawChoices } from "./toolbar.js";
 
 const DAY = 86_400_000; // milliseconds; days count from 1970, and are shown as in UTC
-const THINNEST_BAR = 4; // pixels
+const THINNEST_BAR = 5; // pixels
 const FEWEST_BARS = 7;
 const TICK_PIXELS = 95;
 const SPLITS = { agent: "Agent", model: "Model", project: "Project", limit: "Usage limits" };
@@ -29,7 +29,7 @@ export function drawCalendar({ split, weight }) {
   drawChoices("splits", Object.keys(data.calendar.splits).map(choice));
   const subject = isLimit ? "Highest use" : weight === "cost" ? "Cost" : "Input tokens";
   fill("calendar-title", `${subject} by ${step}`);
-  const sum = (one) => !isLimit && make("b", amountIn(one, bars, format));
+  const sum = (one) => !isLimit && amountIn(one, bars, format);
   fill(
     "calendar-legend",
     series.map((one) => make("li", seriesSwatch(one), one.name, sum(one))),
@@ -75,8 +75,15 @@ function chartOf(split, weight, pixels) {
 
 function amountIn(one, bars, format) {
   const amount = sumOf(bars, (bar) => one.values.get(bar) ?? 0);
-  if (!bars.some((bar) => bar.lowSeries.has(one))) return format(amount);
-  return amount ? `at least ${format(amount)}` : "unknown";
+  return figureText(
+    amount,
+    bars.some((bar) => bar.lowSeries.has(one)),
+    format,
+  );
+}
+
+function figureText(amount, isLow, format) {
+  return make("b", isLow && amount && make("small", "at least "), isLow && !amount ? "unknown" : format(amount));
 }
 
 function seriesSwatch({ index }) {
@@ -103,12 +110,12 @@ function barTarget(bar) {
 
 function describeBar(bar, { series, isLimit, format }) {
   const present = series.filter(({ values }) => values.has(bar));
-  const line = (name, amount) => make("p.amount", name, make("b", amount));
-  const sum = format(sumOf(present, ({ values }) => values.get(bar)));
+  const line = (name, amount) => make("p.amount", name, amount);
+  const sum = sumOf(present, ({ values }) => values.get(bar));
   return [
     make("strong", barName(bar)),
     ...present.map((one) => line([seriesSwatch(one), one.name], amountIn(one, [bar], format))),
-    !isLimit && present.length > 1 && line("In all", bar.lowSeries.size ? `at least ${sum}` : sum),
+    !isLimit && present.length > 1 && line("In all", figureText(sum, bar.lowSeries.size, format)),
     data.periods && make("p.hint", "Click to see only these sessions"),
   ];
 }

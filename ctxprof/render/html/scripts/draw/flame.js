@@ -98,6 +98,9 @@ export function verdictOf({ frame }, { weight }) {
 /** A frame of several segments takes a tint of the one that holds most of it. */
 function colourOfContent(node) {
   if (node.prompt || (node.fold && node.children.every(({ prompt }) => prompt))) return colour("prompt");
+  const { kind } = (node.fold ? node.children[0] : node).frame ?? {};
+  if (kind === "project" || kind === "session")
+    return mix(colour("prompt"), colour("card"), kind === "session" ? 0.4 : 0);
   if (segmentOf(node))
     return mix(colour(segmentOf(node)), WHITE, node.fold && segmentOf(node) !== "unlogged" ? 0.4 : 0);
   const { segment, share } = mainSegment(node);
@@ -105,7 +108,7 @@ function colourOfContent(node) {
 }
 
 function labelOf({ node, row, width }, { view, pixels }) {
-  const hedge = node.parent ? (node.frame?.hedges?.[view.weight] ?? "") : hedgeOf(view);
+  const hedge = node.parent ? hedgeOfSessions(node, view) : hedgeOf(view);
   const figure = hedge + figureOf(node, view);
   const figures = [node.prompt && bothCosts(node.prompt, figure, view), figure].filter(Boolean);
   const lines = fitLabel(node, figures, width * pixels, row === 0);
@@ -116,6 +119,11 @@ function bothCosts(prompt, figure, { ofTurn, part, weight }) {
   if (ofTurn || part || weight === "time") return null;
   const [now, later] = weight === "cost" ? [prompt.cost, prompt.laterCost] : [prompt.tokens, prompt.laterTokens];
   return `${figure} brought in · ${FORMATS[weight](now)} while answered · ${FORMATS[weight](later)} later`;
+}
+
+/** Of a project or a session, or of a fold of them. */
+function hedgeOfSessions(node, { weight }) {
+  return (node.fold ? node.children : [node]).map(({ frame }) => frame?.hedges?.[weight]).find(Boolean) ?? "";
 }
 
 function hedgeOf({ ofTurn, weight }) {

@@ -38,6 +38,7 @@ function drawSummedChoices(view) {
   const own = Object.keys(data.stacks).map((by) => [`By ${by}`, view.by === by, { by, zoom: null, frame: null }]);
   const choices = [...own, ...Object.entries(data.moreStacks ?? {}).map(([by, href]) => [`By ${by}`, false, { href }])];
   drawChoices("stacks", choices.length > 1 ? choices : []);
+  element("search").placeholder = `Search ${view.by === "project" ? "these frames" : "files, tools, commands"}`;
 }
 
 function drawSessionChoices(view) {

@@ -16,6 +16,7 @@ const ALL_TEXTS = "";
 let askedTexts = new Set();
 
 function drawNavigation() {
+  document.body.classList.add("served");
   const period = ({ label, href, isChosen }) => make("a", label, { href }, isChosen && { ariaCurrent: "page" });
   element("viewer-nav").className = data.periods ? "choices" : "";
   fill("viewer-nav", data.periods?.map(period) ?? make("a", "‹ All sessions", { href: "./" }));
