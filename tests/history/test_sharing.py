@@ -37,8 +37,9 @@ def outputs(folder, *command):
     for suffix in ("html", "md", "json"):
         result = run(*command, "-j1", "-o", folder / f"out.{suffix}")
         assert result.exit_code == 0, result.stderr
-        yield result.stdout + (folder / f"out.{suffix}").read_text().partition("</script>")[0].partition("</title>")[0]
-    yield (folder / "out.html").read_text().partition('type="application/json">')[2].partition("</script>")[0]
+        text = (folder / f"out.{suffix}").read_text()
+        own = re.findall('<title>.*?</title>|id="data".*?</script>', text)[:2] if suffix == "html" else [text]
+        yield "".join([result.stdout, *own])
 
 
 @pytest.mark.parametrize("options", [[], ["--sample", "3"], *(["--group-by", by] for by in GROUPS)], ids=str)
