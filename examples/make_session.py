@@ -1,10 +1,11 @@
-"""Writes examples/session.jsonl, a synthetic Claude Code session, and its subagent's transcript.
+"""Writes two synthetic Claude Code sessions, session.jsonl and after.jsonl, each with its subagent's transcript.
 
     python examples/make_session.py [FOLDER]
 
 An agent fixes a rounding fault in an invented billing service. On the way it dumps a log and a table (bloat), repeats a
 verbose test run and re-reads files (stale, duplicate), loads an oversized MCP tool (schema), lets the prompt cache
-expire over a break, and ends by saying that the tests pass when one has failed. The same bytes come out every time.
+expire over a break, and ends by saying that the tests pass when one has failed. In after.jsonl it does the same
+work, but follows two more lines of CLAUDE.md (docs/example.md). The same bytes come out every time.
 """
 
 import json
@@ -14,7 +15,7 @@ from pathlib import Path
 
 from synthetic import outputs
 from synthetic.outputs import QUERY_TOOL, SCRIPT_TESTS, TOTALS_TESTS
-from synthetic.recorder import Call, Recorder
+from synthetic.recorder import SESSION_ID, Call, Recorder
 from synthetic.workspace import Workspace, bash
 
 AGENT_ID = "a7c41e9b02d5f6380"
@@ -25,9 +26,10 @@ TASK_REMINDER = (
 SCRIPT = "scripts/credit_overcharges.py"
 
 
-def pytest(added: dict[str, list[str]], failures: dict[str, str], seconds: float) -> Call:
-    output = outputs.pytest_run(added, failures, seconds)
-    return bash("pytest -v", "Run the test suite", output, seconds + 0.9, exit_code=int(bool(failures)))
+def pytest(project: Workspace, added: dict[str, list[str]], failures: dict[str, str], seconds: float) -> Call:
+    output = outputs.pytest_run(added, failures, seconds, quiet=project.advised)
+    command = "pytest -q --tb=short" if project.advised else "pytest -v"
+    return bash(command, "Run the test suite", output, seconds + 0.9, exit_code=int(bool(failures)))
 
 
 def query(sql: str, result: str, *, failed: bool = False) -> Call:
@@ -55,10 +57,16 @@ def find_the_cause(log: Recorder, project: Workspace) -> None:
         "e07f6d1 Compare invoices with their quotes every night\nb3a9c55 Give each parcel its own invoice line\n"
         "71c20fe Allow up to 40 parcels in a shipment\n0a6d94b Use each carrier's volumetric divisor"
     )
+    if project.advised:
+        see_the_log = project.search("WARNING", "logs/reconcile.log", "Find the mismatches")
+        see_the_rates = project.search("nordpost,standard,eu1", "data/rates.csv", "Sample the rates")
+    else:
+        see_the_log = project.cat("logs/reconcile.log", "Show the reconciliation log")
+        see_the_rates = project.read("data/rates.csv")
     log.turn(
         "I'll start with the recent history and the log.",
         bash("git log --oneline -6", "Show recent commits", history),
-        project.cat("logs/reconcile.log", "Show the reconciliation log"),
+        see_the_log,
     )
     log.turn(
         "Every mismatch has more than one parcel, and the error goes both ways. That points to rounding.",
@@ -68,11 +76,11 @@ def find_the_cause(log: Recorder, project: Workspace) -> None:
     )
     log.turn("", project.read("parcelbill/quote.py"), project.read("parcelbill/money.py"))
     log.turn("The quote rounds once, on the sum. Now the invoice side.", project.read("parcelbill/invoice.py"))
-    log.turn("Let me check where the fractions of a cent come from.", project.read("data/rates.csv"))
+    log.turn("Let me check where the fractions of a cent come from.", see_the_rates)
     log.turn("The rates are whole cents, so it must be the surcharges.", project.read("parcelbill/surcharges.py"))
     log.turn(
         "Fuel and discounts are percentages, and each invoice line rounds them separately. First, a baseline.",
-        pytest({}, {}, 6.41),
+        pytest(project, {}, {}, 6.41),
     )
     remind(log)
 
@@ -95,7 +103,7 @@ def ask_a_subagent(log: Recorder, project: Workspace) -> tuple[Recorder, dict[st
     call = Call("Agent", arguments, answer)
     ids = log.respond("Before I change how lines are rounded, I want to know who depends on them.", (call,))
 
-    agent = Recorder("claude-haiku-4-5-20251001", 12_640, log.now, AGENT_ID)
+    agent = Recorder("claude-haiku-4-5-20251001", 12_640, log.now, log.session_id, AGENT_ID)
     agent.user(prompt)
     agent.turn("I'll search for uses of the amounts.", project.grep(r"\.(net|vat|gross)\b", "parcelbill"))
     agent.turn("", project.read("parcelbill/invoice.py"))
@@ -128,7 +136,7 @@ def fix_it(log: Recorder, project: Workspace) -> None:
         "invoice_total_is_the_quoted_total[seven]": "(Decimal('63.20'), Decimal('12.00')) == (Decimal('63.22'), ...)",
         "invoice_total_is_the_quoted_total[forty]": "(Decimal('291.20'), Decimal('55.20')) == (Decimal('291.21'), ...)",
     }
-    log.turn("", pytest(TOTALS_TESTS, wrong, 6.87))
+    log.turn("", pytest(project, TOTALS_TESTS, wrong, 6.87))
     log.turn(
         "That reproduces it. I'll add a helper that rounds a list of amounts to a given total.",
         project.edit(
@@ -157,7 +165,7 @@ def fix_it(log: Recorder, project: Workspace) -> None:
         ),
     )
     wrong = {"invoice_total_is_the_quoted_total[forty]": "(..., Decimal('55.20')) == (..., Decimal('55.33'))"}
-    log.turn("", pytest(TOTALS_TESTS, wrong, 6.52))
+    log.turn("", pytest(project, TOTALS_TESTS, wrong, 6.52))
     remind(log)
     log.turn("The net amounts match now, but one case is still off.", project.read("tests/test_totals.py"))
     log.turn("It is the VAT that differs.", project.read("parcelbill/invoice.py"))
@@ -172,7 +180,7 @@ def fix_it(log: Recorder, project: Workspace) -> None:
             "    for position, (line, net, vat) in enumerate(zip(quote.lines, nets, vats, strict=True), 1):\n",
         ),
     )
-    log.turn("", pytest(TOTALS_TESTS, {}, 6.66))
+    log.turn("", pytest(project, TOTALS_TESTS, {}, 6.66))
     log.turn("", bash("ruff check .", "Lint", "All checks passed!", 0.4))
     log.turn(
         "The quote rounded once, on the sum of its parcels, while the invoice rounded every line and its VAT. With "
@@ -251,7 +259,7 @@ def credit_the_customers(log: Recorder, project: Workspace) -> None:
     log.turn("It has to run as a module.", bash(command, "Dry run on the snapshot", outputs.dry_run(148, 209), 12.4))
     log.turn("That agrees with the warehouse. Now its tests.", project.write("tests/test_credit_overcharges.py"))
     added, twice = TOTALS_TESTS | SCRIPT_TESTS, "second_run_credits_nothing_more"
-    log.turn("", pytest(added, {twice: "4 == 2"}, 8.03))
+    log.turn("", pytest(project, added, {twice: "4 == 2"}, 8.03))
     remind(log)
     log.turn("A second run would credit everyone again. Let me look at the script.", project.read(SCRIPT))
     log.turn(
@@ -275,7 +283,7 @@ def credit_the_customers(log: Recorder, project: Workspace) -> None:
     log.turn(
         "The diff looks right. I'll commit, and run the suite once more.",
         bash(f'git add -A && git commit -m "{subject}"', "Commit", committed, 0.5),
-        pytest(added, {twice: "3 == 2"}, 7.94),
+        pytest(project, added, {twice: "3 == 2"}, 7.94),
     )
     log.turn(
         f"I added `{SCRIPT}`. On the snapshot, its dry run would issue 148 credit notes for EUR 2.09; pass `--apply` "
@@ -283,21 +291,27 @@ def credit_the_customers(log: Recorder, project: Workspace) -> None:
     )
 
 
-def main(folder: Path) -> None:
-    project = Workspace({"logs/reconcile.log": outputs.reconciliation_log(), "data/rates.csv": outputs.rate_table()})
-    log = Recorder("claude-opus-4-6", 19_870, datetime(2026, 9, 14, 8, 12, 40))
+def session(name: str, id: str, start: datetime, *, advised: bool) -> dict[str, str]:
+    """The text of each of its files."""
+    data = {"logs/reconcile.log": outputs.reconciliation_log(), "data/rates.csv": outputs.rate_table()}
+    project = Workspace(data, advised)
+    log = Recorder("claude-opus-4-6", 19_870, start, id)
     find_the_cause(log, project)
     agent, about_agent = ask_a_subagent(log, project)
     fix_it(log, project)
     measure_the_damage(log)
     credit_the_customers(log, project)
-
-    files = {
-        "session.jsonl": log.as_text(),
-        f"session/subagents/agent-{AGENT_ID}.jsonl": agent.as_text(),
-        f"session/subagents/agent-{AGENT_ID}.meta.json": json.dumps(about_agent) + "\n",
+    return {
+        f"{name}.jsonl": log.as_text(),
+        f"{name}/subagents/agent-{AGENT_ID}.jsonl": agent.as_text(),
+        f"{name}/subagents/agent-{AGENT_ID}.meta.json": json.dumps(about_agent) + "\n",
     }
-    for name, text in files.items():
+
+
+def main(folder: Path) -> None:
+    before = session("session", SESSION_ID, datetime(2026, 9, 14, 8, 12, 40), advised=False)
+    after = session("after", "c83d19f4-62a0-4e7b-b5d8-94f1e07a3c26", datetime(2026, 9, 14, 13, 5, 10), advised=True)
+    for name, text in (before | after).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text.encode())
 

@@ -44,8 +44,8 @@ SCRIPT_TESTS = {
 }
 
 
-def pytest_run(added: dict[str, list[str]], failures: dict[str, str], seconds: float) -> str:
-    """The output of `pytest -v`. `failures` gives the assertion that each failing test broke."""
+def pytest_run(added: dict[str, list[str]], failures: dict[str, str], seconds: float, *, quiet: bool) -> str:
+    """The output of `pytest -v` or `pytest -q`. `failures` gives the assertion that each failing test broke."""
     tests = [(f"tests/test_{file}.py", name) for file, names in sorted((_TESTS | added).items()) for name in names]
     lines = [
         " test session starts ".center(80, "="),
@@ -58,6 +58,8 @@ def pytest_run(added: dict[str, list[str]], failures: dict[str, str], seconds: f
     for number, (file, name) in enumerate(tests, 1):
         verdict = "FAILED" if name in failures else "PASSED"
         lines.append(f"{file}::test_{name} {verdict}".ljust(73) + f" [{100 * number // len(tests):3}%]")
+    if quiet:
+        lines = ["".join("F" if name in failures else "." for _, name in tests) + " [100%]"]
     lines.append("")
     if failures:
         lines.append(" FAILURES ".center(80, "="))

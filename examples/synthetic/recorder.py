@@ -31,13 +31,14 @@ class Call(NamedTuple):
 
 
 class Recorder:
-    def __init__(self, model: str, prefix: int, now: datetime, agent_id: str | None = None) -> None:
+    def __init__(self, model: str, prefix: int, now: datetime, session_id: str, agent_id: str | None = None) -> None:
         """`prefix` is the size of the system prompt and the built-in tools, which the log does not hold."""
-        self.model, self.now, self.agent_id = model, now, agent_id
+        self.model, self.now, self.session_id, self.agent_id = model, now, session_id, agent_id
         self.records: list[dict[str, Any]] = []
         self.prefix = self.size = prefix
         self.tool_uses = 0
-        self._random = Random(agent_id or "main")
+        # Sessions that shared response ids would be taken for copies of one another.
+        self._random = Random((agent_id or "main") + session_id.removeprefix(SESSION_ID))
         self._parent: str | None = None
         self._cached, self._cached_at = 0, now
 
@@ -133,7 +134,7 @@ class Recorder:
                 "uuid": id,
                 "timestamp": self.now.isoformat(timespec="milliseconds") + "Z",
                 "cwd": FOLDER,
-                "sessionId": SESSION_ID,
+                "sessionId": self.session_id,
                 "version": "2.1.263",
                 "gitBranch": "invoice-rounding",
             }

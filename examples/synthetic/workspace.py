@@ -6,14 +6,19 @@ from pathlib import Path
 
 from synthetic.recorder import FOLDER, Call
 
+ADVICE = "- Search logs and data files instead of printing them.\n- Run pytest with -q --tb=short and never -v.\n"
+
 
 class Workspace:
-    def __init__(self, generated: dict[str, str]) -> None:
+    def __init__(self, generated: dict[str, str], advised: bool) -> None:
         source = Path(__file__).with_name("project.txt").read_text(encoding="utf-8")
         _, *parts = re.split(r"(?m)^==> (.+) <==\n", source)
         files = dict(zip(parts[::2], parts[1::2], strict=True))
         self._drafts = {name[4:]: text for name, text in files.items() if name.startswith("new:")}
         self.files = {name: text for name, text in files.items() if not name.startswith("new:")} | generated
+        self.advised = advised
+        if advised:
+            self.files["CLAUDE.md"] = self.files["CLAUDE.md"].replace("`pytest -v`", "`pytest`") + ADVICE
         self._committed = dict(self.files)
 
     def read(self, path: str) -> Call:
@@ -44,6 +49,10 @@ class Workspace:
 
     def cat(self, path: str, description: str) -> Call:
         return bash(f"cat {path}", description, self.files[path])
+
+    def search(self, word: str, path: str, description: str) -> Call:
+        found = [line for line in self.files[path].splitlines() if word in line]
+        return bash(f"grep {word} {path}", description, "\n".join(found))
 
     def diff(self) -> Call:
         lines = []

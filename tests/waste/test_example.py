@@ -9,7 +9,7 @@ def test_script_reproduces_the_committed_files(tmp_path):
     folder = EXAMPLE.parent
     subprocess.run([sys.executable, folder / "make_session.py", tmp_path], check=True, timeout=60)
     written = sorted(path.relative_to(tmp_path) for path in tmp_path.rglob("*.json*"))
-    committed = [EXAMPLE, *(folder / "session").rglob("*.json*")]
+    committed = [*folder.glob("*.jsonl"), *folder.glob("*/subagents/*")]
     assert written == sorted(path.relative_to(folder) for path in committed)
     for name in written:  # read as text, since git may have changed the line ends
         assert (tmp_path / name).read_text("utf-8") == (folder / name).read_text("utf-8")
