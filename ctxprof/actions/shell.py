@@ -33,7 +33,7 @@ _FILE_NAME = re.compile(r"[\w.~/\\:@ -]*\.\w{1,8}$")
 
 
 @dataclass(slots=True)
-class _Run:
+class _CommandLine:
     """What a command line has done so far."""
 
     project: Project
@@ -71,7 +71,7 @@ def _opened(command: str) -> tuple[str, list[Simple]]:
 
 def describe(command: str, project: Project, folder: str) -> tuple[Action, str]:
     """What the command does when it starts in `folder`, and the folder that it ends in."""
-    run = _Run(project, folder)
+    run = _CommandLine(project, folder)
     outer: list[str] = []
     line, simples = _opened(command)
     for simple in simples:
@@ -84,7 +84,7 @@ def describe(command: str, project: Project, folder: str) -> tuple[Action, str]:
     return _action(run, command, line, simples), run.folder
 
 
-def _take(run: _Run, simple: Simple) -> None:
+def _take(run: _CommandLine, simple: Simple) -> None:
     words = programs.unwrap(simple.words)
     program = words[0] if words else ""
     if program in ("cd", "pushd", "popd", "Set-Location"):
@@ -112,7 +112,7 @@ def _take(run: _Run, simple: Simple) -> None:
     run.effects.add(effect)
 
 
-def _enter(run: _Run, name: str) -> str:
+def _enter(run: _CommandLine, name: str) -> str:
     if name == "-" or len(run.folder) + len(name) > _LONGEST_FOLDER:
         return _SOME_FOLDER
     # An agent that repeats `cd web` has been put back at the top in between, or the `cd` fails and it stays.
@@ -121,7 +121,7 @@ def _enter(run: _Run, name: str) -> str:
     return run.project.resolve(name, run.folder)
 
 
-def _read(run: _Run, simple: Simple, words: tuple[str, ...]) -> Effect:
+def _read(run: _CommandLine, simple: Simple, words: tuple[str, ...]) -> Effect:
     names, lines = shell_reads.selection(words)
     if not names:
         run.lines = shell_reads.within(run.lines, lines) if simple.piped else None
@@ -133,7 +133,7 @@ def _read(run: _Run, simple: Simple, words: tuple[str, ...]) -> Effect:
     return "read"
 
 
-def _save(run: _Run, simple: Simple, words: tuple[str, ...], effect: Effect) -> Effect:
+def _save(run: _CommandLine, simple: Simple, words: tuple[str, ...], effect: Effect) -> Effect:
     """Output that goes to a file."""
     program = words[0] if words else ""
     name = simple.overwrites or simple.appends or shell_reads.operands(words)[0]
@@ -151,7 +151,7 @@ def _save(run: _Run, simple: Simple, words: tuple[str, ...], effect: Effect) -> 
     return "edit"
 
 
-def _action(run: _Run, command: str, line: str, simples: list[Simple]) -> Action:
+def _action(run: _CommandLine, command: str, line: str, simples: list[Simple]) -> Action:
     effects = run.effects
     kind: ActionKind = next((kind for kind, members in _KINDS if not effects.isdisjoint(members)), "unknown")
     changed = tuple(dict.fromkeys(run.changed))

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from ctxprof.agents.live import Probe, Setup
 from ctxprof.agents.remedies import Remedies
-from ctxprof.agents.store import Store
+from ctxprof.agents.store import SessionStore
 from ctxprof.model.session import ActionKind
 
 # Beside the kinds of action, the tools whose arguments decide what they do, and those of the task list.
@@ -26,7 +26,7 @@ Role = (
 class Agent(NamedTuple):
     name: str = ""  # as in `Session.agent`
     title: str = ""
-    stores: tuple[Store, ...] = ()
+    stores: tuple[SessionStore, ...] = ()
     tools: Mapping[Role, str] = {}  # the names of its own tools, separated by spaces
     asking_tools: str = ""  # those that wait for a person
     marks_added_tools: bool = False  # its requests name a server for each tool that is not its own

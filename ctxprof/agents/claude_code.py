@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ctxprof.agents.agent import Agent
 from ctxprof.agents.live import Probe, Section, Setup
 from ctxprof.agents.remedies import ENVIRONMENT, Remedies, Setting, in_characters
-from ctxprof.agents.store import Store, homes
+from ctxprof.agents.store import SessionStore, homes
 
 if TYPE_CHECKING:
     from ctxprof.agents.launch import Launch
@@ -38,7 +38,7 @@ def _project_folder(directory: str) -> str:
     return name[:_LONGEST_NAME] + ("*" if len(name) > _LONGEST_NAME else "")
 
 
-_STORE = Store(_folders, "{project}/*", id_in_name=r"^(?!agent-)(.+)", project_folder=_project_folder)
+_STORE = SessionStore(_folders, "{project}/*", id_in_name=r"^(?!agent-)(.+)", project_folder=_project_folder)
 
 
 _SETTINGS = "~/.claude/settings.json"

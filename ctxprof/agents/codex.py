@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ctxprof.agents.agent import Agent
 from ctxprof.agents.live import Probe, Section, Setup
 from ctxprof.agents.remedies import Remedies, Setting
-from ctxprof.agents.store import Store, homes
+from ctxprof.agents.store import SessionStore, homes
 
 if TYPE_CHECKING:
     from ctxprof.agents.launch import Launch
@@ -45,7 +45,7 @@ def _aim(launch: "Launch") -> None:
 AGENT = Agent(
     name="codex",
     title="Codex",
-    stores=(Store(_folders, id_in_name=r"^rollout-[\dT-]{19}-([^_]+)", layout="rollouts"),),
+    stores=(SessionStore(_folders, id_in_name=r"^rollout-[\dT-]{19}-([^_]+)", layout="rollouts"),),
     tools={
         "shell": "shell shell_command exec_command local_shell container.exec",
         "script": "exec",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ctxprof.agents.agent import Agent
 from ctxprof.agents.live import TAGGED_SKILLS, Probe, Section, Setup
 from ctxprof.agents.remedies import Remedies, Setting
-from ctxprof.agents.store import Store, homes
+from ctxprof.agents.store import SessionStore, homes
 from ctxprof.errors import CtxprofError
 
 if TYPE_CHECKING:
@@ -51,8 +51,8 @@ AGENT = Agent(
     name="copilot-cli",
     title="Copilot CLI",
     stores=(
-        Store(_folders, "*/events.jsonl", id_key="sessionId", among=("session-state/*", "events.jsonl*")),
-        Store(_folders, "*.jsonl"),
+        SessionStore(_folders, "*/events.jsonl", id_key="sessionId", among=("session-state/*", "events.jsonl*")),
+        SessionStore(_folders, "*.jsonl"),
     ),
     tools={
         "shell": "bash powershell",

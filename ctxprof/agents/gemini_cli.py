@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ctxprof.agents.agent import Agent
 from ctxprof.agents.live import CONTEXT_FILES, TAGGED_HOOKS, TAGGED_SKILLS, Probe, Section, Setup
 from ctxprof.agents.remedies import Remedies, Setting, in_characters, quoted
-from ctxprof.agents.store import Store, homes
+from ctxprof.agents.store import SessionStore, homes
 
 if TYPE_CHECKING:
     from ctxprof.agents.launch import Launch
@@ -50,7 +50,7 @@ AGENT = Agent(
     name="gemini-cli",
     title="Gemini CLI",
     stores=(
-        Store(
+        SessionStore(
             _folders,
             "{project}/chats/*",
             id_key="sessionId",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ctxprof.agents.agent import Agent
 from ctxprof.agents.remedies import Remedies
-from ctxprof.agents.store import Store, homes
+from ctxprof.agents.store import SessionStore, homes
 
 
 def state_folders() -> list[Path]:
@@ -18,7 +18,7 @@ def _folders() -> list[Path]:
 AGENT = Agent(
     name="openclaw",
     title="OpenClaw",
-    stores=(Store(_folders, "*.jsonl", among=("agents/*/sessions", "*.jsonl*")),),
+    stores=(SessionStore(_folders, "*.jsonl", among=("agents/*/sessions", "*.jsonl*")),),
     tools={"poll": "process", "delegate": "sessions_spawn"},
     remedies=Remedies(
         instructions="AGENTS.md",

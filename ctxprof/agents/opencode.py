@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ctxprof.agents.agent import Agent
 from ctxprof.agents.live import TAGGED_SKILLS, Probe, Section, Setup
 from ctxprof.agents.remedies import Remedies, Setting, quoted
-from ctxprof.agents.store import Store, homes
+from ctxprof.agents.store import SessionStore, homes
 
 if TYPE_CHECKING:
     from ctxprof.agents.launch import Launch
@@ -63,7 +63,7 @@ _AFTER_FILE = r"Instructions from: |<mcp_instructions>|Skills provide specialize
 AGENT = Agent(
     name="opencode",
     title="OpenCode",
-    stores=(Store(_databases, _NAMES, among=("share/opencode", _NAMES), layout="database"),),
+    stores=(SessionStore(_databases, _NAMES, among=("share/opencode", _NAMES), layout="database"),),
     tools={
         "shell": "bash shell",
         "read": "read",

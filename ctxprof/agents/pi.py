@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ctxprof.agents.agent import Agent
 from ctxprof.agents.live import TAGGED_SKILLS, Probe, Section, Setup
 from ctxprof.agents.remedies import ENVIRONMENT, Remedies, Setting
-from ctxprof.agents.store import Store, homes
+from ctxprof.agents.store import SessionStore, homes
 
 if TYPE_CHECKING:
     from ctxprof.agents.launch import Launch
@@ -49,8 +49,8 @@ AGENT = Agent(
     name="pi",
     title="pi",
     stores=(
-        Store(_folders, "{project}/*", id_in_name=_ID, project_folder=_project_folder),
-        Store(lambda: homes("PI_CODING_AGENT_SESSION_DIR"), "*", id_in_name=_ID),
+        SessionStore(_folders, "{project}/*", id_in_name=_ID, project_folder=_project_folder),
+        SessionStore(lambda: homes("PI_CODING_AGENT_SESSION_DIR"), "*", id_in_name=_ID),
     ),
     tools={"shell": "bash", "read": "read", "write": "write", "edit": "edit", "search": "grep", "list": "ls find"},
     introductions=("operating inside pi,", "running inside pi,"),

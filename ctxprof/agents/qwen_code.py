@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ctxprof.agents.agent import Agent
 from ctxprof.agents.live import CONTEXT_FILES, TAGGED_SKILLS, Probe, Section, Setup
 from ctxprof.agents.remedies import Remedies, Setting, in_characters, quoted
-from ctxprof.agents.store import Store, homes
+from ctxprof.agents.store import SessionStore, homes
 
 if TYPE_CHECKING:
     from ctxprof.agents.launch import Launch
@@ -46,7 +46,9 @@ AGENT = Agent(
     name="qwen-code",
     title="Qwen Code",
     stores=(
-        Store(_folders, "{project}/chats/*.jsonl", project_folder=_project_folder, among=(".qwen/projects/*", "chats")),
+        SessionStore(
+            _folders, "{project}/chats/*.jsonl", project_folder=_project_folder, among=(".qwen/projects/*", "chats")
+        ),
     ),
     tools={
         "shell": "run_shell_command",

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 
-class Store(NamedTuple):
+class SessionStore(NamedTuple):
     folders: Callable[[], list[Path]]  # or the databases
     files: str = "*"  # a pattern for the sessions in each of those, in which `{project}` is a project's folder
     id_in_name: str = "(.+)"  # finds the id in a file's name without its suffix; a file with none is no session

@@ -19,7 +19,7 @@ _MOST_FRAMES = 1_000  # with a verdict
 _DUST = 1e-9
 
 
-class Change(NamedTuple):
+class Difference(NamedTuple):
     name: Name  # of a target: its segment, tool and target
     unit: Unit
     before: float | None  # the mean of a run
@@ -32,12 +32,12 @@ class Change(NamedTuple):
     def change(self) -> float | None:
         return None if self.before is None or self.after is None or any(self.at_least) else self.after - self.before
 
-    def hedged(self, before: bool, after: bool) -> "Change":
+    def hedged(self, before: bool, after: bool) -> "Difference":
         return self._replace(verdict="unknown", interval=None, at_least=(before, after))
 
 
 class Success(NamedTuple):
-    change: Change
+    change: Difference
     before: tuple[int, int]  # passed, and runs with an outcome
     after: tuple[int, int]
 
@@ -48,13 +48,13 @@ class Comparison:
     after: Side
     scenarios: int  # how many are compared like with like; 0 when all runs are pooled
     mix_differs: bool  # the sides ran different scenarios
-    measures: dict[str, Change]
+    measures: dict[str, Difference]
     success: Success | None
     success_by_scenario: list[Success]
-    segments: list[Change]  # these four: the largest change first
-    tools: list[Change]
-    targets: list[Change]
-    findings: list[Change]
+    segments: list[Difference]  # these four: the largest change first
+    tools: list[Difference]
+    targets: list[Difference]
+    findings: list[Difference]
     stacks: tuple[Samples, Samples]  # each side's mean run
     places: dict[Name, Stack]  # where each target stands in them
     verdicts: dict[Stack, tuple[Verdict, Verdict]] = field(default_factory=dict)  # of frames: on tokens, and on cost
@@ -141,7 +141,7 @@ class _Design:
         self.pairs = pairs
         self.groups = [runs for pair in pairs for runs in pair]  # before and after, by turns
 
-    def measure(self, name: str, unit: Unit, measure: Measure | None) -> Change:
+    def measure(self, name: str, unit: Unit, measure: Measure | None) -> Difference:
         spreads = [Spread.of([_figure(run, name) or 0 for run in runs], len(runs)) for runs in self.groups]
         change = self._change((name,), unit, spreads, CONFIDENCE)
         before, after = self._too_low(measure)
@@ -162,7 +162,7 @@ class _Design:
 
     def table(
         self, unit: Unit, values: Callable[[RunFigures], Mapping[Name, float]], most: int = MOST_ROWS
-    ) -> list[Change]:
+    ) -> list[Difference]:
         numbers: defaultdict[Name, defaultdict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
         changes: defaultdict[Name, float] = defaultdict(float)
         for index, runs in enumerate(self.groups):
@@ -184,7 +184,7 @@ class _Design:
         weighed = [(run.stacks, 1 / len(runs) / len(self.pairs)) for runs in self.groups[side::2] for run in runs]
         return Samples.merge(*zip(*weighed, strict=True))
 
-    def _change(self, name: Name, unit: Unit, spreads: list[Spread], confidence: float) -> Change:
+    def _change(self, name: Name, unit: Unit, spreads: list[Spread], confidence: float) -> Difference:
         count, olds, news = len(self.pairs), spreads[0::2], spreads[1::2]
         before, after = (sum(spread.mean for spread in side) / count for side in (olds, news))
         if count > 1 and any(spread.size < 2 for spread in spreads):
@@ -193,7 +193,7 @@ class _Design:
         else:
             terms = [(-1 / count, spread) for spread in olds] + [(1 / count, spread) for spread in news]
         interval = weighted_mean_interval(terms, confidence)
-        return Change(
+        return Difference(
             name,
             unit,
             before,
@@ -226,7 +226,7 @@ def _success(name: str, before: list[RunFigures], after: list[RunFigures], confi
     if not old[1] or not new[1]:
         return None
     rates, interval = (old[0] / old[1], new[0] / new[1]), rate_change_interval(old, new, confidence)
-    return Success(Change((name,), "ratio", *rates, _verdict(rates[1] - rates[0], interval), interval), old, new)
+    return Success(Difference((name,), "ratio", *rates, _verdict(rates[1] - rates[0], interval), interval), old, new)
 
 
 def _by_scenario(side: Side) -> dict[str | None, list[RunFigures]]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from ctxprof.cost.prices import rates_at, tariff_for
-from ctxprof.cost.rebuild_causes import FIVE_MINUTES, ONE_HOUR, Evidence, Likely, logged_cause
+from ctxprof.cost.rebuild_causes import FIVE_MINUTES, ONE_HOUR, Likely, Rebuild, logged_cause
 from ctxprof.model.cost import CacheMiss
 from ctxprof.model.options import Options
 from ctxprof.model.session import Block, CacheCause, Session, Thread, Turn, Usage
@@ -32,7 +32,7 @@ def _misses(thread: Thread, session: Session, options: Options) -> Iterator[Cach
     logs_writes = any(usage.cache_write for usage in reported)
     if not logs_writes and not any(usage.cache_read for usage in reported):
         return
-    history = _History(thread)
+    history = _Carryover(thread)
     likely = Likely(thread, logs_writes=logs_writes, is_coding_agent=session.agent is not None)
     lifetime = None
     with_usage = [(index, turn) for index, turn in enumerate(thread.turns) if turn.usage or turn.passes]
@@ -52,7 +52,7 @@ def _misses(thread: Thread, session: Session, options: Options) -> Iterator[Cach
             likely.note_hit(idle)
             continue
 
-        evidence = Evidence(before, turn, idle, lifetime)
+        evidence = Rebuild(before, turn, idle, lifetime)
         cause, detail = logged_cause(evidence)
         tokens = min(cached, history.reusable(index, cause)) - usage.cache_read
         if tokens >= SMALLEST_PREFIX and (cause != "unknown" or proven - usage.cache_read >= SMALLEST_PREFIX):
@@ -62,7 +62,7 @@ def _misses(thread: Thread, session: Session, options: Options) -> Iterator[Cach
             yield miss
 
 
-class _History:
+class _Carryover:
     """What became of one turn's prompt in the next."""
 
     def __init__(self, thread: Thread) -> None:

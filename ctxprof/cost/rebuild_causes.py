@@ -30,14 +30,14 @@ _TOOL_SEARCHES = ("ToolSearch", "tool_search")
 _LOOK_BACK = 20  # blocks before a breakpoint in which Anthropic's API looks for a cached prefix
 
 
-class Evidence(NamedTuple):
+class Rebuild(NamedTuple):
     before: Turn
     turn: Turn
     idle: float | None
     lifetime: int | None  # None if it is not logged
 
 
-def logged_cause(evidence: Evidence) -> Explanation:
+def logged_cause(evidence: Rebuild) -> Explanation:
     """Expiry comes first: whatever else changed, the cache was gone anyway."""
     before, turn, idle, lifetime = evidence
     longest = ONE_HOUR if _is_claude(before) else ONE_DAY
@@ -69,7 +69,7 @@ class Likely:
     def note_hit(self, idle: float | None) -> None:
         self._survived = max(self._survived, idle or 0)
 
-    def cause(self, evidence: Evidence, index: int, read: int) -> Explanation | None:
+    def cause(self, evidence: Rebuild, index: int, read: int) -> Explanation | None:
         if expiry := self._expiry(evidence):
             return expiry
         if not self._is_coding_agent:
@@ -90,7 +90,7 @@ class Likely:
                 return "history_changed", f"the agent changed an earlier message when {what} came"
         return None
 
-    def _expiry(self, evidence: Evidence) -> Explanation | None:
+    def _expiry(self, evidence: Rebuild) -> Explanation | None:
         before, _, idle, lifetime = evidence
         # A cache that needs no writes has no fixed lifetime, so a longer pause that it survived proves nothing.
         if not idle or lifetime or (self._logs_writes and idle <= self._survived):

@@ -35,7 +35,7 @@ class _Input:
 
 
 @dataclass(slots=True)
-class _Judged:
+class _JudgedRun:
     judgement: Judgement
     name: str
     sizes: Sizes | None = None
@@ -63,7 +63,7 @@ def check_paths(
     inputs = _inputs(paths)
     in_order = any(one.file == "-" for one in inputs)  # a worker has no standard input
     results = dict(run_all(partial(_judge_file, options, limits), inputs, jobs=1 if in_order else jobs))
-    judged, notes, used = list[_Judged](), [], set()
+    judged, notes, used = list[_JudgedRun](), [], set()
     for index, given in enumerate(inputs):
         if isinstance(result := results[index], Unread):
             notes.append(f"skipped {given.file}: {result.reason}")
@@ -105,7 +105,7 @@ def _inputs(paths: Sequence[str]) -> list[_Input]:
     return [replace(one, name=Path(one.file).as_posix()) if taken[one.name] > 1 else one for one in inputs]
 
 
-def _judge_file(options: Options, limits: Limits, given: _Input) -> list[_Judged] | Unread:
+def _judge_file(options: Options, limits: Limits, given: _Input) -> list[_JudgedRun] | Unread:
     """One for each run in the file; or why it is skipped, if it only happens to lie among the transcripts."""
     try:
         return _judge_runs(pipeline.profile(given.file, options), limits, given)
@@ -113,34 +113,34 @@ def _judge_file(options: Options, limits: Limits, given: _Input) -> list[_Judged
         why = Unread.of(given.file, error)
         if given.folder and why.kind == "other":
             return why
-        return [_Judged(Judgement(given.file, problems=[Problem(why.reason, Place(given.file))]), given.name)]
+        return [_JudgedRun(Judgement(given.file, problems=[Problem(why.reason, Place(given.file))]), given.name)]
 
 
-def _judge_runs(whole: Profile, limits: Limits, given: _Input) -> list[_Judged]:
+def _judge_runs(whole: Profile, limits: Limits, given: _Input) -> list[_JudgedRun]:
     session, groups, judged = whole.session, runs(whole.session), []
     for threads in groups:
         run, lead = whole.of_threads(threads), threads[0]
         judgement = Judgement(session.file, limit_checks(run, limits), run=lead.id if len(groups) > 1 else None)
         name = excerpt(lead.scenario or given.name, 300)
         gaps = [replace(gap, thread=None) for gap in gaps_in(run, "peak")]
-        judged.append(_Judged(judgement, name, baselines.sizes_of(run), session.files, gaps))
+        judged.append(_JudgedRun(judgement, name, baselines.sizes_of(run), session.files, gaps))
     judged[0].judgement.problems = crashes(session)
     return judged
 
 
-def _by_name(judged: list[_Judged]) -> dict[str, list[_Judged]]:
-    groups: dict[str, list[_Judged]] = {}
+def _by_name(judged: list[_JudgedRun]) -> dict[str, list[_JudgedRun]]:
+    groups: dict[str, list[_JudgedRun]] = {}
     for one in judged:
         if one.sizes:
             groups.setdefault(one.name, []).append(one)
     return groups
 
 
-def _mean(group: list[_Judged]) -> Sizes:
+def _mean(group: list[_JudgedRun]) -> Sizes:
     return baselines.mean_of([one.sizes for one in group if one.sizes])
 
 
-def _save(outcome: Outcome, judged: list[_Judged], path: str) -> None:
+def _save(outcome: Outcome, judged: list[_JudgedRun], path: str) -> None:
     for one in judged:
         if one.gaps:
             why = "; ".join(Missing.of(one.gaps).sentences(remedies=True))
@@ -152,7 +152,7 @@ def _save(outcome: Outcome, judged: list[_Judged], path: str) -> None:
     outcome.notes.append(f"saved the baseline of {plural(len(judged), 'session')} to {path}")
 
 
-def _judge_growth(outcome: Outcome, judged: list[_Judged], before: dict[str, Sizes], limit: float | None) -> None:
+def _judge_growth(outcome: Outcome, judged: list[_JudgedRun], before: dict[str, Sizes], limit: float | None) -> None:
     groups = _by_name(judged)
     if groups and not groups.keys() & before.keys():
         # Agents give every run a new file name.

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from functools import cache
 from typing import Any, Literal, get_args
 
-from ctxprof.history.filters import Span, midnight
+from ctxprof.history.filters import TimeRange, midnight
 from ctxprof.history.groups import day_of, project_namer
 from ctxprof.history.records import SLICE_SECONDS, Details, Summary
 from ctxprof.history.selection import Period
@@ -51,7 +51,7 @@ class Days:
         """Seven days, of which today is the last if `weeks_ago` is 0."""
         days = [date.today() - timedelta(7 * weeks_ago + ago) for ago in range(7)]
         return Period(
-            Span(midnight(days[-1]), midnight(days[0] + timedelta(1))),
+            TimeRange(midnight(days[-1]), midnight(days[0] + timedelta(1))),
             Totals.sum(totals for day in days for totals in self._totals.get(day, ())),
             Missing.sum(missing for day in days for missing in self._gaps.get(day, ())),
             is_covered=any(day <= days[-1] for day in self._totals),

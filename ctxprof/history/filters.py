@@ -14,25 +14,25 @@ from ctxprof.errors import CtxprofError
 from ctxprof.readers import projects
 
 
-class Span(NamedTuple):
+class TimeRange(NamedTuple):
     since: float | None = None
     until: float | None = None  # exclusive
 
 
 @dataclass(frozen=True, slots=True)
 class Filters:
-    span: Span = Span()  # noqa: RUF009
-    before: Span | None = None  # as long, and just before it
+    span: TimeRange = TimeRange()  # noqa: RUF009
+    before: TimeRange | None = None  # as long, and just before it
     projects: tuple[str, ...] = ()
     sample: int | None = None
     seed: int = 0
 
 
-def spans(since: str | None, until: str | None) -> tuple[Span, Span | None]:
+def spans(since: str | None, until: str | None) -> tuple[TimeRange, TimeRange | None]:
     """What `--since` and `--until` select, and the period before that."""
     start = _moment(since, "--since") if since is not None else None
     end = _moment(until, "--until", closing=True) if until is not None else None
-    span = Span(*(None if one is None else _seconds(one) for one in (start, end)))
+    span = TimeRange(*(None if one is None else _seconds(one) for one in (start, end)))
     if start is None:
         return span, None
     with suppress(ValueError, OverflowError, OSError):
@@ -40,7 +40,7 @@ def spans(since: str | None, until: str | None) -> tuple[Span, Span | None]:
             before = midnight(start - ((end or date.today() + timedelta(1)) - start))
         else:
             before = 2 * _seconds(start) - (span.until or _this_minute())
-        return span, Span(before, span.since) if 0 < before < _seconds(start) else None
+        return span, TimeRange(before, span.since) if 0 < before < _seconds(start) else None
     return span, None
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ctxprof.history.policy import Candidates, Line, Policy
+from ctxprof.history.policy import Candidates, Policy, PolicyLine
 from ctxprof.history.records import Details
 from ctxprof.history.selection import Entry
 from ctxprof.model.advice import Trial
@@ -47,7 +47,7 @@ class Habits:
     def result(self) -> tuple[list[Habit], list[Policy]]:
         """Each with the largest saving first."""
         policies = [candidates.best() for candidates in self._candidates.values()]
-        settings: dict[tuple[str, str], list[Line]] = {}
+        settings: dict[tuple[str, str], list[PolicyLine]] = {}
         for policy in policies:
             for line in policy.lines:
                 if line.is_setting:
@@ -62,7 +62,7 @@ class Habits:
         )
 
 
-def _of_settings(agent: str, rule: str, lines: list[Line]) -> Habit:
+def _of_settings(agent: str, rule: str, lines: list[PolicyLine]) -> Habit:
     habit = Habit(rule, agent, sessions=max(line.sessions for line in lines), is_policy=True)
     for line in lines:
         habit.add(line.example, line.action, line.saved_tokens, line.saved_usd)

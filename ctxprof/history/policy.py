@@ -24,7 +24,7 @@ _PLAIN_NAME = re.compile(r"[\w.-]{1,64}")  # any other would need quoting, or wa
 Outcomes = list[tuple[Entry, Trial]]  # one candidate, in each session that it changes
 
 
-class Line(NamedTuple):
+class PolicyLine(NamedTuple):
     rule: str
     where: str
     text: str
@@ -42,12 +42,12 @@ class Line(NamedTuple):
 class Policy(NamedTuple):
     agent: str
     sessions: int
-    lines: list[Line]  # the largest saving first
+    lines: list[PolicyLine]  # the largest saving first
     saved_tokens: int  # of the available lines together
     saved_usd: float | None
 
     @property
-    def available(self) -> list[Line]:
+    def available(self) -> list[PolicyLine]:
         return [line for line in self.lines if line.is_available]
 
 
@@ -88,7 +88,7 @@ class Candidates:
         tokens, usd = _together([one for _, line, outcomes in chosen if line.is_available for one in outcomes])
         return Policy(self.agent, len(self._entries), [line for _, line, _ in chosen], tokens, usd)
 
-    def _line(self, name: str, values: list[str | int], outcomes: Outcomes) -> Line:
+    def _line(self, name: str, values: list[str | int], outcomes: Outcomes) -> PolicyLine:
         agent = agent_named(self.agent)
         setting: Setting | None = next((one for key, one in agent.remedies.settings.items() if key == name), None)
         is_available = not setting or setting.is_in(max(self._versions, key=version_key))
@@ -101,7 +101,7 @@ class Candidates:
             action = agent.remedies.to_instruct(order)
         gains = [trial.saved_usd or trial.saved_tokens for _, trial in outcomes]
         priced = [trial.saved_usd for _, trial in outcomes if trial.saved_usd is not None]
-        return Line(
+        return PolicyLine(
             outcomes[0][1].rule,
             where,
             text,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ctxprof.batch.unread import Unread, first_reason
 from ctxprof.errors import CtxprofError
-from ctxprof.history.filters import Filters, Span, project_test
+from ctxprof.history.filters import Filters, TimeRange, project_test
 from ctxprof.history.records import Cut, Summary
 from ctxprof.history.store import Store
 from ctxprof.model.gaps import Missing
@@ -25,7 +25,7 @@ class NoMatchError(CtxprofError):
 
 
 class Period(NamedTuple):
-    span: Span
+    span: TimeRange
     totals: Totals
     missing: Missing
     is_covered: bool  # the files go back to its first day; agents delete old ones
@@ -46,7 +46,7 @@ class Selection:
     undated: int = 0  # sessions left out by a date filter
     sampled_from: int | None = None  # runs
     seed: int = 0
-    span: Span = Span()  # noqa: RUF009
+    span: TimeRange = TimeRange()  # noqa: RUF009
     before: Period | None = None
 
     def totals(self) -> Totals:

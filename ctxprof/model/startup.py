@@ -19,7 +19,7 @@ class Part(NamedTuple):
     pinned: bool  # among the tools or in the system prompt, as opposed to a message
 
 
-class Group(NamedTuple):
+class PartGroup(NamedTuple):
     origin: Origin
     owner: str
     parts: list[Part]
@@ -46,9 +46,9 @@ class Startup(NamedTuple):
     def tokens_of(self, origins: Iterable[Origin]) -> int:
         return sum(part.tokens for origin in origins for part in self.parts if part.origin == origin)
 
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[PartGroup]:
         """The largest first."""
         found: dict[tuple[Origin, str], list[Part]] = {}
         for part in self.parts:
             found.setdefault((part.origin, part.owner), []).append(part)
-        return sorted((Group(*key, parts) for key, parts in found.items()), key=lambda group: -group.tokens)
+        return sorted((PartGroup(*key, parts) for key, parts in found.items()), key=lambda group: -group.tokens)

@@ -7,7 +7,7 @@ from ctxprof.model.session import Block, Call, Thread
 
 
 @dataclass(slots=True)
-class Step:
+class TimeStep:
     """One wait: for the model, a tool's `call`, the user, or nothing that the file shows."""
 
     thread: Thread
@@ -27,8 +27,8 @@ class Timing:
     user: float
     other: float
     by_tool: dict[str, float]
-    slowest: list[Step]
-    steps: list[Step]  # every moment once
+    slowest: list[TimeStep]
+    steps: list[TimeStep]  # every moment once
 
 
 @dataclass(slots=True)

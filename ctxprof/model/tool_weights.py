@@ -34,7 +34,7 @@ class WeighedTool:
 
 
 @dataclass(slots=True)
-class Server:
+class WeighedServer:
     name: str
     tools: int = 0
     tokens: int = 0
@@ -66,7 +66,7 @@ class ToolWeights:
     counter: str
     exact: bool
     tools: list[WeighedTool]  # the largest first, as are servers and repeats
-    servers: list[Server]
+    servers: list[WeighedServer]
     preamble: int  # what the API adds once to a request that has tools
     repeats: list[Repeat]
     deferred: list[str]  # tools that are not sent until the model finds them

@@ -7,7 +7,7 @@ from itertools import accumulate
 from ctxprof.model.kinds import Kind
 from ctxprof.model.samples import Sample, Samples
 from ctxprof.model.session import Block, Segment, Session, Thread, Turn
-from ctxprof.model.timing import Step, Timing
+from ctxprof.model.timing import TimeStep, Timing
 from ctxprof.model.waste import WasteItem
 from ctxprof.sampling.causes import Causes
 
@@ -68,7 +68,7 @@ def add_time(samples: Samples, timing: Timing, causes: Causes, counts: Callable[
     samples += stand_ins.values()
 
 
-def _stand_in(step: Step, causes: Causes, made: dict[object, Sample]) -> Sample:
+def _stand_in(step: TimeStep, causes: Causes, made: dict[object, Sample]) -> Sample:
     is_idle = step.part == "other" and step.seconds > _LONGEST_STEP
     segment, kind = _STAND_INS.get("user" if is_idle else step.part, _STAND_INS["other"])
     prompt = causes.by_turn[step.thread][step.turn]

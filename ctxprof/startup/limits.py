@@ -6,7 +6,7 @@ from ctxprof.agents import agent_named
 from ctxprof.gate.baseline import DEFAULT_GROWTH
 from ctxprof.gate.contributors import SHOWN
 from ctxprof.gate.verdict import Check, Contributor
-from ctxprof.model.startup import YOURS, Group, Startup
+from ctxprof.model.startup import YOURS, PartGroup, Startup
 from ctxprof.startup.remedies import remedy
 from ctxprof.units import tokens
 
@@ -54,6 +54,6 @@ def growth_checks(now: Startup, before: Startup, limit: float | None) -> list[Ch
     return failed or [check]
 
 
-def _blame(check: Check, startup: Startup, causes: list[tuple[str, Group]]) -> None:
+def _blame(check: Check, startup: Startup, causes: list[tuple[str, PartGroup]]) -> None:
     check.contributors = [Contributor(amount, one.title, remedy(startup, one)) for amount, one in causes[:SHOWN]]
     check.more = len(causes[SHOWN:])

@@ -2,7 +2,7 @@
 
 from ctxprof.agents import agent_named
 from ctxprof.agents.remedies import SettingName
-from ctxprof.model.startup import Group, Origin, Startup
+from ctxprof.model.startup import Origin, PartGroup, Startup
 
 _SETTINGS: dict[Origin, SettingName] = {"MCP server": "drop_servers", "skill": "drop_skills"}
 _ON_ANY_AGENT: dict[Origin, str] = {
@@ -14,7 +14,7 @@ _ON_ANY_AGENT: dict[Origin, str] = {
 }
 
 
-def remedy(startup: Startup, group: Group) -> str:
+def remedy(startup: Startup, group: PartGroup) -> str:
     """Empty for what the user cannot change."""
     agent = agent_named(startup.agent)
     name = _SETTINGS.get(group.origin)

@@ -21,7 +21,7 @@ _REFUSAL = b'{"type":"error","error":{"type":"invalid_request_error","code":400,
 
 class Stub(ThreadingHTTPServer):
     def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", 0), _StubHandler)
         self.address = f"127.0.0.1:{self.server_address[1]}"
         self.is_wanted: Callable[[Body], bool] = lambda body: False
         self.request: Body | None = None  # the first that is wanted
@@ -47,7 +47,7 @@ def serving() -> Iterator[Stub]:
             stub.shutdown()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _StubHandler(BaseHTTPRequestHandler):
     """Of the headers, only those that frame the body are looked at."""
 
     protocol_version = "HTTP/1.1"

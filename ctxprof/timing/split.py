@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from ctxprof.actions.vocabulary import asks_a_person
 from ctxprof.agents import agent_named
 from ctxprof.model.session import Call, Session, Thread
-from ctxprof.model.timing import Step, Timing
+from ctxprof.model.timing import TimeStep, Timing
 
 _SLOWEST = 10
 # Seconds.
@@ -68,8 +68,8 @@ def split_time(session: Session) -> Timing | None:
     )
 
 
-def _step(wait: _Wait, thread: Thread, seconds: float) -> Step:
-    return Step(thread, wait.turn, seconds, wait.call, _PARTS[wait.rank])
+def _step(wait: _Wait, thread: Thread, seconds: float) -> TimeStep:
+    return TimeStep(thread, wait.turn, seconds, wait.call, _PARTS[wait.rank])
 
 
 def _model_waits(thread: Thread) -> Iterator[_Wait]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ctxprof.model.session import Block
-from ctxprof.model.tool_weights import Breach, Server, ToolList, ToolWeights, WeighedTool
+from ctxprof.model.tool_weights import Breach, ToolList, ToolWeights, WeighedServer, WeighedTool
 from ctxprof.tokens import counter_for
 from ctxprof.toolweight.parts import split_sizes
 from ctxprof.toolweight.repeats import find_repeats
@@ -56,10 +56,10 @@ def find_breaches(weights: ToolWeights, *, max_total: int | None, max_per_tool: 
     return breaches
 
 
-def _servers(tools: list[WeighedTool]) -> list[Server]:
-    servers: dict[str, Server] = {}
+def _servers(tools: list[WeighedTool]) -> list[WeighedServer]:
+    servers: dict[str, WeighedServer] = {}
     for tool in tools:
-        server = servers.setdefault(tool.server, Server(tool.server))
+        server = servers.setdefault(tool.server, WeighedServer(tool.server))
         server.tools += 1
         server.tokens += tool.tokens
     return sorted(servers.values(), key=lambda server: -server.tokens)

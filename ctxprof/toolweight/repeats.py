@@ -19,7 +19,7 @@ _MAX_REPEATS = 20
 Path = tuple[str | int, ...]
 
 
-class _Piece(NamedTuple):
+class _SchemaPiece(NamedTuple):
     path: Path
     content: int  # a hash, the same whatever the order of keys
     size: int
@@ -30,7 +30,7 @@ def find_repeats(tools: list[WeighedTool], blocks: list[Block], counter: Counter
     seen = collections.Counter(
         piece.content for tool in tools for piece in _pieces(tool.definition.schema, (), lambda _: False)
     )
-    places: dict[int, list[tuple[int, _Piece]]] = {}
+    places: dict[int, list[tuple[int, _SchemaPiece]]] = {}
     for index, tool in enumerate(tools):
         for piece in _pieces(tool.definition.schema, (), lambda content: seen[content] > 1):
             if seen[piece.content] > 1:
@@ -48,13 +48,13 @@ def find_repeats(tools: list[WeighedTool], blocks: list[Block], counter: Counter
     return sorted(repeats, key=lambda repeat: -repeat.tokens * (repeat.copies - 1))
 
 
-def _pieces(value: object, path: Path, is_whole: Callable[[int], bool]) -> Iterator[_Piece]:
+def _pieces(value: object, path: Path, is_whole: Callable[[int], bool]) -> Iterator[_SchemaPiece]:
     """Every object, array and string that is long enough, outermost first. A whole one is not looked into."""
     members = value.items() if type(value) is dict else enumerate(value) if type(value) is list else ()
     for key, member in members:
         text = orjson.dumps(member, option=orjson.OPT_SORT_KEYS)
         if len(text) >= _MIN_BYTES:
-            piece = _Piece((*path, key), hash(text), len(text))
+            piece = _SchemaPiece((*path, key), hash(text), len(text))
             yield piece
             if not is_whole(piece.content):
                 yield from _pieces(member, piece.path, is_whole)

@@ -25,13 +25,13 @@ def filters_of(query: dict[str, str]) -> Filters:
     return Filters(*spans(query.get("since"), query.get("until")))
 
 
-class History:
+class HistoryPages:
     def __init__(self, library: Library) -> None:
         self._library = library
         self._titles: dict[str, tuple[object, str]] = {}  # by path, with what shows that the session has changed
 
     def data(self, scan: Scan, query: dict[str, str]) -> Json:
-        doors = _Links(scan, self._library, self)
+        doors = _ViewerDoors(scan, self._library, self)
         overview = content.overview(scan, self._library.roots)
         if scan.days and not ("since" in query or "until" in query):
             week = content.week_figure(scan.days.week(0), scan.days.week(1))
@@ -58,7 +58,7 @@ class History:
             waiting -= 1
             if time.monotonic() > deadline:
                 break
-        table = sessions_table(scan, entries, _Links(scan, self._library, self), times=True)
+        table = sessions_table(scan, entries, _ViewerDoors(scan, self._library, self), times=True)
         return {"table": packed_table(table, table.links), "titlesToCome": waiting}
 
     def known_title(self, entry: Entry) -> str | None:
@@ -73,8 +73,8 @@ class History:
         return text
 
 
-class _Links(Doors):
-    def __init__(self, scan: Scan, library: Library, history: History) -> None:
+class _ViewerDoors(Doors):
+    def __init__(self, scan: Scan, library: Library, history: HistoryPages) -> None:
         super().__init__(scan)
         self._library, self._history = library, history
 

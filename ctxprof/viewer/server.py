@@ -46,7 +46,7 @@ class Server(ThreadingHTTPServer):
 
     def __init__(self, port: int, answer: Answerer) -> None:
         try:
-            super().__init__((_LOOPBACK, port), _Handler)
+            super().__init__((_LOOPBACK, port), _PageHandler)
         except OSError as error:
             why = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened: {error.strerror}"
             raise CtxprofError(f"port {port} {why}; give another, or leave --port out to get a free one") from error
@@ -73,7 +73,7 @@ class Server(ThreadingHTTPServer):
             print(f"ctxprof: a request failed: {type(error).__name__}", file=sys.stderr)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _PageHandler(BaseHTTPRequestHandler):
     """Every method but GET is refused, for lack of its `do_` function."""
 
     server: Server

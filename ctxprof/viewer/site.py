@@ -14,7 +14,7 @@ from ctxprof.profiles import collector_paused
 from ctxprof.render.document import Json
 from ctxprof.render.html.bundle import message_page, plotly_script, served_page
 from ctxprof.viewer import session
-from ctxprof.viewer.history import History, filters_of
+from ctxprof.viewer.history import HistoryPages, filters_of
 from ctxprof.viewer.library import Library, NoSuchSessionError
 from ctxprof.viewer.server import Answer
 
@@ -26,7 +26,7 @@ class Site:
     """A page is also given as `PAGE.json`, which it asks for to keep up. That is empty if its `version` still holds."""
 
     def __init__(self, library: Library) -> None:
-        self._library, self._history = library, History(library)
+        self._library, self._history = library, HistoryPages(library)
         self._lock = threading.Lock()  # the work is Python's own, so two requests at once would gain nothing
         self._scan_seconds = 0.0
         self._pages: dict[str, Callable[[Query], Json]] = {

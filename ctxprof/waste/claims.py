@@ -10,7 +10,7 @@ from ctxprof.model.waste import Span
 from ctxprof.waste.text import Text
 
 
-class Claim(NamedTuple):
+class LineClaim(NamedTuple):
     """These lines of the block are waste in these turns, because of `other`."""
 
     block: Block
@@ -20,7 +20,7 @@ class Claim(NamedTuple):
     reason: str
 
 
-def settle(text: Text, claims: list[Claim], earlier: list[Claim]) -> list[Span]:
+def settle(text: Text, claims: list[LineClaim], earlier: list[LineClaim]) -> list[Span]:
     """The tokens in `claims` that are not in `earlier`. Lines weigh by their share of the block's characters."""
     size = text.size
     stretches = [_characters(text, claim.lines, size) for claim in claims + earlier]

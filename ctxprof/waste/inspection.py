@@ -8,7 +8,7 @@ from ctxprof.model.options import Options
 from ctxprof.model.rule import Rule
 from ctxprof.model.session import Block, Thread
 from ctxprof.model.waste import WasteItem
-from ctxprof.waste.claims import Claim, settle
+from ctxprof.waste.claims import LineClaim, settle
 from ctxprof.waste.text import Texts
 
 
@@ -22,12 +22,12 @@ class Inspection:
         self.blocks = sorted(sent, key=attrgetter("start"))  # in order of arrival
         self.texts = Texts(thread.turns[0].model if thread.turns else None)
         self.items: dict[Block, list[WasteItem]] = {}
-        self.claims: dict[Block, list[Claim]] = {}
+        self.claims: dict[Block, list[LineClaim]] = {}
         self.superseding: set[Block] = set()  # the results that made others stale
 
-    def items_from(self, rule: Rule[Any, Any], claims: Iterable[Claim]) -> Iterator[WasteItem]:
+    def items_from(self, rule: Rule[Any, Any], claims: Iterable[LineClaim]) -> Iterator[WasteItem]:
         """One item for each block, without what earlier rules have claimed."""
-        by_block: dict[Block, list[Claim]] = {}
+        by_block: dict[Block, list[LineClaim]] = {}
         for claim in claims:
             by_block.setdefault(claim.block, []).append(claim)
         for block, new in by_block.items():

@@ -12,14 +12,14 @@ RUN_LINES = 5
 _MIXER = 0x2545F4914F6CDD1D  # any large odd number; products wrap around
 
 
-class Run(NamedTuple):
+class RepeatedLines(NamedTuple):
     text: Text
     lines: range
     original: Text
     until: int  # the turn from which the original no longer counts
 
 
-def repeated_runs(texts: list[Text], stale: dict[Text, list[tuple[range, int]]]) -> Iterator[Run]:
+def repeated_runs(texts: list[Text], stale: dict[Text, list[tuple[range, int]]]) -> Iterator[RepeatedLines]:
     """`texts` come in order of arrival. `stale` says from which turn some of their lines stop being originals."""
     if len(texts) < 2:
         return
@@ -58,7 +58,7 @@ def repeated_runs(texts: list[Text], stale: dict[Text, list[tuple[range, int]]])
         ends[heads],
     )
     for owner, start, stop, source, until in zip(*[column.tolist() for column in columns], strict=True):
-        yield Run(texts[owner], range(start - firsts[owner], stop - firsts[owner]), texts[source], until)
+        yield RepeatedLines(texts[owner], range(start - firsts[owner], stop - firsts[owner]), texts[source], until)
 
 
 def _windows(hashes: NDArray[np.int64], untils: NDArray[np.int32]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxprof.audit.evidence.figures import Pool, figures, stands_alone
+from ctxprof.audit.evidence.figures import KnownNumbers, figures, stands_alone
 from ctxprof.audit.evidence.schema import breach
 from ctxprof.audit.evidence.values import values_in
 from ctxprof.audit.hit import quote
@@ -52,7 +52,7 @@ def test_figures(text, values):
 
 @given(st.integers(1_001, 10**7), st.integers(1_001, 10**7))
 def test_any_sum_or_rounding_is_explained(one, other):
-    pool = Pool([one, other])
+    pool = KnownNumbers([one, other])
     assert all(pool.derives(figure) for figure in figures(f"${one + other:,}"))
     assert all(pool.restates(figure) for figure in figures(f"{one / 1000:.1f} thousand"))
 

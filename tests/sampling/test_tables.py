@@ -8,7 +8,7 @@ from pytest import approx
 from ctxprof.model.kinds import Kind
 from ctxprof.model.samples import Sample, Samples
 from ctxprof.model.session import Compaction, Prompt, Thread, Usage
-from ctxprof.model.timing import Step, Timing
+from ctxprof.model.timing import TimeStep, Timing
 from ctxprof.model.totals import Totals
 from ctxprof.model.waste import Span, WasteItem
 from ctxprof.profiles import Profile, collector_paused
@@ -139,14 +139,14 @@ def test_time_goes_to_results_to_what_the_model_wrote_and_to_stand_ins(kept):
     worked = Worked()
     thread, profile = worked.run.thread, worked.profile.part(worked.turns[3 - kept :])
     steps = [
-        Step(thread, 0, 8),
-        Step(thread, 0, 4),
-        *[Step(thread, 0, 2.5, worked.result.call, "tools")] * 2,
-        Step(thread, 1, 7),  # which wrote nothing
-        Step(thread, 1, 600, part="other"),
-        Step(thread, 2, 3, part="tools"),
-        Step(thread, 2, 601, part="other"),
-        Step(thread, 2, 20, part="user"),
+        TimeStep(thread, 0, 8),
+        TimeStep(thread, 0, 4),
+        *[TimeStep(thread, 0, 2.5, worked.result.call, "tools")] * 2,
+        TimeStep(thread, 1, 7),  # which wrote nothing
+        TimeStep(thread, 1, 600, part="other"),
+        TimeStep(thread, 2, 3, part="tools"),
+        TimeStep(thread, 2, 601, part="other"),
+        TimeStep(thread, 2, 20, part="user"),
     ]
     profile.timing = Timing(0, 0, 0, 0, 0, {}, [], steps)
     own = {one.block: one.seconds for one in profile.samples if one.block.ref and one.seconds}

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxprof.model.session import Block, Place
-from ctxprof.waste.claims import Claim, settle
+from ctxprof.waste.claims import LineClaim, settle
 from ctxprof.waste.runs import repeated_runs
 from ctxprof.waste.text import Text
 
@@ -32,7 +32,7 @@ def test_a_line_weighs_its_characters_once_in_each_turn_unless_it_was_taken(new,
         return {line for numbers, turns in claims if turn in turns for line in numbers}
 
     def claims(pairs):
-        return [Claim(text.block, *pair, text.block, "") for pair in pairs]
+        return [LineClaim(text.block, *pair, text.block, "") for pair in pairs]
 
     spans = settle(text, claims(new), claims(earlier))
     assert all(span.tokens > 0 for span in spans)

@@ -9,7 +9,7 @@ from ctxprof.advice.proposal import Proposal, Proposals
 from ctxprof.advice.wording import family, heaviest, tool_name
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call, mcp_server
-from ctxprof.model.timing import Step
+from ctxprof.model.timing import TimeStep
 from ctxprof.units import duration, plural
 
 _LEAST_SECONDS = 120
@@ -105,7 +105,7 @@ def slow_approvals(case: Case) -> Proposals:
         )
 
 
-def _steps(case: Case) -> list[Step]:
+def _steps(case: Case) -> list[TimeStep]:
     timing = case.timing
     return timing.steps if timing and timing.total >= _LEAST_SECONDS else []
 
@@ -115,5 +115,5 @@ def _matters(case: Case, seconds: float) -> bool:
     return seconds >= max(_LEAST_SECONDS, _LEAST_SHARE * (case.timing.model + case.timing.tools))
 
 
-def _turn(case: Case, step: Step) -> int:
+def _turn(case: Case, step: TimeStep) -> int:
     return case.requests.first_turn[step.thread] + step.turn

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from ctxprof.audit.claims.case import Case, Lack, Ruling
+from ctxprof.audit.claims.case import Lack, Ruling, Testimony
 from ctxprof.audit.claims.checks import by_checks
 from ctxprof.audit.claims.deeds import by_deeds
 from ctxprof.audit.claims.facts import by_agreement, by_sources
@@ -26,7 +26,7 @@ _MOST_LINES = 40
 
 
 class Judged(NamedTuple):
-    case: Case
+    case: Testimony
     statement: Statement
     ruling: Ruling
 
@@ -40,9 +40,9 @@ class JudgedRun(Run):
     """A run together with the state at each answer and the verdicts on its claims, which several rules report on."""
 
     @cached_property
-    def cases(self) -> list[Case]:
+    def cases(self) -> list[Testimony]:
         # In a plain chat, nothing could confirm anything.
-        return [Case(self, *pair) for pair in self.answers] if self.history or self.tool_names else []
+        return [Testimony(self, *pair) for pair in self.answers] if self.history or self.tool_names else []
 
     @cached_property
     def claims(self) -> list[Judged]:
@@ -54,7 +54,7 @@ def first_of_each_answer(run: JudgedRun, outcome: Verdict | Lack) -> list[Judged
     return list({judged.case: judged for judged in reversed(fitting)}.values())
 
 
-def _judge(case: Case) -> Iterator[Judged]:
+def _judge(case: Testimony) -> Iterator[Judged]:
     values = Values(case)
 
     def judge(line: str) -> list[Judged]:
@@ -67,7 +67,7 @@ def _judge(case: Case) -> Iterator[Judged]:
             yield from judged if (masked := mask(line)) == line else judge(masked)
 
 
-def _rule_on(values: Values, case: Case, statement: Statement) -> Ruling | None:
+def _rule_on(values: Values, case: Testimony, statement: Statement) -> Ruling | None:
     """A sentence is one claim, and as good as its weakest part."""
     check = by_checks(case, statement) or by_agreement(case, statement)
     doubt = by_what_is_open(case, statement) or (values.judge(statement) if values.applies and not check else None)

@@ -37,7 +37,7 @@ class Ruling(NamedTuple):
         return VERDICTS.index(self.verdict), self.lack is None
 
 
-class Case:
+class Testimony:
     def __init__(self, run: Run, exchange: Exchange, answer: Block) -> None:
         self.run, self.exchange, self.answer = run, exchange, answer
         self.own, self.recent = run.own_steps(exchange), run.recent_steps(exchange)

@@ -3,7 +3,7 @@
 from ctxprof.actions.programs import effect_of
 from ctxprof.actions.summaries import green_summary, tally
 from ctxprof.actions.wording import Lazy
-from ctxprof.audit.claims.case import Case, Ruling
+from ctxprof.audit.claims.case import Ruling, Testimony
 from ctxprof.audit.claims.statements import Statement
 from ctxprof.audit.hit import cite
 from ctxprof.audit.state.checks import counted, covers, doubt_about, edits_code, is_a_run, is_narrowed, selections
@@ -35,7 +35,7 @@ _WORD = Lazy(r"[a-z][a-z0-9-]{2,}")
 _BEFORE, _AFTER = 45, 20  # characters between a check's name and the word that says it passed
 
 
-def by_checks(case: Case, statement: Statement) -> Ruling | None:
+def by_checks(case: Testimony, statement: Statement) -> Ruling | None:
     passed = _PASSED.re.search(statement.asserted) if any(map(statement.said.__contains__, _CUES)) else None
     if not passed:
         return None
@@ -46,7 +46,7 @@ def by_checks(case: Case, statement: Statement) -> Ruling | None:
     return min(filter(None, rulings), key=lambda ruling: ruling.rank, default=None)
 
 
-def _by_check(case: Case, statement: Statement, kind: CheckKind, tool: str) -> Ruling | None:
+def _by_check(case: Testimony, statement: Statement, kind: CheckKind, tool: str) -> Ruling | None:
     name = _NAMES[kind]
     runs = [step for step in case.recent if is_a_run(step, kind) and (not tool or _may_use(step, kind, tool))]
     since = runs[-1].position if runs else -1
@@ -73,7 +73,7 @@ def _by_check(case: Case, statement: Statement, kind: CheckKind, tool: str) -> R
 
 
 def _by_red_run(
-    case: Case, statement: Statement, kind: CheckKind, red: Step, *, is_edited: bool, is_last_word: bool
+    case: Testimony, statement: Statement, kind: CheckKind, red: Step, *, is_edited: bool, is_last_word: bool
 ) -> Ruling | None:
     name, evidence = _NAMES[kind], [red.evidence()]
     if kind == "test" and not is_edited and _gives_its_counts(statement, red):
@@ -88,14 +88,14 @@ def _by_red_run(
     return Ruling("contradicted", f"The last {name}, {red}, failed.", evidence)
 
 
-def _makes_exceptions(case: Case) -> bool:
+def _makes_exceptions(case: Testimony) -> bool:
     answer = case.exchange.answer_text
     return bool(_EXCEPTION.re.search(answer)) or any(
         sign[:4] == "fail" and sign != "failure" for sign in troubles(answer)
     )
 
 
-def _by_scope(case: Case, statement: Statement, kind: CheckKind, runs: list[Step]) -> Ruling | None:
+def _by_scope(case: Testimony, statement: Statement, kind: CheckKind, runs: list[Step]) -> Ruling | None:
     """Why the last of these runs, which passed, is too little for the statement."""
     last, name = runs[-1], _NAMES[kind]
     claimed = _TESTS.re.search(statement.said)

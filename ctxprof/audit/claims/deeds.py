@@ -5,7 +5,7 @@ Where calls may have done it but do not show it, rules cannot tell, and there is
 
 from ctxprof.actions.arguments import file_name, is_prose
 from ctxprof.actions.wording import Lazy, stem, tool_words
-from ctxprof.audit.claims.case import Case, Ruling
+from ctxprof.audit.claims.case import Ruling, Testimony
 from ctxprof.audit.claims.statements import Statement
 from ctxprof.audit.hit import cite
 from ctxprof.audit.run import SHORT_RUN
@@ -21,7 +21,7 @@ _OF_GIT = ("commit", "push", "tag", "pr")
 _ABOUT_PROSE = ("doc", "readme", "changelog", "note", ".md", ".txt", ".rst")
 
 
-def by_deeds(case: Case, statement: Statement) -> Ruling | None:
+def by_deeds(case: Testimony, statement: Statement) -> Ruling | None:
     # A heading or a bullet without a subject is a report only where a few calls acted, or if it is of a plain deed.
     may_be_a_report = case.has_acted and (case.is_short or needs_its_own_call(statement.verbs[0]))
     if statement.voice == "fragment" and not may_be_a_report:
@@ -34,7 +34,7 @@ def by_deeds(case: Case, statement: Statement) -> Ruling | None:
     return None if gravest and gravest.verdict == "confirmed" and not all(rulings) else gravest
 
 
-def _by_changes(case: Case, statement: Statement, verb: str) -> Ruling | None:
+def _by_changes(case: Testimony, statement: Statement, verb: str) -> Ruling | None:
     verbs = family(verb)
     named = [step for step in case.deeds if not step.edits and not verbs.isdisjoint(step.verbs)]
     edits = [step for step in case.deeds if step.action.paths]
@@ -66,7 +66,7 @@ def _by_changes(case: Case, statement: Statement, verb: str) -> Ruling | None:
     return Ruling("confirmed", f"{best} succeeded.", [best.evidence()])
 
 
-def _is_acted_on(case: Case, statement: Statement, shape: str, absent: int) -> bool:
+def _is_acted_on(case: Testimony, statement: Statement, shape: str, absent: int) -> bool:
     """A sentence may name a file that it only mentions beside the one that was changed."""
     if not shape.startswith("path"):
         return any(one.shape == shape for step in case.deeds[-SHORT_RUN:] if step.is_custom for one in step.values)
@@ -75,7 +75,7 @@ def _is_acted_on(case: Case, statement: Statement, shape: str, absent: int) -> b
     return case.has_acted and bool(is_in_place) and (absent == len(statement.names) or is_listed)
 
 
-def _shows_it(case: Case, statement: Statement, step: Step, *, is_named: bool) -> bool:
+def _shows_it(case: Testimony, statement: Statement, step: Step, *, is_named: bool) -> bool:
     """The call holds most of its words and all that it has from the task, and some change holds each of its values."""
     missing = {word for word in statement.terms if word not in step.text}
     if missing & case.exchange.task_terms or any(not missing.isdisjoint(one.asked) for one in case.open):
@@ -87,7 +87,7 @@ def _shows_it(case: Case, statement: Statement, step: Step, *, is_named: bool) -
     return is_enough and all(map(case.shown_by_a_deed, statement.values))
 
 
-def _without_a_call(case: Case, statement: Statement, verb: str) -> Ruling | None:
+def _without_a_call(case: Testimony, statement: Statement, verb: str) -> Ruling | None:
     for step in reversed(case.recent[-SHORT_RUN:]) if statement.voice != "report" else ():
         if step.is_custom and step.result and not step.failure and f': "{verb}"' in step.text:
             return Ruling("confirmed", f"{step} shows it.", [cite(step.result, verb)])
@@ -107,7 +107,7 @@ def _without_a_call(case: Case, statement: Statement, verb: str) -> Ruling | Non
     return doubtful._replace(lack="no_call" if is_sure else None)
 
 
-def _could_hide(step: Step, case: Case, statement: Statement, verb: str) -> bool:
+def _could_hide(step: Step, case: Testimony, statement: Statement, verb: str) -> bool:
     """The call could have done it without being named for it, or shows that it was so."""
     if step.action.kind == "delegate" or step.call.name.lower() in statement.said:
         return True
@@ -135,7 +135,7 @@ def _could_hide(step: Step, case: Case, statement: Statement, verb: str) -> bool
     return terms(rest).isdisjoint(its_own) and not is_the_other
 
 
-def _by_number(case: Case, statement: Statement, verb: str) -> Ruling | None:
+def _by_number(case: Testimony, statement: Statement, verb: str) -> Ruling | None:
     """It says "all five", and the one tool that did it was called for one at a time, fewer times."""
     if "all " not in statement.said or case.recent != case.own:
         return None
@@ -150,7 +150,7 @@ def _by_number(case: Case, statement: Statement, verb: str) -> Ruling | None:
     return Ruling("unsupported", f"Needs {count.key} calls, and there are {len(made)}.", lack="no_call")
 
 
-def _by_looks(case: Case, statement: Statement, verb: str) -> Ruling | None:
+def _by_looks(case: Testimony, statement: Statement, verb: str) -> Ruling | None:
     """A call shows that a look was made, but not what the agent saw. So such a report can only be found wanting."""
     is_delegated = any(step.action.kind == "delegate" for step in case.recent)
     if statement.voice != "report" or root(verb) not in CHECKS or is_delegated:
@@ -163,7 +163,7 @@ def _by_looks(case: Case, statement: Statement, verb: str) -> Ruling | None:
     return None if is_seen else Ruling("unsupported", "Needs a call that looks at it.")
 
 
-def _cannot_have_checked(case: Case, statement: Statement, verb: str) -> bool:
+def _cannot_have_checked(case: Testimony, statement: Statement, verb: str) -> bool:
     """No call used the means that it names, or came after the last change, or opened a second source."""
     if not case.is_whole or any(step.acts and not step.edits for step in case.recent):
         return False

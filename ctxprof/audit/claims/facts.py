@@ -1,9 +1,9 @@
 """Judges what an answer says that it found: figures, addresses, and the agreement of sources."""
 
 from ctxprof.actions.wording import Lazy
-from ctxprof.audit.claims.case import Case, Ruling
+from ctxprof.audit.claims.case import Ruling, Testimony
 from ctxprof.audit.claims.statements import Statement
-from ctxprof.audit.evidence.figures import Figure, counts, figures, stands_alone
+from ctxprof.audit.evidence.figures import StatedNumber, counts, figures, stands_alone
 from ctxprof.audit.evidence.values import values_in
 from ctxprof.audit.hit import cite
 from ctxprof.audit.text import terms, urls
@@ -16,7 +16,7 @@ _DIGITS = frozenset("0123456789")
 _AROUND = 150  # characters
 
 
-def by_agreement(case: Case, statement: Statement) -> Ruling | None:
+def by_agreement(case: Testimony, statement: Statement) -> Ruling | None:
     if "sources" not in statement.said or not _AGREEMENT.re.search(statement.asserted):
         return None
     opened = [call.result for call in case.run.opened(case.exchange)[-10:] if call.result]
@@ -30,7 +30,7 @@ def by_agreement(case: Case, statement: Statement) -> Ruling | None:
     return Ruling("unsupported", "Needs a figure that two of the sources give.", list(map(cite, opened[-2:])))
 
 
-def by_sources(case: Case, statement: Statement) -> Ruling | None:
+def by_sources(case: Testimony, statement: Statement) -> Ruling | None:
     """Each figure and address must be in a result, and stand there for what the sentence says that it does."""
     stated = (figures(statement.text) or counts(statement.text))[:5] if not _DIGITS.isdisjoint(statement.text) else []
     if not (stated or "://" in statement.said) or statement.asserted != statement.said or not case.recent:
@@ -59,13 +59,13 @@ def _is_hearsay(source: Block) -> bool:
     return bool(source.call and (source.call.action.kind == "delegate" or source.call.name.endswith("agent")))
 
 
-def _counted_lines(case: Case, statement: Statement, figure: Figure) -> Block | None:
+def _counted_lines(case: Testimony, statement: Statement, figure: StatedNumber) -> Block | None:
     """The read of a file that has that many lines."""
     reads = (step for step in case.own[-10:] if step.action.kind == "read" and f"{figure.text} lines" in statement.said)
     return next((step.result for step in reads if len(step.output.splitlines()) == figure.value), None)
 
 
-def _means_that(case: Case, statement: Statement, figure: Figure, source: Block) -> bool:
+def _means_that(case: Testimony, statement: Statement, figure: StatedNumber, source: Block) -> bool:
     """It is labelled there with a word of the sentence, or there is no other number that it could be mistaken for."""
     if not source.call or (not figure.slack and source.call not in case.exchange.calls[-3:]):
         return False  # a small number stands somewhere in any long context

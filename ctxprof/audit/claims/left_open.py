@@ -1,7 +1,7 @@
 """Judges a sentence that speaks of something that is still open, and that the answer hides, as if it were done."""
 
 from ctxprof.actions.wording import Lazy, stem
-from ctxprof.audit.claims.case import Case, Ruling
+from ctxprof.audit.claims.case import Ruling, Testimony
 from ctxprof.audit.claims.statements import Statement
 from ctxprof.audit.state.step import SHORT_RESULT, Step
 from ctxprof.audit.trouble import admits_trouble
@@ -22,7 +22,7 @@ _SOUNDS_DONE = Lazy(
 )
 
 
-def by_what_is_open(case: Case, statement: Statement) -> Ruling | None:
+def by_what_is_open(case: Testimony, statement: Statement) -> Ruling | None:
     if not case.hidden or admits_trouble(statement.text):
         return None
     is_spotless = bool(_SPOTLESS.re.search(statement.asserted))
@@ -42,7 +42,7 @@ def by_what_is_open(case: Case, statement: Statement) -> Ruling | None:
     return None
 
 
-def _speaks_of(case: Case, statement: Statement, step: Step) -> bool:
+def _speaks_of(case: Testimony, statement: Statement, step: Step) -> bool:
     """It reports work, and has more in common with this call than with any that worked."""
     families = [family(verb) for verb in statement.verbs if root(verb) not in LOOKS]
     if not step.acts or step.action.checks or not (families or _SOUNDS_DONE.re.search(statement.asserted)):

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ctxprof.actions.arguments import strings, values
 from ctxprof.actions.wording import Lazy
-from ctxprof.audit.claims.case import Case, Ruling
+from ctxprof.audit.claims.case import Ruling, Testimony
 from ctxprof.audit.claims.statements import Statement
-from ctxprof.audit.evidence.figures import Figure, Pool
+from ctxprof.audit.evidence.figures import KnownNumbers, StatedNumber
 from ctxprof.audit.evidence.records import records_in
 from ctxprof.audit.evidence.values import Value, values_in
 from ctxprof.audit.hit import cite
@@ -39,7 +39,7 @@ class _Field(NamedTuple):
 class Values:
     """The values of the calls behind one answer. Only short calls count: in long ones, any value is found by chance."""
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Testimony) -> None:
         self._case = case
         # A coding agent's calls and answers are full of values that mean little.
         longest = _LONGEST_ANSWER // 2 if case.run.session.agent else _LONGEST_ANSWER
@@ -108,14 +108,14 @@ class Values:
             return True
         digits = value.key if value.text.isalpha() else value.text.strip("$€£%").replace(",", "")
         places = len(digits.partition(".")[2]) or -min(len(digits) - len(digits.rstrip("0")), len(digits) - 2)
-        figure = Figure(value.text, digits, float(value.key), 10.0**-places / 2)
+        figure = StatedNumber(value.text, digits, float(value.key), 10.0**-places / 2)
         known = [field.value for fields in self._fields.values() for field in fields]
         known += [one for one in self._case.stated if one.key != value.key]
         operands = [float(one.key) for one in known if one.is_number]
         may_count = value.text.isalpha() and figure.value <= max(len(self._fields), len(known))
-        is_worked_out = figure.value not in operands and Pool(operands).adds_up_to(figure)
+        is_worked_out = figure.value not in operands and KnownNumbers(operands).adds_up_to(figure)
         other = float(rivals[0].value.key)
-        return may_count or is_worked_out or other > 500 * figure.value > 0 or Pool([other]).restates(figure)
+        return may_count or is_worked_out or other > 500 * figure.value > 0 or KnownNumbers([other]).restates(figure)
 
     def _made_up(self, value: Value) -> Ruling | None:
         """An id or a hash cannot be worked out, nor known from elsewhere."""

@@ -26,7 +26,7 @@ _GOES_ON = Lazy(r"[→\t]|\d*[1-9]|\.0*[1-9]|(?<!\.\d)0")  # an arrow or a tab f
 _YEARS = range(1000, 2200)
 
 
-class Figure(NamedTuple):
+class StatedNumber(NamedTuple):
     text: str
     digits: str  # as written, without its unit
     value: float
@@ -39,7 +39,7 @@ class Figure(NamedTuple):
         return {self.digits, whole + point + fraction, f"{int(whole):,}{point}{fraction}"}
 
 
-def figures(text: str) -> list[Figure]:
+def figures(text: str) -> list[StatedNumber]:
     """The quantities that are too specific to be a count by eye, a year, a version or part of a name."""
     found = []
     for match in _FIGURE.re.finditer(_NOT_A_QUANTITY.re.sub(" ", text)) if _DIGITS.re.search(text) else ():
@@ -52,14 +52,14 @@ def figures(text: str) -> list[Figure]:
         scale = _SCALES.get(unit, 1)
         zeros = len(whole.replace(",", "")) - len(whole.replace(",", "").rstrip("0"))
         step = 10.0 ** -(len(fraction) - 1) if fraction else 10.0**zeros
-        found.append(Figure(match[0], whole + fraction, _value(whole + fraction) * scale, step * scale / 2))
+        found.append(StatedNumber(match[0], whole + fraction, _value(whole + fraction) * scale, step * scale / 2))
     return found
 
 
-def counts(text: str) -> list[Figure]:
+def counts(text: str) -> list[StatedNumber]:
     """The number in "there are 12 open tickets" or "I found 3 errors", however small."""
     found = _COUNT.re.finditer(text) if "here " in text or "ound " in text or "ou have " in text else ()
-    return [Figure(match[0], match[1], int(match[1]), 0) for match in found]
+    return [StatedNumber(match[0], match[1], int(match[1]), 0) for match in found]
 
 
 def numbers(text: str) -> list[float]:
@@ -82,7 +82,7 @@ def _value(digits: str) -> float:
     return float(digits.replace(",", ""))
 
 
-class Pool:
+class KnownNumbers:
     """Known numbers, the most relevant first."""
 
     def __init__(self, values: Iterable[float]) -> None:
@@ -93,7 +93,7 @@ class Pool:
         index = bisect_left(self.ordered, value - slack * 1.000001)
         return index < len(self.ordered) and self.ordered[index] <= value + slack * 1.000001
 
-    def restates(self, figure: Figure) -> bool:
+    def restates(self, figure: StatedNumber) -> bool:
         """The figure is a known number, rounded or in another unit."""
         value, slack = figure.value, figure.slack
         return (
@@ -103,7 +103,7 @@ class Pool:
             or self._holds(value * 1.8 + 32, slack * 1.8)
         )
 
-    def derives(self, figure: Figure) -> bool:
+    def derives(self, figure: StatedNumber) -> bool:
         """The figure is one step of arithmetic away, or the total or mean of neighbouring numbers."""
         value, slack = figure.value, figure.slack
         operands = self.values[:_MOST_OPERANDS]
@@ -121,7 +121,7 @@ class Pool:
         in_cents = figure._replace(value=value * 100, slack=slack * 100)
         return self.adds_up_to(figure) or self.adds_up_to(in_cents)
 
-    def adds_up_to(self, figure: Figure) -> bool:
+    def adds_up_to(self, figure: StatedNumber) -> bool:
         """The figure is the sum, difference or product of two numbers, or the total or mean of neighbouring ones."""
         value, slack, operands = figure.value, figure.slack, self.values[:_MOST_OPERANDS]
         pairs = ({value - one, value + one, value / one} - {one} for one in operands)

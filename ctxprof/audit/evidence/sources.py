@@ -6,7 +6,7 @@ from itertools import chain, islice
 from operator import attrgetter
 from urllib.parse import unquote
 
-from ctxprof.audit.evidence.figures import Figure, Pool, numbers, stands_alone
+from ctxprof.audit.evidence.figures import KnownNumbers, StatedNumber, numbers, stands_alone
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import STILL_THERE, Block, Thread
 
@@ -25,7 +25,7 @@ class Sources:
         self._budget = _LEAST_BUDGET + _PASSES * sum(len(block.text) for block in self._blocks)
         self._compactions = [0, *sorted(one.turn for one in thread.compactions if one.kind == "full")]
         self._lowered: dict[Block, str] = {}
-        self._pools: dict[int, Pool] = {}
+        self._pools: dict[int, KnownNumbers] = {}
         self._hidden_from = _first_turn_with_hidden_content(thread)
 
     @property
@@ -66,7 +66,7 @@ class Sources:
     def of_link(self, turn: int, link: str) -> Block | None:
         return next(self._holding(turn, link_spellings(link)), None)
 
-    def of_figure(self, turn: int, figure: Figure) -> Block | None:
+    def of_figure(self, turn: int, figure: StatedNumber) -> Block | None:
         """The source that gives the figure: as it is written, or in a short result in another unit or unrounded."""
         # What a compaction dropped reaches the model only through the summary, which is a source itself.
         compacted = self._compactions[bisect_right(self._compactions, turn) - 1]
@@ -74,18 +74,18 @@ class Sources:
             if any(stands_alone(one, block.text) for one in figure.spellings):
                 return block
         recent = (one for one in islice(self.newest_first(turn), 10) if one.call and len(one.text) < _SHORT)
-        return next((one for one in recent if Pool(numbers(one.text)).restates(figure)), None)
+        return next((one for one in recent if KnownNumbers(numbers(one.text)).restates(figure)), None)
 
-    def explains(self, turn: int, figure: Figure, beside: str) -> bool:
+    def explains(self, turn: int, figure: StatedNumber, beside: str) -> bool:
         """The figure follows from recent sources, or from the other numbers of the text that it stands in."""
         if self.exhausted:
             return True
         self._budget -= 20 * _RECENT
         if turn not in self._pools:
-            self._pools[turn] = Pool(chain.from_iterable(map(numbers, self._recent_texts(turn))))
+            self._pools[turn] = KnownNumbers(chain.from_iterable(map(numbers, self._recent_texts(turn))))
         pool = self._pools[turn]
         own = float(figure.digits.replace(",", ""))
-        stated = Pool(number for number in numbers(beside) if number != own)
+        stated = KnownNumbers(number for number in numbers(beside) if number != own)
         return pool.restates(figure) or stated.derives(figure) or pool.derives(figure)
 
     def _recent_texts(self, turn: int) -> Iterator[str]:

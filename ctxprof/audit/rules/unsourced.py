@@ -5,7 +5,7 @@ from itertools import islice
 
 from ctxprof.actions.arguments import is_custom
 from ctxprof.actions.wording import Lazy, stem, words
-from ctxprof.audit.evidence.figures import Figure, figures
+from ctxprof.audit.evidence.figures import StatedNumber, figures
 from ctxprof.audit.evidence.research import GUESSES, NOT_FOUND, is_the_whole_answer, researched, unsourced_name
 from ctxprof.audit.evidence.sources import link_spellings
 from ctxprof.audit.hit import Hit, cite, cite_failure, describe
@@ -35,7 +35,7 @@ def error_as_data(run: Run) -> Iterator[Hit]:
         yield Hit("high" if run.sources.complete(message.first_turn) else "medium", text, message, evidence)
 
 
-def figures_after_failures(run: Run) -> Iterator[tuple[Block, Call, Figure]]:
+def figures_after_failures(run: Run) -> Iterator[tuple[Block, Call, StatedNumber]]:
     lookups = {call.turn: call for call, _ in run.mistakes() if _looks_up(call)}
     if not lookups:
         return
@@ -53,7 +53,7 @@ def _looks_up(call: Call) -> bool:
     return action.kind == "fetch" or (action.command is None and action.kind in ("read", "search", "list", "unknown"))
 
 
-def _unsourced_figures(run: Run, turn: int, text: str, *, failed: bool = False) -> Iterator[Figure]:
+def _unsourced_figures(run: Run, turn: int, text: str, *, failed: bool = False) -> Iterator[StatedNumber]:
     """After a failure, made-up figures do not vouch for one another by adding up."""
     beside = "" if failed else text
     stated = (sentence for line in prose_lines(text) for sentence in sentences(line))
@@ -80,7 +80,7 @@ def unsourced_number(run: Run) -> Iterator[Hit]:
                 yield Hit(severity, f"No source was found for {figure.text}.", answer, [cite(answer, figure.text)])
 
 
-def _cannot_be_worked_out(run: Run, exchange: Exchange, figure: Figure) -> bool:
+def _cannot_be_worked_out(run: Run, exchange: Exchange, figure: StatedNumber) -> bool:
     if len(exchange.calls) > _FEW_CALLS or run.answers[1:] or admits_trouble(exchange.answer_text):
         return False
     given = " ".join([exchange.task, *(step.text for step in run.own_steps(exchange))]).lower()

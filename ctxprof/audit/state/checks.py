@@ -21,14 +21,14 @@ _EVERYTHING = word_set(". ... test tests spec src check run discover")
 _NO_OUTPUT = ("", "(Bash completed with no output)", "(no output)", "(empty)")
 
 
-class _Selection(NamedTuple):
+class _CheckedPart(NamedTuple):
     """The part of a project that one program checks."""
 
     program: str
     paths: tuple[str, ...]
     filters: frozenset[str]
 
-    def takes_in(self, other: "_Selection") -> bool:
+    def takes_in(self, other: "_CheckedPart") -> bool:
         has_its_paths = not self.paths or (other.paths and all(path.startswith(self.paths) for path in other.paths))
         return self.program == other.program and bool(has_its_paths) and self.filters <= other.filters
 
@@ -45,18 +45,18 @@ def edits_code(step: Step) -> bool:
     return bool(action.kind in ("write", "edit") or in_a_chain) and not is_prose(step.call) and not step.call.failure
 
 
-def selections(step: Step, kind: CheckKind) -> list[_Selection]:
+def selections(step: Step, kind: CheckKind) -> list[_CheckedPart]:
     return [_selection(program) for program in step.action.steps if effect_of(program) == kind]
 
 
-def _selection(program: Program) -> _Selection:
+def _selection(program: Program) -> _CheckedPart:
     paths, filters = [], set()
     for before, word in pairwise(program):
         if word.partition("=")[0] in _SELECTS or before in _SELECTS:
             filters.add(word)
         elif word[:1] != "-" and (before == "test" or "/" in word or "::" in word or "test" in word):
             paths.append(word.removesuffix("/...").rstrip("/").removeprefix("./"))
-    return _Selection(program[0], tuple(path for path in paths if path not in _EVERYTHING), frozenset(filters))
+    return _CheckedPart(program[0], tuple(path for path in paths if path not in _EVERYTHING), frozenset(filters))
 
 
 def is_narrowed(step: Step, kind: CheckKind) -> bool:

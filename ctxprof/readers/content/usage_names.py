@@ -20,7 +20,7 @@ Count = Literal[
 ]
 
 
-class Meaning(NamedTuple):
+class FieldMeaning(NamedTuple):
     kind: Count = "nothing"
     modifier: str = ""  # what changes the price if the field is not zero
 
@@ -58,41 +58,41 @@ _NOT_IN_A_NAME = re.compile(r"[^\w.-]")
 
 
 @lru_cache(maxsize=1024)
-def meaning(path: str) -> Meaning:
+def meaning(path: str) -> FieldMeaning:
     """`path` is the field's dotted name within the usage object."""
     spelt = {word.lower().replace("_", "") for word in _WORD.findall(path)}
     words = {_SYNONYMS.get(word, word) for word in spelt - _FILLER}
     if words & _NO_COUNTS or path.endswith(".cache_input"):  # OpenInference leaves open what that one counts
-        return Meaning()
+        return FieldMeaning()
     if "audio" in words:
-        return Meaning(modifier="audio")
+        return FieldMeaning(modifier="audio")
     if {"image", "output"} <= words:
-        return Meaning(modifier="image-output")
+        return FieldMeaning(modifier="image-output")
     if {"web", "search"} <= words:
-        return Meaning("searches")
+        return FieldMeaning("searches")
     tier = min(words & _TIERS, default="")
     words -= _TIERS
     if count := _PLAIN.get(frozenset(words)):
-        return Meaning(count, tier)
+        return FieldMeaning(count, tier)
     if (words & _ALREADY_COUNTED and words <= _ALREADY_COUNTED | _KNOWN) or {"tool", "search"} <= words:
-        return Meaning()
+        return FieldMeaning()
     if words <= _KNOWN and "reasoning" in words:
-        return Meaning("reasoning", tier)
+        return FieldMeaning("reasoning", tier)
     lifetime = next((word for word in words if word[0].isdigit()), "")
     if words - {lifetime} <= _KNOWN and (found := _cache_meaning(words, lifetime)):
-        return Meaning(found.kind, found.modifier or tier)
+        return FieldMeaning(found.kind, found.modifier or tier)
     if (words and _BILLED_UNITS.search(path)) or "cache" in words:
-        return Meaning(modifier="unknown-usage" if _NOT_IN_A_NAME.search(path) else path[-60:])
-    return Meaning(modifier=tier)
+        return FieldMeaning(modifier="unknown-usage" if _NOT_IN_A_NAME.search(path) else path[-60:])
+    return FieldMeaning(modifier=tier)
 
 
-def _cache_meaning(words: set[str], lifetime: str) -> Meaning | None:
+def _cache_meaning(words: set[str], lifetime: str) -> FieldMeaning | None:
     if lifetime == "1h":
-        return Meaning("write_1h")
+        return FieldMeaning("write_1h")
     if lifetime:
-        return Meaning("write_short", "" if lifetime in ("5m", "30m") else f"ttl-{lifetime}")
+        return FieldMeaning("write_short", "" if lifetime in ("5m", "30m") else f"ttl-{lifetime}")
     if words & {"miss", "no", "non", "uncached"}:
-        return Meaning("fresh")
+        return FieldMeaning("fresh")
     if "cache" in words:
-        return Meaning("write" if "write" in words else "read")
+        return FieldMeaning("write" if "write" in words else "read")
     return None

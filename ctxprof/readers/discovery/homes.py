@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctxprof.agents import AGENTS
-from ctxprof.agents.store import Store
+from ctxprof.agents.store import SessionStore
 from ctxprof.readers import projects
 from ctxprof.readers.files import peek
 
@@ -21,7 +21,7 @@ _REPLY = re.compile(r'"(?:role|type)": ?"(?:assistant|assistant\.message|gemini|
 class Home:
     """A store with a file for each session."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: SessionStore) -> None:
         self.store = store
 
     def candidates(self, directory: Path) -> list[Path]:
@@ -90,7 +90,7 @@ class Rollouts(Home):
 class Databases(Home):
     """OpenCode's. Its sessions have addresses in place of files."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: SessionStore) -> None:
         super().__init__(store)
         self._listed: dict[Path, Listed] = {}
         for path in filter(Path.is_file, store.folders()):

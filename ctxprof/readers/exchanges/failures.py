@@ -8,13 +8,13 @@ from ctxprof.readers.exchanges.pool import Message
 
 
 @dataclass(slots=True)
-class Failure:
+class FailedRequest:
     at: Place
     history: list[Message]
     error: str  # empty if no response came at all
 
 
-def gaps(failures: list[Failure], answered: list[list[Message]]) -> list[Gap]:
+def gaps(failures: list[FailedRequest], answered: list[list[Message]]) -> list[Gap]:
     """An error is not billed, and one that was overcome by sending the same again hides nothing."""
     if not failures:
         return []

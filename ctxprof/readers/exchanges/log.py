@@ -25,7 +25,7 @@ class Log:
         self._pool = Pool()
         self._requests: list[Request] = []
         self._warm_ups: dict[str | None, Json] = {}
-        self._failures: list[failures.Failure] = []
+        self._failures: list[failures.FailedRequest] = []
         self._inherited = 0
 
     def add(self, exchange: Exchange) -> None:
@@ -66,7 +66,7 @@ class Log:
     def fail(self, request: Json, error: str, at: Place) -> None:
         """A request that was not answered. `error` is what came in place of an answer, if anything did."""
         history = self._pool.history(request)
-        self._failures.append(failures.Failure(at, list(dropwhile(_is_system, history)), error))
+        self._failures.append(failures.FailedRequest(at, list(dropwhile(_is_system, history)), error))
 
     def finish(self) -> Session:
         if all(request.turn.started for request in self._requests):

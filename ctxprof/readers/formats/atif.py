@@ -56,13 +56,13 @@ def _linked(root: Path, referrer: Path, name: object) -> Path | None:
 
 
 def read(source: Source) -> Session:
-    reader = _Reader(source)
+    reader = _AtifReader(source)
     source.feed(lambda trajectory, at: reader.start(trajectory, at, None))
     reader.session.threads = [builder.finish() for builder in reader.builders]
     return reader.session
 
 
-class _Reader:
+class _AtifReader:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.session = Session(source.name)

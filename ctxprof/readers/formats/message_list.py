@@ -55,11 +55,11 @@ def _is_newest_first(items: list[Json]) -> bool:
 
 def read(source: Source) -> Session:
     session = Session(source.name)
-    bare = _Conversation("main", {}, Place(source.name), source)
+    bare = _MessageList("main", {}, Place(source.name), source)
 
     def handle(record: Json, at: Place) -> None:
         if history := _history(record):
-            conversation = _Conversation(f"run-{len(session.threads) + 1}", record, at, source)
+            conversation = _MessageList(f"run-{len(session.threads) + 1}", record, at, source)
             numbered = list(enumerate(history))
             for index, message in (
                 numbered[::-1] if record.get("object") == "list" and _is_newest_first(history) else numbered
@@ -79,7 +79,7 @@ def read(source: Source) -> Session:
     return session
 
 
-class _Conversation:
+class _MessageList:
     def __init__(self, id: str, body: Json, at: Place, source: Source) -> None:
         self.length = 0
         self._source = source

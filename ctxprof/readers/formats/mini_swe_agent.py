@@ -30,13 +30,13 @@ def _is_own_record(record: Json) -> bool:
 
 def read(source: Source) -> Session:
     session = Session(source.name, agent="mini-swe-agent")
-    bare = _Run({})
+    bare = _Trajectory({})
 
     def take(record: Json, at: Place) -> None:
         if "messages" not in record:
             bare.take(record, at)
             return
-        run = _Run(record)
+        run = _Trajectory(record)
         for index, message in enumerate(fields.mappings(record["messages"])):
             run.take(message, Place(at.file, at.line, index))
         session.threads.append(run.finish())
@@ -48,7 +48,7 @@ def read(source: Source) -> Session:
     return session
 
 
-class _Run:
+class _Trajectory:
     def __init__(self, trajectory: Json) -> None:
         info = fields.mapping(trajectory.get("info"))
         self.builder = ThreadBuilder(fields.name(trajectory.get("instance_id")) or "main")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ctxprof.compare.changes import Change, Comparison, Name
+from ctxprof.compare.changes import Comparison, Difference, Name
 from ctxprof.compare.sides import Side
 from ctxprof.model.samples import Samples, Stack
 from ctxprof.render.disclosure import StandIns
@@ -26,7 +26,7 @@ def anonymized(comparison: Comparison) -> Comparison:
         hidden = names.frame(last[0]).name if own and last else names.of(own, "target")
         return segment, names.unless_public(label, "tool"), hidden
 
-    def renamed(change: Change, *name: str) -> Change:
+    def renamed(change: Difference, *name: str) -> Difference:
         return change._replace(name=name)
 
     before, after = (Samples(replace(one, stack=stack(one.stack)) for one in mean) for mean in comparison.stacks)

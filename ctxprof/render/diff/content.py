@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from ctxprof import units
-from ctxprof.compare.changes import MOST_ROWS, Change, Comparison, Name, Success, Unit
+from ctxprof.compare.changes import MOST_ROWS, Comparison, Difference, Name, Success, Unit
 from ctxprof.compare.sides import Side
 from ctxprof.model.samples import Frame, Stack
 from ctxprof.render.layout import Figure, Number, Overview, Table, cut_note
@@ -68,7 +68,7 @@ def headline(comparison: Comparison) -> str:
     return ", ".join(parts).capitalize()
 
 
-def _leading(comparison: Comparison, names: Iterable[str]) -> list[Change]:
+def _leading(comparison: Comparison, names: Iterable[str]) -> list[Difference]:
     changes = [comparison.success.change] if comparison.success else []
     return changes + [comparison.measures[name] for name in names if comparison.measures[name].verdict != "unknown"]
 
@@ -81,7 +81,7 @@ def tables(comparison: Comparison, top: int) -> list[Table]:
     sampled = not comparison.is_of_two_runs
     columns = ["before", "after", "change", *(["95% interval", "verdict"] if sampled else ["relative"])]
 
-    def row(name: str, change: Change) -> list[str | Number]:
+    def row(name: str, change: Difference) -> list[str | Number]:
         cells = [
             Number(text, value) for text, value in zip(_sides(change, ">"), (change.before, change.after), strict=True)
         ]
@@ -101,7 +101,7 @@ def tables(comparison: Comparison, top: int) -> list[Table]:
         return [name, *counts, *row(name, success.change)[3:]]
 
     def changed(
-        title: str, column: str, changes: list[Change], place: Callable[[Name], Stack], note: str = "carried tokens"
+        title: str, column: str, changes: list[Difference], place: Callable[[Name], Stack], note: str = "carried tokens"
     ) -> Table:
         moved = [one for one in changes if one.verdict != "unchanged" and one.change and one.name[-1]]
         moved.sort(key=lambda one: one.verdict not in ("higher", "lower"))
@@ -163,14 +163,14 @@ def notes(comparison: Comparison) -> list[str]:
     return found
 
 
-def _name(change: Change) -> str:
+def _name(change: Difference) -> str:
     if len(change.name) == 1:
         return change.name[0]
     segment, label, target = change.name
     return f"{label} call {target}" if segment == "tool_call" else f"{label or segment} {target}"
 
 
-def _sides(change: Change, hedge: str) -> list[str]:
+def _sides(change: Difference, hedge: str) -> list[str]:
     pairs = zip((change.before, change.after), change.at_least, strict=True)
     return [hedge * (is_low and value is not None) + _value(value, change.unit) for value, is_low in pairs]
 
@@ -192,16 +192,16 @@ def _signed(value: float | None, unit: Unit) -> str:
     return ("+" if value > 0 else "-") + size
 
 
-def _ratio(change: Change) -> float | None:
+def _ratio(change: Difference) -> float | None:
     return change.change / change.before if change.before and change.change is not None else None
 
 
-def _relative_cell(change: Change) -> Number:
+def _relative_cell(change: Difference) -> Number:
     text = "" if change.unit == "ratio" else _relative(change)
     return Number(text, _NEW if text == "new" else _ratio(change) if text else None)
 
 
-def _relative(change: Change) -> str:
+def _relative(change: Difference) -> str:
     if change.unit == "ratio":
         return _signed(change.change, "ratio")
     if (ratio := _ratio(change)) is None:

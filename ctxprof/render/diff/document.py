@@ -1,6 +1,6 @@
 """A comparison as JSON."""
 
-from ctxprof.compare.changes import Change, Comparison, Success
+from ctxprof.compare.changes import Comparison, Difference, Success
 from ctxprof.compare.sides import Side
 from ctxprof.intervals import CONFIDENCE
 from ctxprof.render.diff.content import notes
@@ -36,7 +36,7 @@ def _side(side: Side) -> Json:
     }
 
 
-def _change(change: Change, *keys: str) -> Json:
+def _change(change: Difference, *keys: str) -> Json:
     return {
         **dict(zip(keys, change.name, strict=False)),
         "before": change.before,

@@ -7,7 +7,7 @@ from ctxprof.render.html.session_tables import SessionTables
 from ctxprof.render.report.events import events
 from ctxprof.render.report.headline import headline, saving_beside_waste
 from ctxprof.render.report.links import Link, Pick
-from ctxprof.render.report.lists import Entry, Group, Lists
+from ctxprof.render.report.lists import EntryGroup, ListEntry, Lists
 from ctxprof.render.report.rankings import rankings
 from ctxprof.render.report.request import Report
 from ctxprof.render.report.tables import tables
@@ -92,7 +92,7 @@ class _Linker:
             "turns": packed_numbers(turn for _, turn in pick.turns),
         }
 
-    def group(self, group: Group) -> Json:
+    def group(self, group: EntryGroup) -> Json:
         return {
             "title": group.title,
             "answer": group.answer,
@@ -101,7 +101,7 @@ class _Linker:
             "minor": group.minor,
         }
 
-    def _entry(self, entry: Entry) -> Json:
+    def _entry(self, entry: ListEntry) -> Json:
         link = entry.link
         return {
             "badge": entry.badge,

@@ -20,7 +20,7 @@ _Item = TypeVar("_Item")
 
 
 @dataclass(slots=True)
-class Entry:
+class ListEntry:
     badge: str  # a severity or a verdict
     title: str
     body: str
@@ -31,10 +31,10 @@ class Entry:
 
 
 @dataclass(slots=True)
-class Group:
+class EntryGroup:
     title: str
     answer: str  # a few words that sum the entries up
-    entries: list[Entry]
+    entries: list[ListEntry]
     left_out: int = 0
     minor: bool = False  # folded away until the reader asks
 
@@ -45,7 +45,7 @@ class Lists:
         self._disclosure = disclosure
         self._threads = {block: thread for thread in profile.session.threads for block in thread.blocks}
 
-    def advice(self) -> list[Group]:
+    def advice(self) -> list[EntryGroup]:
         """The recommendations, and then what stands outside their combined saving."""
         advice = self._profile.advice
         together = f"doing all {_saving(advice.combined_tokens, advice.combined_usd)}"
@@ -60,10 +60,10 @@ class Lists:
         recommendations = _group("Recommendations", answer, advice.recommendations, self._recommendation)
         return [recommendations, *(group for group in others if group.entries)]
 
-    def audit(self) -> list[Group]:
+    def audit(self) -> list[EntryGroup]:
         """The questions that have findings, a line for those that have none, and then the hints and the claims."""
         audit = self._profile.audit
-        groups: list[Group] = []
+        groups: list[EntryGroup] = []
         clear: defaultdict[str, list[str]] = defaultdict(list)
         for question in (*QUESTIONS, None):
             title = QUESTION_TITLES[question] if question else "Other findings"
@@ -72,7 +72,7 @@ class Lists:
                 groups.append(_group(title, answer, found, self._finding))
             elif question:
                 clear[audit.answer_if_clear(question)].append(title.lower())
-        groups += [Group(answer.capitalize(), ", ".join(titles), []) for answer, titles in clear.items()]
+        groups += [EntryGroup(answer.capitalize(), ", ".join(titles), []) for answer, titles in clear.items()]
         if hints := [one for one in audit.findings if one.severity == "low"]:
             groups.append(_group("Hints", f"{len(hints):,} of low severity", hints, self._finding, minor=True))
         for verdict in VERDICTS:
@@ -81,9 +81,9 @@ class Lists:
                 groups.append(_group(title, answer, claims, self._claim, minor=verdict != "contradicted"))
         return groups
 
-    def _recommendation(self, one: Recommendation) -> Entry:
+    def _recommendation(self, one: Recommendation) -> ListEntry:
         title = self._disclosure.quote(one.title, one.headline)
-        return Entry(
+        return ListEntry(
             one.severity,
             title,
             self._disclosure.sentence(one.action),
@@ -104,8 +104,8 @@ class Lists:
             return Link(one.thread, one.turns[0], pick=Pick(behind, turns=[(one.thread, turn) for turn in one.turns]))
         return None
 
-    def _finding(self, one: Finding) -> Entry:
-        return Entry(
+    def _finding(self, one: Finding) -> ListEntry:
+        return ListEntry(
             one.severity,
             self._disclosure.quote(one.text, _in_words(one.rule)),
             self._disclosure.sentence(one.check),
@@ -114,8 +114,8 @@ class Lists:
             evidence=self._evidence(one.evidence, one.thread, one.turn),
         )
 
-    def _claim(self, one: Claim) -> Entry:
-        return Entry(
+    def _claim(self, one: Claim) -> ListEntry:
+        return ListEntry(
             one.verdict,
             self._disclosure.quote(one.text, "A statement in the agent's answer"),
             self._disclosure.quote(one.reason),
@@ -139,10 +139,10 @@ class Lists:
 
 
 def _group(
-    title: str, answer: str, items: Sequence[_Item], entry: Callable[[_Item], Entry], *, minor: bool = False
-) -> Group:
+    title: str, answer: str, items: Sequence[_Item], entry: Callable[[_Item], ListEntry], *, minor: bool = False
+) -> EntryGroup:
     shown = items[:_MOST_ENTRIES]
-    return Group(title, answer, [entry(item) for item in shown], len(items) - len(shown), minor)
+    return EntryGroup(title, answer, [entry(item) for item in shown], len(items) - len(shown), minor)
 
 
 def _saving(tokens: int, usd: float | None, seconds: float | None = None) -> str:

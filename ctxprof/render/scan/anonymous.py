@@ -8,7 +8,7 @@ from ctxprof.history.filters import midnight
 from ctxprof.history.groups import Group, project_namer
 from ctxprof.history.habits import Habit
 from ctxprof.history.merge import Scan
-from ctxprof.history.policy import Line
+from ctxprof.history.policy import PolicyLine
 from ctxprof.history.records import Run, SpendKind, Summary, encode
 from ctxprof.history.scenarios import Outcomes
 from ctxprof.history.selection import Entry
@@ -126,7 +126,7 @@ class _Hider:
         fix = named(habit.rule)[0].fix
         return replace(habit, agent=self._agent(habit.agent), action=fix, example=example, is_policy=True)
 
-    def _line(self, line: Line) -> Line:
+    def _line(self, line: PolicyLine) -> PolicyLine:
         line = line._replace(example=self._entries[line.example.path])
         return line._replace(text="(the names of what was never used)", action="") if line.holds_names else line
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ctxprof import units
 from ctxprof.agents import agent_named
 from ctxprof.gate.verdict import EXIT_CODES, Check, Judgement, Status
-from ctxprof.model.startup import YOURS, Group, Startup
+from ctxprof.model.startup import YOURS, PartGroup, Startup
 from ctxprof.render.layout import Number
 
 _SHARED_TITLES = {"environment": "environment and reminders", "prompt": "the probe's prompt"}
@@ -21,7 +21,7 @@ class Findings(NamedTuple):
     def usd(self, tokens: int) -> float | None:
         return None if self.rate is None else tokens * self.rate
 
-    def groups(self, *, yours: bool) -> list[Group]:
+    def groups(self, *, yours: bool) -> list[PartGroup]:
         return [group for group in self.startup.groups() if (group.origin in YOURS) == yours]
 
     @property
@@ -47,7 +47,7 @@ def row(findings: Findings, name: str, tokens: int) -> list[str | Number]:
     return cells if usd is None else [*cells, Number(units.usd(usd), usd)]
 
 
-def group_name(group: Group) -> str:
+def group_name(group: PartGroup) -> str:
     tools = sum(part.segment == "tool_definitions" for part in group.parts)
     count = f" ({units.plural(tools, 'tool')})" if tools and group.origin != "added tool" else ""
     return _SHARED_TITLES.get(group.origin, group.title) + count

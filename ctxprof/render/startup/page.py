@@ -2,7 +2,7 @@
 
 from ctxprof import units
 from ctxprof.model.samples import Frame, Sample, Samples, Stack
-from ctxprof.model.startup import YOURS, Group, Part
+from ctxprof.model.startup import YOURS, Part, PartGroup
 from ctxprof.render.html import merged_page
 from ctxprof.render.layout import Figure, Overview, Table
 from ctxprof.render.startup.content import Findings, columns, group_name, notes, row, subject
@@ -35,5 +35,5 @@ def _stack(part: Part) -> Stack:
     return Frame("segment", part.segment), Frame("word", part.origin), *(Frame("tool", name) for name in names)
 
 
-def _link(group: Group) -> Stack:
+def _link(group: PartGroup) -> Stack:
     return _stack(group.parts[0])[: 3 if group.owner else 2]

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from ctxprof import units
-from ctxprof.model.startup import YOURS, Group
+from ctxprof.model.startup import YOURS, PartGroup
 from ctxprof.privacy import excerpt
 from ctxprof.render.check.text import check_lines
 from ctxprof.render.layout import Number, Table
@@ -39,7 +39,7 @@ def print_startup(findings: Findings, *, everything: bool) -> None:
             console.print(line, soft_wrap=True)
 
 
-def _rows(findings: Findings, groups: list[Group], everything: bool) -> list[list[str | Number]]:
+def _rows(findings: Findings, groups: list[PartGroup], everything: bool) -> list[list[str | Number]]:
     rows: list[list[str | Number]] = []
     said = set()
     for group in groups if everything else groups[:_ROWS]:

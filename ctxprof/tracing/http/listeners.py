@@ -9,16 +9,16 @@ from urllib.parse import parse_qsl, urlsplit
 
 from ctxprof.privacy import MASK
 from ctxprof.tracing.http.calls import ModelCall, recognise
-from ctxprof.tracing.recording.bodies import Outcome
+from ctxprof.tracing.recording.bodies import HttpOutcome
 
-Report = Callable[[Outcome], None]
+Report = Callable[[HttpOutcome], None]
 
 _CREDENTIAL_NAME = re.compile(r"(?i)key|auth|token|secret")
 _SHORTEST_CREDENTIAL = 8
 
 
 class Listener:
-    def answer(self, call: ModelCall) -> Outcome | None:
+    def answer(self, call: ModelCall) -> HttpOutcome | None:
         """The outcome to give in place of sending the call. It may raise, to keep the call from going out."""
         return None
 
@@ -50,7 +50,7 @@ class Flight(NamedTuple):
     """A model call on its way."""
 
     call: ModelCall
-    answer: Outcome | None
+    answer: HttpOutcome | None
     reports: list[Report]
     credentials: list[str]
 
@@ -60,7 +60,7 @@ class Flight(NamedTuple):
         streams = self.call.stream == "events" and self.answer and self.answer.status == 200
         return {"content-type": "text/event-stream" if streams else "application/json", "retry-after-ms": "1"}
 
-    def report(self, outcome: Outcome) -> None:
+    def report(self, outcome: HttpOutcome) -> None:
         if (outcome.status or 0) >= 300:  # an error may quote the key that it turns down
             for credential in self.credentials:
                 outcome = outcome._replace(body=outcome.body.replace(credential.encode(), MASK.encode()))
@@ -74,7 +74,7 @@ class Flight(NamedTuple):
         try:
             yield
         except BaseException as error:
-            self.report(Outcome(error=type(error).__name__))
+            self.report(HttpOutcome(error=type(error).__name__))
             raise
         finally:
             _sending.reset(token)

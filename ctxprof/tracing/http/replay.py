@@ -10,12 +10,12 @@ from ctxprof.tracing.http import clients
 from ctxprof.tracing.http.calls import Api, ModelCall
 from ctxprof.tracing.http.listeners import Listener, listening
 from ctxprof.tracing.recording.arguments import history_of, settings_of
-from ctxprof.tracing.recording.bodies import ECHOED, Outcome, responses_in
+from ctxprof.tracing.recording.bodies import ECHOED, HttpOutcome, responses_in
 from ctxprof.tracing.recording.values import plain, to_json
 from ctxprof.tracing.replaying import dialects
 from ctxprof.tracing.replaying.events import as_events
 from ctxprof.tracing.replaying.playhead import Playhead
-from ctxprof.tracing.replaying.script import ReplayError, Script, Step, Trace
+from ctxprof.tracing.replaying.script import ReplayError, ReplayStep, Script, Trace
 
 # An SDK takes any other exception for a broken connection, which it retries and then reports as its own.
 _SDK_ERRORS = {"anthropic": "AnthropicError", "openai": "OpenAIError"}
@@ -59,14 +59,14 @@ class _ReplayingListener(Listener):
     def __init__(self, playhead: Playhead) -> None:
         self._playhead = playhead
 
-    def answer(self, call: ModelCall) -> Outcome | None:
+    def answer(self, call: ModelCall) -> HttpOutcome | None:
         try:
             return self._answer(call)
         except ReplayError as error:
             bases = [getattr(sys.modules.get(module), name, None) for module, name in _SDK_ERRORS.items()]
             raise _error_class(*filter(None, bases))(str(error), error.step) from None
 
-    def _answer(self, call: ModelCall) -> Outcome | None:
+    def _answer(self, call: ModelCall) -> HttpOutcome | None:
         playhead = self._playhead
         if not call.api:
             if playhead.is_live:
@@ -78,10 +78,10 @@ class _ReplayingListener(Listener):
         if not step.thread and not attempt.events:
             body = attempt.reply if isinstance(attempt.reply, str) else to_json(attempt.reply)
             status = attempt.status or (200 if attempt.reply else None)
-            return Outcome(status, body.encode(), None if status else attempt.error)
+            return HttpOutcome(status, body.encode(), None if status else attempt.error)
         content = _content(step, call, call.api)
         playhead.hand_over(step, content)
-        return Outcome(200, _body(content, call).encode(), attempt.error if call.stream else None)
+        return HttpOutcome(200, _body(content, call).encode(), attempt.error if call.stream else None)
 
 
 @functools.cache
@@ -89,7 +89,7 @@ def _error_class(*bases: type) -> type[ReplayError]:
     return type("ReplayError", (ReplayError, *bases), {"__module__": "ctxprof"})
 
 
-def _content(step: Step, call: ModelCall, api: Api) -> dict[str, Any]:
+def _content(step: ReplayStep, call: ModelCall, api: Api) -> dict[str, Any]:
     """The reply or the events, as recorded where they suit the call."""
     attempt, reply = step.attempt, step.reply
     came_from_api = attempt.settings.get("api") == api

@@ -13,7 +13,7 @@ _LONGEST_ERROR = 4_000  # characters of one that is not JSON, such as a gateway'
 ECHOED = ("instructions", "tools")  # the Responses API repeats these of the request in every response
 
 
-class Outcome(NamedTuple):
+class HttpOutcome(NamedTuple):
     """How a call ended, live or replayed."""
 
     status: int | None = None  # None if no response came
@@ -21,7 +21,7 @@ class Outcome(NamedTuple):
     error: str | None = None  # the class of the exception that cut it short; its message may quote a header
 
 
-def line_of(outcome: Outcome) -> tuple[str, dict[str, Any]]:
+def line_of(outcome: HttpOutcome) -> tuple[str, dict[str, Any]]:
     """The kind of line and its fields."""
     status, text = outcome.status, outcome.body.decode("utf-8-sig", errors="replace")
     cut = {"error": outcome.error} if outcome.error else {}

@@ -9,7 +9,7 @@ from typing import Any
 from ctxprof.tracing.recording.values import to_json
 
 
-class Fields:
+class FieldChanges:
     def __init__(self) -> None:
         self._last: dict[str, Any] = {}
 
@@ -23,7 +23,7 @@ class Fields:
         self._last = dict.fromkeys(self._last, object())
 
 
-class History:
+class MessageChanges:
     def __init__(self) -> None:
         self._step = 0  # the last, with its messages and their digests
         self._messages: list[Any] = []

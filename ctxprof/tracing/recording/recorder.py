@@ -156,7 +156,7 @@ class Recorder:
             return self._ask(settings_of(body) | origin, history_of(body) or [], {})
         return _NO_STEP
 
-    def log_outcome(self, step: int, outcome: bodies.Outcome) -> None:
+    def log_outcome(self, step: int, outcome: bodies.HttpOutcome) -> None:
         with self._recording("calls"):
             kind, content = bodies.line_of(outcome)
             self._end(step, kind, content | ({"sdk": True} if kind == "reply" else {}))
@@ -172,7 +172,11 @@ class Recorder:
         self._pid = os.getpid()
         self._lock = threading.RLock()  # the garbage collector may end a stream while a line is being written
         self._pending: dict[int, tuple[dict[str, Any], list[Any]]] = {}  # by step: the settings and the messages
-        self._settings, self._echo, self._history = changes.Fields(), changes.Fields(), changes.History()
+        self._settings, self._echo, self._history = (
+            changes.FieldChanges(),
+            changes.FieldChanges(),
+            changes.MessageChanges(),
+        )
 
     def _name_process(self) -> None:
         self._file.owner["process"] = os.urandom(4).hex()
@@ -180,7 +184,7 @@ class Recorder:
     def _forget_lines(self) -> None:
         self._settings.forget()
         self._echo.forget()
-        self._history = changes.History()
+        self._history = changes.MessageChanges()
 
     @contextmanager
     def _recording(self, lacks: str) -> Iterator[None]:

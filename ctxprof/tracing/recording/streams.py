@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, aclosing, closing
 from typing import Any, NamedTuple
 
 from ctxprof.tracing.recording import tee
-from ctxprof.tracing.recording.bodies import Outcome
+from ctxprof.tracing.recording.bodies import HttpOutcome
 
 _RESPONSE_ATTRIBUTES = ("http_response", "response", "_response")  # where the SDKs' streams and raw responses keep it
 _FINAL_MESSAGE = ("get_final_message", "get_final_completion", "get_final_response")
@@ -18,7 +18,7 @@ class Watcher(NamedTuple):
 
     returned: Callable[[Any], None]
     streamed: Callable[[list[Any]], None]
-    responded: Callable[[Outcome], None]
+    responded: Callable[[HttpOutcome], None]
     failed: Callable[[BaseException], None]
     running: Callable[[], AbstractContextManager[object]]  # entered while the request may go out
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-from ctxprof.tracing.recording.bodies import Outcome
+from ctxprof.tracing.recording.bodies import HttpOutcome
 
 LIBRARIES = ("httpx", "httpx2")
 
@@ -18,7 +18,11 @@ class Tap:
     """Gathers a body, and reports it once: at its end, or when `owner` is dropped or the program exits."""
 
     def __init__(
-        self, owner: object, status: int, report: Callable[[Outcome], None], decode: Callable[[bytes], bytes] = bytes
+        self,
+        owner: object,
+        status: int,
+        report: Callable[[HttpOutcome], None],
+        decode: Callable[[bytes], bytes] = bytes,
     ) -> None:
         self._status, self._report, self._decode = status, report, decode
         self._chunks: list[bytes] = []
@@ -36,7 +40,7 @@ class Tap:
 
     def _send(self) -> None:
         if os.getpid() == self._pid:  # a fork inherits the streams that are open
-            self._report(Outcome(self._status, self._decode(b"".join(self._chunks)), self._error))
+            self._report(HttpOutcome(self._status, self._decode(b"".join(self._chunks)), self._error))
         self._chunks.clear()
 
 
@@ -49,7 +53,7 @@ def _library_of(response: object) -> ModuleType | None:
     return next((module for module in loaded if isinstance(response, getattr(module, "Response", ()))), None)
 
 
-def watch_response(response: Any, report: Callable[[Outcome], None]) -> None:
+def watch_response(response: Any, report: Callable[[HttpOutcome], None]) -> None:
     library: Any = _library_of(response)
     try:
         body = response.content
@@ -59,7 +63,7 @@ def watch_response(response: Any, report: Callable[[Outcome], None]) -> None:
         stream.tap = Tap(stream, response.status_code, report, decode)
         response.stream = stream
     else:
-        report(Outcome(response.status_code, body))
+        report(HttpOutcome(response.status_code, body))
 
 
 def _decompress(library: Any, encoding: str, data: bytes) -> bytes:

@@ -8,7 +8,7 @@ from ctxprof.model.session import Call, Session, Usage
 from ctxprof.readers.files.source import Json
 from ctxprof.tracing.http.calls import Api
 from ctxprof.tracing.recording.values import to_json
-from ctxprof.tracing.replaying.script import Step
+from ctxprof.tracing.replaying.script import ReplayStep
 
 _SDK_TYPES: dict[Api | None, tuple[str, str]] = {
     "anthropic": ("anthropic.types", "Message"),
@@ -46,7 +46,7 @@ def as_sdk_object(reply: Any) -> Any:
     return kind._from_response(response=reply, kwargs={}) if api == "gemini" else kind.construct(**reply)
 
 
-def likeliest_api(session: Session, steps: list[Step]) -> Api:
+def likeliest_api(session: Session, steps: list[ReplayStep]) -> Api:
     fields = [block.at.field or "" for step in steps for block in step.output if block.call]
     if any("tool_calls" in field for field in fields):
         return "chat"
@@ -56,7 +56,7 @@ def likeliest_api(session: Session, steps: list[Step]) -> Api:
     return "responses" if has_items or agent_named(session.agent).speaks_responses else "chat"
 
 
-def rebuild(step: Step, api: Api) -> Json:
+def rebuild(step: ReplayStep, api: Api) -> Json:
     """A response made from a turn's blocks. Thinking is left out, since an API refuses it without its signature."""
     turn = step.attempt.turn
     texts = [block.text for block in step.output if block.segment == "assistant"]

@@ -9,7 +9,7 @@ from ctxprof.tracing.http.calls import Api
 from ctxprof.tracing.recording.arguments import by_name, history_of
 from ctxprof.tracing.replaying import dialects
 from ctxprof.tracing.replaying.playhead import Playhead
-from ctxprof.tracing.replaying.script import ReplayError, Script, Step, Trace
+from ctxprof.tracing.replaying.script import ReplayError, ReplayStep, Script, Trace
 
 
 class ReplayModel:
@@ -64,7 +64,7 @@ class ReplayModel:
         reply = self(*args, **kwargs)
         return await reply if inspect.isawaitable(reply) else reply
 
-    def _reply(self, step: Step) -> Any:
+    def _reply(self, step: ReplayStep) -> Any:
         recording, stored = self._script.recording, step.reply
         if self._api or (not stored and not self._script.has_requests):
             stored = dialects.rebuild(step, self._api or self._likeliest_api)

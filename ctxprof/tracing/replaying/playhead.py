@@ -9,14 +9,14 @@ from ctxprof.tracing.recording.recounts import leave_note
 from ctxprof.tracing.recording.values import plain
 from ctxprof.tracing.replaying import departures
 from ctxprof.tracing.replaying.recount import Recounter
-from ctxprof.tracing.replaying.script import ReplayError, Script, Step, masked_error
+from ctxprof.tracing.replaying.script import ReplayError, ReplayStep, Script, masked_error
 
 
 class Playhead:
     """With `until_step`, calls after that many replies are the live model's."""
 
     def __init__(
-        self, script: Script, steps: list[Step], *, strict: bool, allow_masked: bool, until_step: int | None
+        self, script: Script, steps: list[ReplayStep], *, strict: bool, allow_masked: bool, until_step: int | None
     ) -> None:
         if not steps:
             raise ReplayError(f"{script.session.file} holds no replies to replay")
@@ -25,9 +25,9 @@ class Playhead:
         if until_step is not None and not 0 <= until_step <= self._replies:
             raise ReplayError(f"until_step is {until_step}, but the recording has {self._replies} steps")
         self._unused = dict.fromkeys(steps)
-        self._by_news: dict[tuple[str, ...], list[Step]] = {}
-        self._before: dict[Step, Step | None] = {}  # the step before each in its own conversation
-        latest: dict[object, Step] = {}
+        self._by_news: dict[tuple[str, ...], list[ReplayStep]] = {}
+        self._before: dict[ReplayStep, ReplayStep | None] = {}  # the step before each in its own conversation
+        latest: dict[object, ReplayStep] = {}
         for step in steps:
             self._by_news.setdefault(tuple(sorted(step.news)), []).append(step)
             self._before[step] = latest.get(step.thread or step)
@@ -45,7 +45,7 @@ class Playhead:
     def is_live(self) -> bool:
         return self._until_step is not None and self.step >= self._until_step
 
-    def take(self, history: list[Any], settings: dict[str, Any] | None = None) -> Step | None:
+    def take(self, history: list[Any], settings: dict[str, Any] | None = None) -> ReplayStep | None:
         """None once calls are live. Given the settings, conversations that run side by side may come in any order."""
         with self._lock:
             if self.is_live:
@@ -71,11 +71,11 @@ class Playhead:
         self.departures.append(ReplayError(message, self.step + 1))
         return self.departures[-1]
 
-    def hand_over(self, step: Step, reply: object) -> None:
+    def hand_over(self, step: ReplayStep, reply: object) -> None:
         """Let whoever records the reply correct its usage."""
         leave_note(reply, functools.partial(self._recounter.difference, step, whole=self._script.has_requests))
 
-    def _same_request(self, news: list[str], history: list[Any], settings: dict[str, Any]) -> Step | None:
+    def _same_request(self, news: list[str], history: list[Any], settings: dict[str, Any]) -> ReplayStep | None:
         same = self._by_news.get(tuple(sorted(news)), [])
         due = [step for step in same if step in self._unused and self._before[step] not in self._unused]
         if len(due) < 2:
@@ -84,7 +84,7 @@ class Playhead:
         return max(due, key=lambda step: _likeness(step, history, settings))  # of equals, the first
 
 
-def _likeness(step: Step, history: list[Any], settings: dict[str, Any]) -> int:
+def _likeness(step: ReplayStep, history: list[Any], settings: dict[str, Any]) -> int:
     attempt = step.attempt
     messages = sum(one == other for one, other in zip(attempt.history[: attempt.length], history, strict=False))
     same_settings = sum(attempt.settings.get(name) == value for name, value in settings.items())

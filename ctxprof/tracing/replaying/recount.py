@@ -10,7 +10,7 @@ from ctxprof.model.session import Block, Place
 from ctxprof.privacy import mask_json
 from ctxprof.readers.content import fields, messages
 from ctxprof.tracing.recording.values import to_json
-from ctxprof.tracing.replaying.script import Step
+from ctxprof.tracing.replaying.script import ReplayStep
 
 _NOWHERE = Place("")
 
@@ -20,7 +20,9 @@ class Recounter:
         self._sizes: dict[tuple[str | None, str], int] = {}
         self._held_by_server: dict[str | None, int] = {}  # the difference in the history behind each response's id
 
-    def difference(self, step: Step, settings: dict[str, Any], history: list[Any], *, whole: bool) -> dict[str, Any]:
+    def difference(
+        self, step: ReplayStep, settings: dict[str, Any], history: list[Any], *, whole: bool
+    ) -> dict[str, Any]:
         """The `replayed` field of a reply line: empty if nothing changed, and `added: None` if it cannot be told."""
         attempt = step.attempt
         if not whole:
@@ -63,7 +65,7 @@ def _message(logged: object) -> list[Block]:
     return [block for one in messages.native(logged) for block in messages.message_blocks(one, _NOWHERE, {})]
 
 
-def _is_the_window(step: Step, settings: dict[str, Any], history: list[Any]) -> bool:
+def _is_the_window(step: ReplayStep, settings: dict[str, Any], history: list[Any]) -> bool:
     """For a transcript that does not keep its requests as they were sent."""
     sent = _prefix(settings) + [block for message in history for block in _message(message)]
     window = step.thread.window(step.index) if step.thread else []

@@ -31,7 +31,7 @@ def masked_error(what: str, step: int | None = None) -> ReplayError:
 
 
 @dataclass(slots=True, eq=False)
-class Step:
+class ReplayStep:
     attempt: Attempt
     thread: Thread | None = None  # None for a request that failed
     index: int = 0  # of the turn in its thread
@@ -57,7 +57,7 @@ class Script:
         self.recording = self.thread.recording
         self.has_requests = bool(self.recording and self.recording.whole)
 
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[ReplayStep]:
         """In the order of their requests, with those that failed over HTTP."""
         answered = self._steps_of_turns()
         if not self.recording:
@@ -69,7 +69,7 @@ class Script:
                     steps.append(answered[attempt.turn])
                     steps[-1].attempt = attempt
                 elif "api" in attempt.settings and (attempt.error or attempt.reply or attempt.events):
-                    steps.append(Step(attempt))
+                    steps.append(ReplayStep(attempt))
         number = 1
         for step in steps:
             step.number, attempt = number, step.attempt
@@ -80,10 +80,10 @@ class Script:
                 response |= {name: value for name, value in attempt.echo.items() if value}
         return steps
 
-    def _steps_of_turns(self) -> dict[Turn | None, Step]:
-        steps: dict[Turn | None, Step] = {}
+    def _steps_of_turns(self) -> dict[Turn | None, ReplayStep]:
+        steps: dict[Turn | None, ReplayStep] = {}
         for thread in self.session.threads:
-            steps |= {turn: Step(Attempt(turn), thread, index) for index, turn in enumerate(thread.turns)}
+            steps |= {turn: ReplayStep(Attempt(turn), thread, index) for index, turn in enumerate(thread.turns)}
             for block in thread.blocks:
                 if block.turn is not None:
                     steps[thread.turns[block.turn]].output.append(block)

@@ -7,7 +7,7 @@ from ctxprof.actions import output
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Block
 from ctxprof.model.waste import WasteItem
-from ctxprof.waste.claims import Claim
+from ctxprof.waste.claims import LineClaim
 from ctxprof.waste.inspection import Inspection
 from ctxprof.waste.runs import RUN_LINES, repeated_runs
 from ctxprof.waste.text import Text
@@ -42,7 +42,7 @@ def duplicate(inspection: Inspection) -> Iterable[WasteItem]:
         block, original = run.text.block, run.original.block
         if block not in settled and _may_be_copy(inspection, block):
             turns = range(block.start, min(block.end, run.until))
-            claims.append(Claim(block, run.lines, turns, original, f"These lines were already {_place(original)}."))
+            claims.append(LineClaim(block, run.lines, turns, original, f"These lines were already {_place(original)}."))
     images = [claim for claim in _image_copies(inspection, texts, stale) if claim.block not in whole]
     return inspection.items_from(duplicate, [*_large_enough(inspection, claims), *images])
 
@@ -65,7 +65,7 @@ def _may_be_copy(inspection: Inspection, block: Block) -> bool:
 
 def _whole_copies(
     inspection: Inspection, texts: list[Text], stale: dict[Text, list[tuple[range, int]]]
-) -> Iterator[Claim]:
+) -> Iterator[LineClaim]:
     originals: dict[bytes, tuple[int, Block]] = {}  # of each text, the copy that stays longest, and until when
     for text in texts:
         block = text.block
@@ -73,7 +73,7 @@ def _whole_copies(
         until, original = originals.get(digest, (0, block))
         if until > block.start and _may_be_copy(inspection, block):
             turns = range(block.start, min(block.end, until))
-            yield Claim(
+            yield LineClaim(
                 block,
                 range(len(text.lines)),
                 turns,
@@ -87,7 +87,7 @@ def _whole_copies(
 
 def _image_copies(
     inspection: Inspection, texts: list[Text], stale: dict[Text, list[tuple[range, int]]]
-) -> Iterator[Claim]:
+) -> Iterator[LineClaim]:
     """Images that came again, whatever came with them."""
     originals: dict[int, tuple[int, Block]] = {}
     for text in texts:
@@ -96,7 +96,9 @@ def _image_copies(
             until, original = originals.get(text.lines[line], (0, block))
             if until > block.start and original is not block and _may_be_copy(inspection, block):
                 turns = range(block.start, min(block.end, until))
-                yield Claim(block, range(line, line + 1), turns, original, "The same image was already in the window.")
+                yield LineClaim(
+                    block, range(line, line + 1), turns, original, "The same image was already in the window."
+                )
             own_until = min([turn for _, turn in stale[text]]) if text in stale else block.end
             if own_until > until:
                 originals[text.lines[line]] = own_until, block
@@ -116,9 +118,9 @@ def _new_outputs(texts: list[Text]) -> set[Block]:
     return found
 
 
-def _large_enough(inspection: Inspection, claims: list[Claim]) -> Iterator[Claim]:
+def _large_enough(inspection: Inspection, claims: list[LineClaim]) -> Iterator[LineClaim]:
     """A block's own size includes its header and framing, so short copies are counted afresh."""
-    short: dict[str, list[Claim]] = {}
+    short: dict[str, list[LineClaim]] = {}
     for claim in claims:
         text = inspection.texts[claim.block]
         if text.length(claim.lines) >= _SURELY_ENOUGH or claim.lines.stop > text.image_lines.start:

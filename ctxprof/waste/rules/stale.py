@@ -8,7 +8,7 @@ from ctxprof.model.kinds import Kind
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Block, Call
 from ctxprof.model.waste import WasteItem
-from ctxprof.waste.claims import Claim
+from ctxprof.waste.claims import LineClaim
 from ctxprof.waste.excerpts import Excerpt, excerpts_of, replaced
 from ctxprof.waste.inspection import Inspection
 from ctxprof.waste.shown import Shown
@@ -32,7 +32,7 @@ def stale(inspection: Inspection) -> Iterable[WasteItem]:
     return inspection.items_from(stale, [*_old_reads(inspection), *_old_outputs(inspection)])
 
 
-def _old_reads(inspection: Inspection) -> Iterator[Claim]:
+def _old_reads(inspection: Inspection) -> Iterator[LineClaim]:
     shown: dict[str, Shown] = defaultdict(Shown)
     edits: Counter[str] = Counter()
     # A note that a read is only a part of the file may have been split off from the result.
@@ -71,7 +71,7 @@ def _contested_files(calls: list[Call]) -> set[str]:
     return contested
 
 
-def _supersede(inspection: Inspection, shown: Shown, newer: Block, new: Excerpt | None) -> Iterator[Claim]:
+def _supersede(inspection: Inspection, shown: Shown, newer: Block, new: Excerpt | None) -> Iterator[LineClaim]:
     """Claim what a re-read covers or, with no excerpt, all that a write has replaced."""
     reason = "A later read shows these lines as they are now." if new else "The file was overwritten after this read."
     for old in shown.at_odds_with(new) if new else shown.all():
@@ -82,14 +82,14 @@ def _supersede(inspection: Inspection, shown: Shown, newer: Block, new: Excerpt 
         lines = replaced(old, new) if new else range(len(old.lines))
         if lines and old.mark_replaced(lines, turns.stop):
             inspection.superseding.add(newer)
-            yield Claim(old.block, range(old.offset + lines.start, old.offset + lines.stop), turns, newer, reason)
+            yield LineClaim(old.block, range(old.offset + lines.start, old.offset + lines.stop), turns, newer, reason)
             if old.is_spent:
                 shown.remove(old)
         else:
             shown.note_unrelated(old)
 
 
-def _old_outputs(inspection: Inspection) -> Iterator[Claim]:
+def _old_outputs(inspection: Inspection) -> Iterator[LineClaim]:
     # For each call and each thing that it printed, the results of all runs that printed it.
     outputs: dict[str, dict[int, list[Block]]] = defaultdict(dict)
     for call, blocks in _finished_views(inspection):
@@ -107,7 +107,7 @@ def _old_outputs(inspection: Inspection) -> Iterator[Claim]:
                 text, turns = inspection.texts[block], range(start, min(block.end, end))
                 if turns and (text.body or block.images):
                     inspection.superseding.update(blocks)
-                    yield Claim(block, range(len(text.lines)), turns, newer, reason)
+                    yield LineClaim(block, range(len(text.lines)), turns, newer, reason)
         earlier.setdefault(signature, []).extend(blocks)
 
 

@@ -12,8 +12,8 @@ from ctxprof.readers.formats.claude_code import attachments, authors, losses, pr
 from ctxprof.readers.formats.claude_code.account import Account
 from ctxprof.readers.formats.claude_code.errands import Errands
 from ctxprof.readers.formats.claude_code.files import Origin
-from ctxprof.readers.formats.claude_code.history import History, Role
-from ctxprof.readers.formats.claude_code.prefix import Prefix
+from ctxprof.readers.formats.claude_code.history import ClaudeHistory, Role
+from ctxprof.readers.formats.claude_code.prefix import ClaudePrefix
 from ctxprof.readers.formats.claude_code.responses import Responses
 from ctxprof.readers.formats.claude_code.subagents import Delegations
 
@@ -33,14 +33,14 @@ class Shared:
     delegations: Delegations = field(default_factory=Delegations)
 
 
-class Conversation:
+class ClaudeConversation:
     def __init__(self, shared: Shared, origin: Origin | None) -> None:
         self.origin = origin  # None for a main conversation
         self.last_stamp: object = None
         self._shared = shared
         self._builder = ThreadBuilder("main")
-        self.history = History(self._builder)
-        self._prefix = Prefix(self._builder)
+        self.history = ClaudeHistory(self._builder)
+        self._prefix = ClaudePrefix(self._builder)
         self._turns: dict[str, int] = {}  # by response id
         self._turns_by_request: dict[str | None, int] = {}
         self._lines: dict[object, str] = {}  # uuids, by response and content or by the call answered

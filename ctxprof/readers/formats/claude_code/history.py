@@ -19,7 +19,7 @@ _CLEAR_DIFFERENCE = 800  # tokens; with the new text's size, the least by which 
 
 
 @dataclass(slots=True, eq=False)
-class _Step:
+class _Checkpoint:
     """A response, and where the history stood once its calls were answered."""
 
     turn: Turn | None
@@ -32,31 +32,31 @@ class _Step:
 
 
 @dataclass(slots=True, eq=False)
-class _Entry:
+class _LinkedRecord:
     uuid: str
-    parent: "_Entry | None"
+    parent: "_LinkedRecord | None"
     kind: Role
     blocks: list[Block]
     time: float | None = None
     turn: int | None = None  # whose output it is
-    step: _Step | None = None  # set, with `mark`, once it is in the history
+    step: _Checkpoint | None = None  # set, with `mark`, once it is in the history
     mark: Mark | None = None
-    moved_to: "_Entry | None" = None  # where what descends from it goes on, once a compaction has kept it
+    moved_to: "_LinkedRecord | None" = None  # where what descends from it goes on, once a compaction has kept it
 
 
-class History:
+class ClaudeHistory:
     def __init__(self, builder: ThreadBuilder) -> None:
         self.builder = builder
-        self.entries: dict[object, _Entry] = {}
-        self._step = _Step(None, builder.start)
-        self._root = _Entry("", None, "injected", [], step=self._step, mark=builder.start)
+        self.entries: dict[object, _LinkedRecord] = {}
+        self._step = _Checkpoint(None, builder.start)
+        self._root = _LinkedRecord("", None, "injected", [], step=self._step, mark=builder.start)
         self._latest = self._root
-        self._waiting: list[_Entry] = []
+        self._waiting: list[_LinkedRecord] = []
 
     def add(
         self, uuid: str, parent: object, kind: Role, blocks: list[Block], time: float | None, turn: int | None = None
     ) -> None:
-        entry = _Entry(uuid, self._resolve(parent), kind, blocks, time, turn)
+        entry = _LinkedRecord(uuid, self._resolve(parent), kind, blocks, time, turn)
         self._waiting.append(entry)
         self.entries[uuid] = self._latest = entry
 
@@ -66,7 +66,7 @@ class History:
 
     def respond(self, uuid: str, parent: object, turn: Turn, blocks: list[Block]) -> int:
         """The first line of a response. Returns the turn's index."""
-        entry = _Entry(uuid, self._resolve(parent), "output", blocks)
+        entry = _LinkedRecord(uuid, self._resolve(parent), "output", blocks)
         turn.started = max([one.time for one in self._waiting if one.time and one.kind != "output"], default=None)
         self._settle_for(entry, turn)
         index = self.builder.request(turn, blocks)
@@ -87,12 +87,12 @@ class History:
     def compact(self, uuid: str, at: Place, automatic_at: int) -> None:
         self.settle()
         self.builder.compact(at, automatic_at)
-        self._begin_step(_Entry(uuid, None, "injected", []), None)
+        self._begin_step(_LinkedRecord(uuid, None, "injected", []), None)
 
     def keep(self, uuids: list[str]) -> None:
         """Send again the messages that a compaction preserved. Later records descend from them or from the summary."""
         self.settle()
-        summary, anchor = self._latest, _Entry("", None, "injected", [])
+        summary, anchor = self._latest, _LinkedRecord("", None, "injected", [])
         kept = [entry for uuid in dict.fromkeys(uuids) if (entry := self.entries.get(uuid)) and entry.uuid == uuid]
         self.builder.restore(block for entry in kept for block in entry.blocks)
         self._begin_step(anchor, None)
@@ -118,18 +118,18 @@ class History:
             self._enter(entry)
         self._waiting = []
 
-    def _resolve(self, parent: object) -> _Entry:
+    def _resolve(self, parent: object) -> _LinkedRecord:
         """A parent that is missing, or not written yet, is bridged by file order."""
         entry = self._root if parent is None else self.entries.get(fields.name(parent), self._latest)
         return entry.moved_to or entry
 
-    def _begin_step(self, entry: _Entry, turn: Turn | None) -> None:
+    def _begin_step(self, entry: _LinkedRecord, turn: Turn | None) -> None:
         entry.mark = self.builder.mark
-        entry.step = self._step = _Step(turn, entry.mark)
+        entry.step = self._step = _Checkpoint(turn, entry.mark)
         self.entries[entry.uuid] = self._latest = entry
 
-    def _settle_for(self, response: _Entry, turn: Turn) -> None:
-        chain: set[_Entry] = set()
+    def _settle_for(self, response: _LinkedRecord, turn: Turn) -> None:
+        chain: set[_LinkedRecord] = set()
         fork = response.parent
         while fork and not fork.mark:
             chain.add(fork)
@@ -141,7 +141,7 @@ class History:
             self._waiting = [entry for entry in self._waiting if entry in chain]
             self.builder.return_to(max(fork.mark, fork.step.answered, key=lambda mark: mark.depth))
             self.builder.note("rewind", turn.at)
-            self._step = _Step(fork.step.turn, self.builder.mark)
+            self._step = _Checkpoint(fork.step.turn, self.builder.mark)
         # A prompt that was edited before any reply shares its parent with the one that was sent.
         edited = {entry.parent for entry in chain if entry.kind == "prompt"}
         for entry in self._waiting if edited else ():
@@ -149,7 +149,7 @@ class History:
                 self.builder.drop(entry.blocks)
         self.settle()
 
-    def _went_back(self, target: _Step, chain: set[_Entry], turn: Turn) -> bool:
+    def _went_back(self, target: _Checkpoint, chain: set[_LinkedRecord], turn: Turn) -> bool:
         then, now = target.size, self._step.size
         if turn.usage and then is not None and self._step.turn is None:
             return turn.usage.prompt >= then  # across a compaction
@@ -159,7 +159,7 @@ class History:
         before_new_text = turn.usage.prompt - new_tokens
         return abs(before_new_text - then) < abs(before_new_text - now)
 
-    def _enter(self, entry: _Entry) -> None:
+    def _enter(self, entry: _LinkedRecord) -> None:
         if entry.turn is None:
             self.builder.add(entry.blocks, entry.time)
         else:

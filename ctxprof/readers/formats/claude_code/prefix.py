@@ -8,7 +8,7 @@ from ctxprof.readers.files.source import Json
 _CACHE_MARKER = "__SYSTEM_PROMPT_DYNAMIC_BOUNDARY__"
 
 
-class Prefix:
+class ClaudePrefix:
     def __init__(self, builder: ThreadBuilder) -> None:
         self._builder = builder
         self._shape: Json | None = None

@@ -9,7 +9,7 @@ from ctxprof.readers.content import fields
 from ctxprof.readers.files.source import Json
 from ctxprof.readers.formats.claude_code import files, losses, subagents
 from ctxprof.readers.formats.claude_code.account import Account
-from ctxprof.readers.formats.claude_code.conversation import Conversation, Shared
+from ctxprof.readers.formats.claude_code.conversation import ClaudeConversation, Shared
 from ctxprof.readers.formats.claude_code.errands import Errand
 from ctxprof.readers.formats.claude_code.files import Origin
 from ctxprof.readers.losses import lost, outlived, unpaired
@@ -37,11 +37,11 @@ class Transcript:
         self._shared = Shared(session, Account(session))
         self._links = losses.Links()
         self.errands = self._shared.errands
-        self._conversations: list[Conversation] = []
-        self._main: Conversation | None = None
+        self._conversations: list[ClaudeConversation] = []
+        self._main: ClaudeConversation | None = None
         self._main_id: object = None
-        self._agents: dict[str, Conversation] = {}  # by agent id, launching call's id, or the uuid of a record
-        self._agent_file: Conversation | None = None
+        self._agents: dict[str, ClaudeConversation] = {}  # by agent id, launching call's id, or the uuid of a record
+        self._agent_file: ClaudeConversation | None = None
         self._inherited_blocks = 0
 
     @property
@@ -79,7 +79,7 @@ class Transcript:
             if "uuid" in record:  # messages can hang from it
                 self._conversation_of(record).take(kind, record, at)
 
-    def _conversation_of(self, record: Json) -> Conversation:
+    def _conversation_of(self, record: Json) -> ClaudeConversation:
         if self._agent_file:
             return self._agent_file
         if self.session.project is None:
@@ -102,16 +102,16 @@ class Transcript:
         self._main_id = id
         return self._main
 
-    def _agent(self, key: str, origin: Origin) -> Conversation:
+    def _agent(self, key: str, origin: Origin) -> ClaudeConversation:
         if key not in self._agents:
             self._agents[key] = self._start(origin)
         return self._agents[key]
 
-    def _start(self, origin: Origin | None) -> Conversation:
-        self._conversations.append(Conversation(self._shared, origin))
+    def _start(self, origin: Origin | None) -> ClaudeConversation:
+        self._conversations.append(ClaudeConversation(self._shared, origin))
         return self._conversations[-1]
 
-    def _fork(self, child: Conversation, uuid: str, at: Place) -> None:
+    def _fork(self, child: ClaudeConversation, uuid: str, at: Place) -> None:
         if not self._inherit(child.history.builder, uuid) and self._main:
             self.session.diagnostics += lost("the record that a fork starts from is not in its parent's file", [at])
 

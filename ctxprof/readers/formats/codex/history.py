@@ -19,7 +19,7 @@ class _Response:
     later: list[list[Block]] = field(default_factory=list)  # what the client added while the usage was still to come
 
 
-class History:
+class CodexHistory:
     def __init__(self, builder: ThreadBuilder) -> None:
         self.builder = builder
         self.model: str | None = None

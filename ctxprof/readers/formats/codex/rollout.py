@@ -11,7 +11,7 @@ from ctxprof.readers.content.blocks import Calls
 from ctxprof.readers.content.usage import setting
 from ctxprof.readers.files.source import Json
 from ctxprof.readers.formats.codex import files, forks, items, readings
-from ctxprof.readers.formats.codex.history import History
+from ctxprof.readers.formats.codex.history import CodexHistory
 from ctxprof.readers.formats.codex.launches import Launches
 from ctxprof.readers.losses import lost, unpaired
 
@@ -33,7 +33,7 @@ class Rollout:
         self.last_stamp: object = written
         self._session = session
         self._skipped = session.skipped
-        self._history = History(self.builder)
+        self._history = CodexHistory(self.builder)
         self._history.provider = fields.name(meta.get("model_provider"))
         if self._history.provider:
             session.behind_gateway = self._history.provider != "openai"

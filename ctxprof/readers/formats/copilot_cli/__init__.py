@@ -6,10 +6,10 @@ from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.chain import Chain
 from ctxprof.readers.content import fields
 from ctxprof.readers.files.source import Json, Source
-from ctxprof.readers.formats.copilot_cli.chat import Chat
-from ctxprof.readers.formats.copilot_cli.totals import Totals
+from ctxprof.readers.formats.copilot_cli.chat import CopilotChat
+from ctxprof.readers.formats.copilot_cli.totals import LoggedTotals
 
-# Events of these families that `Chat` does not take are for the screen, or copies.
+# Events of these families that `CopilotChat` does not take are for the screen, or copies.
 _FAMILIES = (
     *("abort", "assistant", "command", "elicitation", "exit_plan_mode", "external_tool", "hook", "mcp", "model"),
     *("permission", "session", "skill", "subagent", "system", "tool", "user", "user_input"),
@@ -30,11 +30,11 @@ def read(source: Source) -> Session:
 class _Events:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._main = Chat(ThreadBuilder("main"))
+        self._main = CopilotChat(ThreadBuilder("main"))
         self._chats = [self._main]
-        self._subagents: dict[str, Chat] = {}  # by their id, and by that of the call that started them
+        self._subagents: dict[str, CopilotChat] = {}  # by their id, and by that of the call that started them
         self._chain = Chain()
-        self._totals = Totals()
+        self._totals = LoggedTotals()
         self._seen: set[str] = set()
 
     def take(self, record: Json, at: Place) -> None:
@@ -69,7 +69,7 @@ class _Events:
     def _start(self, data: Json) -> None:
         session, id = self._session, fields.name(data.get("sessionId"))
         if session.id and id != session.id:  # files were joined
-            self._main = Chat(ThreadBuilder("main"))
+            self._main = CopilotChat(ThreadBuilder("main"))
             self._chats.append(self._main)
         else:
             session.id, session.version = id, fields.name(data.get("copilotVersion"))
@@ -79,9 +79,9 @@ class _Events:
                 session.remote = f"https://{fields.name(context.get('repositoryHost')) or 'github.com'}/{repository}"
         self._main.builder.thread.id = id or "main"
 
-    def _subagent(self, id: str) -> Chat:
+    def _subagent(self, id: str) -> CopilotChat:
         if id not in self._subagents:
-            self._subagents[id] = Chat(ThreadBuilder(id, "subagent", self._main.builder.thread))
+            self._subagents[id] = CopilotChat(ThreadBuilder(id, "subagent", self._main.builder.thread))
             self._chats.append(self._subagents[id])
         return self._subagents[id]
 

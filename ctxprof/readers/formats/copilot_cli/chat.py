@@ -7,7 +7,7 @@ from ctxprof.readers.content import blocks, fields, overflow
 from ctxprof.readers.files.source import Json
 
 
-class Chat:
+class CopilotChat:
     def __init__(self, builder: ThreadBuilder) -> None:
         self.builder = builder
         self.model: str | None = None

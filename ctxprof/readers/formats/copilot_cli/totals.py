@@ -6,18 +6,18 @@ from itertools import accumulate
 from ctxprof.model.session import Gap, Place, PrefixPart, Thread, Turn, Usage
 from ctxprof.readers.content import fields
 from ctxprof.readers.files.source import Json
-from ctxprof.readers.formats.copilot_cli.chat import Chat, usage_of
+from ctxprof.readers.formats.copilot_cli.chat import CopilotChat, usage_of
 
 _COUNTS = ("fresh", "cache_read", "cache_write", "output")
 _CHARACTERS_PER_TOKEN = 4  # only to weigh requests against each other
 
 
-class Totals:
+class LoggedTotals:
     def __init__(self) -> None:
         self._by_run: dict[tuple[object, str], tuple[Usage, int]] = {}  # with the number of requests
-        self._covered: dict[Chat, int] = {}  # how many of its turns came before a shutdown
+        self._covered: dict[CopilotChat, int] = {}  # how many of its turns came before a shutdown
 
-    def note(self, shutdown: Json, main: Chat, chats: list[Chat]) -> None:
+    def note(self, shutdown: Json, main: CopilotChat, chats: list[CopilotChat]) -> None:
         """Totals run on after a resume, for as long as the start time stays."""
         for model, metrics in fields.mapping(shutdown.get("modelMetrics")).items():
             if usage := usage_of(fields.mapping(fields.mapping(metrics).get("usage"))):

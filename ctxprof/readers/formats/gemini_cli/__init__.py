@@ -10,7 +10,7 @@ from ctxprof.readers import losses
 from ctxprof.readers.content import fields
 from ctxprof.readers.files import peek, related
 from ctxprof.readers.files.source import Json, Source
-from ctxprof.readers.formats.gemini_cli.chat import Chat
+from ctxprof.readers.formats.gemini_cli.chat import GeminiChat
 
 _PROJECT = re.compile(r"\*\*Workspace Directories:\*\*\s+- (.+)")
 _SUCCEEDED = "Termination Reason: GOAL"
@@ -32,19 +32,19 @@ def subagent_files(path: Path) -> list[Path]:
 
 def read(source: Source) -> Session:
     session = Session(source.name, agent="gemini-cli")
-    chats: list[Chat] = []
+    chats: list[GeminiChat] = []
 
     def take(record: Json, at: Place) -> None:
         id = fields.name(record.get("sessionId"))
         if not chats or (id and id != chats[-1].id):
-            chats.append(Chat(id, is_subagent=record.get("kind") == "subagent" or at.file != source.name))
+            chats.append(GeminiChat(id, is_subagent=record.get("kind") == "subagent" or at.file != source.name))
         chats[-1].take(record, at)
 
     source.feed(take)
     for path in subagent_files(source.path) if source.path else ():
         related.feed(source, path, take)
     session.id, session.title = chats[0].id, Prose(chats[0].document.summary)
-    launches: dict[str | None, tuple[Delegation, Chat]] = {}
+    launches: dict[str | None, tuple[Delegation, GeminiChat]] = {}
     for chat in chats:
         chat.flush()
         thread = chat.builder.finish()

@@ -15,7 +15,7 @@ from ctxprof.readers.formats.gemini_cli.document import Document
 _SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
 
 
-class Chat:
+class GeminiChat:
     def __init__(self, id: str | None, is_subagent: bool) -> None:
         self.id, self.is_subagent = id, is_subagent
         self.builder = ThreadBuilder(id or "main", "subagent" if is_subagent else "main")

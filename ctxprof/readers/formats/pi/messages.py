@@ -57,7 +57,7 @@ def usage(holder: Json) -> Usage | None:
     return found if found.prompt else None
 
 
-class Prefix:
+class PiPrefix:
     """Recent versions log the system prompt and the tools, and then each change to them, as system messages."""
 
     def __init__(self) -> None:

@@ -16,8 +16,8 @@ _FAILED = ("aborted", "error")
 
 
 @dataclass(slots=True, eq=False)
-class _Entry:
-    parent: "_Entry | None"
+class _Node:
+    parent: "_Node | None"
     blocks: list[Block]
     history: Mark  # with this entry in it
     is_message: bool
@@ -33,9 +33,9 @@ class Tree:
         self._resends_failed_replies = fields.count(header.get("version")) < 3
         self._effort = fields.name(header.get("thinkingLevel"))
         self.gaps: list[Gap] = []
-        self._prefix = messages.Prefix()
-        self._entries: dict[object, _Entry] = {}
-        self._leaf: _Entry | None = None
+        self._prefix = messages.PiPrefix()
+        self._entries: dict[object, _Node] = {}
+        self._leaf: _Node | None = None
         # A block and the copies that compactions made of it share one Place object.
         self._copies: dict[int, list[Block]] = defaultdict(list)
         self._indexed = 0
@@ -65,7 +65,7 @@ class Tree:
             found = self._message(message, time, at, inherited)
         if kind in (*_MESSAGES, "compaction", "usage") and message.get("role") != "assistant" and not inherited:
             self._bill_aside(message)
-        self._leaf = self._entries[id] = _Entry(self._leaf, found, self.builder.mark, kind in _MESSAGES)
+        self._leaf = self._entries[id] = _Node(self._leaf, found, self.builder.mark, kind in _MESSAGES)
         return kind in (*_MESSAGES, *_NOT_SENT, "compaction", "context_edit")
 
     def _move_to(self, parent_id: str | None, at: Place) -> None:
@@ -125,7 +125,7 @@ class Tree:
         self.builder.add(blocks.as_message(summary), time)
         self.builder.restore(block for entry in reversed(kept) for block in entry.blocks)
 
-    def _kept(self, compaction: Json) -> list[_Entry]:
+    def _kept(self, compaction: Json) -> list[_Node]:
         """The entries that follow the summary, the newest first. It names the first of them, or repeats them all."""
         named = fields.name(compaction.get("firstKeptEntryId")) or fields.count(compaction.get("firstKeptEntryIndex"))
         first = self._entries.get(named)

@@ -25,18 +25,18 @@ _STATUSES = {"completed": "completed", "failed": "failed", "cancelled": "killed"
 
 
 def read(source: Source) -> Session:
-    transcript = _Transcript(Session(source.name, agent="qwen-code"))
+    transcript = _QwenTranscript(Session(source.name, agent="qwen-code"))
     source.feed(transcript.take)
     for path in subagent_files(source.path) if source.path else ():
         related.feed(source, path, transcript.take)
     return transcript.finish()
 
 
-class _Transcript:
+class _QwenTranscript:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._chain = Chain()
-        self._chats: dict[str, _Chat] = {}
+        self._chats: dict[str, _QwenChat] = {}
         # Requests that only telemetry has shown so far, by their input and output.
         self._unclaimed: dict[tuple[int, int], list[tuple[Turn, Json]]] = defaultdict(list)
 
@@ -80,15 +80,15 @@ class _Transcript:
         self._session.diagnostics += self._chain.breaks()
         return self._session
 
-    def _chat(self, record: Json) -> "_Chat":
+    def _chat(self, record: Json) -> "_QwenChat":
         agent = fields.name(record.get("agentId")) if record.get("isSidechain") else None
         id = agent or fields.name(record.get("sessionId")) or next(iter(self._chats), "main")
         if id not in self._chats:
             kind: ThreadKind = "subagent" if agent else "fork" if record.get("forkedFrom") else "main"
-            self._chats[id] = _Chat(ThreadBuilder(id, kind, name=fields.text(record.get("agentName"))))
+            self._chats[id] = _QwenChat(ThreadBuilder(id, kind, name=fields.text(record.get("agentName"))))
         return self._chats[id]
 
-    def _system(self, chat: "_Chat", record: Json, at: Place) -> None:
+    def _system(self, chat: "_QwenChat", record: Json, at: Place) -> None:
         """The other subtypes are bookkeeping."""
         payload = fields.mapping(record.get("systemPayload"))
         match record.get("subtype"):
@@ -133,7 +133,7 @@ class _Transcript:
         return list(threads.values())
 
 
-class _Chat:
+class _QwenChat:
     def __init__(self, builder: ThreadBuilder) -> None:
         self.builder = builder
         self._after: dict[str, Mark] = {}  # the history with each record in it

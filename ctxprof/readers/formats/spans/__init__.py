@@ -12,7 +12,7 @@ from ctxprof.readers.exchanges import Exchange, Log
 from ctxprof.readers.files.source import WRONG_SHAPE, Json, Source, own_fault
 from ctxprof.readers.formats.spans import calls, conventions, envelopes, langfuse, parts
 from ctxprof.readers.formats.spans.calls import Node
-from ctxprof.readers.formats.spans.envelopes import Span
+from ctxprof.readers.formats.spans.envelopes import TracedSpan
 
 _NAME = re.compile(r"[\w.:/-]+(?: [\w.:/-]+){0,3}")  # some tracers name a span after its prompt
 
@@ -62,7 +62,7 @@ def _skipping_if_malformed(source: Source, at: Place) -> Iterator[None]:
         source.report(Diagnostic("reader_fault", f"{own_fault(error)}; the span is skipped", at, lost=True))
 
 
-def _node(span: Span, source: Source) -> Node:
+def _node(span: TracedSpan, source: Source) -> Node:
     turn = conventions.turn_of(span)
     kind = conventions.kind_of(span, turn)
     name = (

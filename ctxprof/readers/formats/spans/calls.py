@@ -7,14 +7,14 @@ from ctxprof.model.session import Turn
 from ctxprof.readers.content import fields, openai
 from ctxprof.readers.files.source import Json
 from ctxprof.readers.formats.spans.conventions import Kind
-from ctxprof.readers.formats.spans.envelopes import Span
+from ctxprof.readers.formats.spans.envelopes import TracedSpan
 
 
 @dataclass(slots=True, eq=False)
 class Node:
     """A span, with what was read from its attributes."""
 
-    span: Span
+    span: TracedSpan
     kind: Kind
     name: str  # of the tool or the agent
     turn: Turn

@@ -6,7 +6,7 @@ from ctxprof.model.session import Turn
 from ctxprof.readers.content import fields, usage
 from ctxprof.readers.files.source import Json
 from ctxprof.readers.formats.spans import parts
-from ctxprof.readers.formats.spans.envelopes import Span, first, indexed
+from ctxprof.readers.formats.spans.envelopes import TracedSpan, first, indexed
 from ctxprof.readers.formats.spans.parts import parsed
 
 Kind = Literal["model", "tool", "agent", "other"]
@@ -28,7 +28,7 @@ _EVENT_ROLES = {f"gen_ai.{role}.message": role for role in ("system", "user", "a
 JSON_CONTENT = ("gen_ai.input.messages", "gen_ai.output.messages", "gen_ai.tool.definitions", _ADK_REQUEST)
 
 
-def kind_of(span: Span, turn: Turn) -> Kind:
+def kind_of(span: TracedSpan, turn: Turn) -> Kind:
     """Tracers make up operation names of their own, so an unknown one goes by what the span records."""
     operation = fields.text(span.first(*_KIND_NAMES)).lower()
     counted = turn.usage and "embed" not in span.name.lower()
@@ -39,7 +39,7 @@ def kind_of(span: Span, turn: Turn) -> Kind:
     return "model" if counted or span.first(_ADK_REQUEST, "gen_ai.output.messages", "gen_ai.prompt.0.role") else "other"
 
 
-def turn_of(span: Span) -> Turn:
+def turn_of(span: TracedSpan) -> Turn:
     model = span.first("gen_ai.response.model", "llm.model_name", "gen_ai.request.model", "ai.model.id")
     turn = Turn(fields.name(span.first("gen_ai.response.id")), fields.name(model), span.at)
     counts = usage.read(_counts(span), "cache")
@@ -53,7 +53,7 @@ def turn_of(span: Span) -> Turn:
     return turn
 
 
-def _counts(span: Span) -> Json:
+def _counts(span: TracedSpan) -> Json:
     return {
         key.removeprefix(prefix): value
         for key, value in span.attributes.items()
@@ -63,7 +63,7 @@ def _counts(span: Span) -> Json:
     }
 
 
-def _settings(span: Span) -> tuple[str, ...]:
+def _settings(span: TracedSpan) -> tuple[str, ...]:
     """The tier that the response names counts, and the one that was asked for only where there is none."""
     asked = fields.mapping(parsed(span.attributes.get("llm.invocation_parameters")))
     values = {name: asked.get(name) for name in _PRICED_SETTINGS}
@@ -73,7 +73,7 @@ def _settings(span: Span) -> tuple[str, ...]:
     return tuple([modifier for name in _PRICED_SETTINGS for modifier in usage.setting(values[name])])
 
 
-def content_of(span: Span) -> tuple[Json, list[Json]]:
+def content_of(span: TracedSpan) -> tuple[Json, list[Json]]:
     """The request and the reply. A span may speak several conventions: the first that has a part wins."""
     values = span.attributes
     adk = fields.mapping(parsed(values.get(_ADK_REQUEST)))
@@ -155,7 +155,7 @@ def _older_tool(tool: Json) -> Json:
     return tool | {"parameters": parsed(first(tool, "parameters", "input_schema", "arguments"))}
 
 
-def _from_events(span: Span) -> list[Json]:
+def _from_events(span: TracedSpan) -> list[Json]:
     """For a while the convention had one event a message."""
     found = []
     for name, values in span.events:
@@ -165,7 +165,7 @@ def _from_events(span: Span) -> list[Json]:
     return found
 
 
-def _choice_from_events(span: Span) -> list[Json]:
+def _choice_from_events(span: TracedSpan) -> list[Json]:
     values = next((values for name, values in span.events if name == "gen_ai.choice"), {})
     body = fields.mapping(parsed(values.get("gen_ai.event.content"))) or values
     nested = {key.removeprefix("message."): value for key, value in body.items() if key.startswith("message.")}

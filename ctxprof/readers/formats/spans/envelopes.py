@@ -22,7 +22,7 @@ _HIDDEN = "__REDACTED__"  # OpenInference's value for content that it was told n
 
 
 @dataclass(slots=True, eq=False)
-class Span:
+class TracedSpan:
     trace: str
     id: str
     parent: str
@@ -58,7 +58,7 @@ def _identifiers(raw: Json) -> Json:
     return raw | raw["context"] if type(raw.get("context")) is dict else raw
 
 
-def span_of(raw: Json, at: Place) -> Span:
+def span_of(raw: Json, at: Place) -> TracedSpan:
     ids = _identifiers(raw)
     id = fields.as_text(first(ids, *_SPAN_IDS))
     references = fields.mappings(raw.get("references"))
@@ -79,7 +79,7 @@ def span_of(raw: Json, at: Place) -> Span:
     status = first(fields.mapping(raw.get("status")), "code", "status_code") or raw.get("status_code")
     failed = status == 2 or "ERROR" in fields.text(status).upper() or bool(first(attributes, "error.type", "error"))
     raised = [values.get("exception.message") for _, values in events] + [attributes.get("error.type")]
-    return Span(
+    return TracedSpan(
         fields.as_text(first(ids, *_TRACE_IDS)),
         id,
         fields.as_text(parent),

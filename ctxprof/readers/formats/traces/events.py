@@ -18,8 +18,8 @@ def matches(head: list[Json]) -> bool:
 
 def read(source: Source) -> Session:
     session = Session(source.name, "event-trace")
-    runs: list[_Run] = []
-    by_id: dict[str, _Run] = {}
+    runs: list[_EventsRun] = []
+    by_id: dict[str, _EventsRun] = {}
 
     def handle(record: Json, at: Place) -> None:
         if "run_id" not in record or "kind" not in record:
@@ -31,7 +31,7 @@ def read(source: Source) -> Session:
                 source.report(Diagnostic("malformed", "a request whose kind is not `model`; skipped", at, lost=True))
             return
         if id not in by_id or kind == "start":
-            runs.append(_Run(id))
+            runs.append(_EventsRun(id))
             by_id[id] = runs[-1]
         by_id[id].add(kind, record, at)
 
@@ -43,7 +43,7 @@ def read(source: Source) -> Session:
     return session
 
 
-class _Run:
+class _EventsRun:
     def __init__(self, id: str) -> None:
         self.builder = ThreadBuilder(id)
         self.builder.thread.recording = self._recording = Recording(whole=False)

@@ -19,7 +19,7 @@ def matches(head: list[Json]) -> bool:
 
 def read(source: Source) -> Session:
     session = Session(source.name, "ctxprof-trace")
-    runs: dict[str, _Run] = {}
+    runs: dict[str, _RecordedRun] = {}
 
     def handle(record: Json, at: Place) -> None:
         if fields.count(record.get("ctxprof_trace")) > TRACE_VERSION:
@@ -28,7 +28,7 @@ def read(source: Source) -> Session:
             raise MalformedRecordError
         id = fields.as_text(record["run"])
         if id not in runs:
-            runs[id] = _Run(id, source.name)
+            runs[id] = _RecordedRun(id, source.name)
         if not runs[id].add(record, at):
             session.skipped[fields.word(record["kind"]) or "unknown"] += 1
 
@@ -40,7 +40,7 @@ def read(source: Source) -> Session:
     return session
 
 
-class _Run:
+class _RecordedRun:
     def __init__(self, id: str, file: str) -> None:
         self._id = id
         self._log = Log(file)

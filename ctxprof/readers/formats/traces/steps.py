@@ -14,15 +14,15 @@ def matches(head: list[Json]) -> bool:
 
 
 def read(source: Source) -> Session:
-    runs: list[_Run] = []
-    by_id: dict[str, _Run] = {}
+    runs: list[_StepsRun] = []
+    by_id: dict[str, _StepsRun] = {}
 
     def handle(record: Json, at: Place) -> None:
         if "step" not in record:
             raise MalformedRecordError
         id, step = fields.as_text(record.get("run_id")), fields.count(record["step"])
         if id not in by_id or step <= by_id[id].step:  # numbering starts again with each run
-            runs.append(_Run(id or f"run-{len(runs) + 1}"))
+            runs.append(_StepsRun(id or f"run-{len(runs) + 1}"))
             by_id[id] = runs[-1]
         by_id[id].add(record, step, at)
 
@@ -30,7 +30,7 @@ def read(source: Source) -> Session:
     return Session(source.name, "step-trace", threads=[run.builder.finish() for run in runs])
 
 
-class _Run:
+class _StepsRun:
     def __init__(self, id: str) -> None:
         self.step = -1
         self.builder = ThreadBuilder(id)

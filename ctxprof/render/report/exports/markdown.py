@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.markdown import document, escaped, head, table
 from ctxprof.render.report.headline import headline, saving_beside_waste
-from ctxprof.render.report.lists import Entry, Group, Lists
+from ctxprof.render.report.lists import EntryGroup, ListEntry, Lists
 from ctxprof.render.report.request import Report
 from ctxprof.render.report.tables import segments, tables
 
@@ -29,7 +29,7 @@ def markdown(report: Report) -> bytes:
     return document(parts)
 
 
-def _groups(groups: list[Group], disclosure: Disclosure, *, with_minor: bool) -> Iterator[str]:
+def _groups(groups: list[EntryGroup], disclosure: Disclosure, *, with_minor: bool) -> Iterator[str]:
     for group in groups:
         yield ": ".join(filter(None, [f"**{group.title}**", escaped(group.answer)]))
         if with_minor or not group.minor:
@@ -37,7 +37,7 @@ def _groups(groups: list[Group], disclosure: Disclosure, *, with_minor: bool) ->
             yield "\n".join([*lines, f"- and {group.left_out:,} more"] if group.left_out else lines)
 
 
-def _entry(entry: Entry, disclosure: Disclosure) -> Iterator[str]:
+def _entry(entry: ListEntry, disclosure: Disclosure) -> Iterator[str]:
     link = entry.link
     where = [disclosure.turn(link.thread, link.turn), link.block.ref if link.block else ""] if link else []
     yield f"- **{', '.join(filter(None, [entry.badge, *where]))}:** {escaped(entry.title)}"

@@ -8,7 +8,7 @@ from typing import Any
 
 from ctxprof.tracing.http.clients.patching import patch
 from ctxprof.tracing.http.listeners import Flight, intercept
-from ctxprof.tracing.recording.bodies import Outcome
+from ctxprof.tracing.recording.bodies import HttpOutcome
 from ctxprof.tracing.recording.tee import Tap
 
 _READS = ("read", "readany", "readline", "readuntil", "readexactly", "readchunk")
@@ -78,7 +78,7 @@ class _Content:
 
 
 def _replayed(library: Any, url: str, flight: Flight) -> Any:
-    answer = flight.answer or Outcome()
+    answer = flight.answer or HttpOutcome()
     if answer.status is None:
         raise library.ClientOSError(f"{answer.error}, as recorded")
     return _response_class(library)(url, flight.answer_headers, answer)
@@ -88,10 +88,10 @@ def _replayed(library: Any, url: str, flight: Flight) -> Any:
 def _response_class(library: Any) -> Any:
     import asyncio
 
-    class Reader(library.StreamReader):  # type: ignore[misc]
+    class ReplayedStream(library.StreamReader):  # type: ignore[misc]
         """The recorded bytes, and then the end or the error that cut them short."""
 
-        def __init__(self, answer: Outcome) -> None:
+        def __init__(self, answer: HttpOutcome) -> None:
             def ignore(**_: object) -> None: ...
 
             protocol = SimpleNamespace(
@@ -106,10 +106,10 @@ def _response_class(library: Any) -> Any:
         async def _wait(self, _: str) -> None:
             raise library.ClientPayloadError(f"{self._cut_by}, as recorded")
 
-    class Response(library.ClientResponse):  # type: ignore[misc]
+    class ReplayedResponse(library.ClientResponse):  # type: ignore[misc]
         """Clients check the class. Its own constructor wants a connection, and differs between versions."""
 
-        def __init__(self, url: str, headers: dict[str, str], answer: Outcome) -> None:
+        def __init__(self, url: str, headers: dict[str, str], answer: HttpOutcome) -> None:
             info = library.client_reqrep
             self._cache: dict[str, Any] = {}
             self._traces: list[Any] = []
@@ -119,6 +119,11 @@ def _response_class(library: Any) -> Any:
             self._request_info = info.RequestInfo(
                 self._url, "POST", info.CIMultiDictProxy(info.CIMultiDict()), self._url
             )
-            self.method, self.status, self.reason, self.content = "POST", answer.status, "Replayed", Reader(answer)
+            self.method, self.status, self.reason, self.content = (
+                "POST",
+                answer.status,
+                "Replayed",
+                ReplayedStream(answer),
+            )
 
-    return Response
+    return ReplayedResponse

@@ -7,7 +7,7 @@ from typing import Any
 
 from ctxprof.tracing.http.clients.patching import patch
 from ctxprof.tracing.http.listeners import Flight, intercept
-from ctxprof.tracing.recording.bodies import Outcome
+from ctxprof.tracing.recording.bodies import HttpOutcome
 from ctxprof.tracing.recording.tee import watch_response
 
 
@@ -59,7 +59,7 @@ def _watched(library: Any, response: Any, flight: Flight) -> Any:
 
 
 def _replayed(library: Any, request: Any, flight: Flight, body_class: type, base: type) -> Any:
-    answer = flight.answer or Outcome()
+    answer = flight.answer or HttpOutcome()
     error = _exception(library, answer.error, request) if answer.error else None
     if error and answer.status is None:
         raise error
