@@ -8,7 +8,7 @@ import pytest
 
 from ctxprof import audit, waste
 from ctxprof.model.audit import QUESTIONS, VERDICTS
-from ctxprof.model.cost import Severity
+from ctxprof.model.rule import Severity
 from ctxprof.model.session import CacheCause
 from tests.helpers import CASES, run
 

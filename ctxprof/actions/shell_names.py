@@ -146,22 +146,25 @@ def _shown(program: str, word: str, text: str) -> str:
         bare = bare_url(text) if "\n" not in text and " " not in text.partition("?")[0] else OMITTED
         return word if bare == text else bare
     if assigned := _ASSIGNED.fullmatch(word):
-        quote, name, value = assigned.groups()
-        option = name[:-1] if name.startswith("-") else ""
-        if _takes_text(program, option) or not (option or _HARMLESS_VALUE.fullmatch(text[len(name) :])):
-            return name + OMITTED
-        shown = _shown(program, quote + value, text[len(name) :]) if "=" not in value else OMITTED
-        return word if shown == quote + value or option in _PATTERN_OPTIONS else name + shown
+        return _shown_assignment(program, assigned, text)
     if len(text) > 2 and text[1] != "-" and _takes_text(program, text[:2]):  # -mwip
         return text[:2] + OMITTED
-    if (
-        len(text) > 300
-        or without_mailboxes(text) == OMITTED
-        or (program in ("sed", "perl") and _SED_EDIT.fullmatch(text))
-    ):
+    if len(text) > 300 or without_mailboxes(text) == OMITTED:
+        return OMITTED
+    if program in ("sed", "perl") and _SED_EDIT.fullmatch(text):
         return OMITTED
     if word == text:
         return OMITTED if "(" in word or "`" in word else word
     if "/" in text and "?" in text and " " not in text:  # an API's route
         return bare_url(text)
     return word if not text or _PATH.fullmatch(text) else OMITTED
+
+
+def _shown_assignment(program: str, assigned: re.Match[str], text: str) -> str:
+    """`NAME=value` or `--option=value`."""
+    quote, name, value = assigned.groups()
+    option = name[:-1] if name.startswith("-") else ""
+    if _takes_text(program, option) or not (option or _HARMLESS_VALUE.fullmatch(text[len(name) :])):
+        return name + OMITTED
+    shown = _shown(program, quote + value, text[len(name) :]) if "=" not in value else OMITTED
+    return assigned[0] if shown == quote + value or option in _PATTERN_OPTIONS else name + shown

@@ -167,14 +167,15 @@ def _key(name: str, arguments: Arguments) -> str:
 def _combined(actions: list[Action]) -> Action:
     kinds = {action.kind for action in actions}
     changes = not kinds.isdisjoint(("write", "edit", "change"))
+    with_files = [action for action in actions if not (changes and action.key)]  # what is changed hides what is read
     commands = [action.command for action in actions if action.command]
     return Action(
-        actions[0].kind if len(kinds) == 1 else "change" if changes else "unknown",
-        "; ".join(dict.fromkeys(action.target for action in actions if action.target)),
-        tuple(dict.fromkeys(path for action in actions if not (changes and action.key) for path in action.paths)),
-        "\n".join(commands) or None,
-        tuple(step for action in actions for step in action.steps),
-        tuple(dict.fromkeys(check for action in actions for check in action.checks)),
+        kind=actions[0].kind if len(kinds) == 1 else "change" if changes else "unknown",
+        target="; ".join(dict.fromkeys(action.target for action in actions if action.target)),
+        paths=tuple(dict.fromkeys(path for action in with_files for path in action.paths)),
+        command="\n".join(commands) or None,
+        steps=tuple(step for action in actions for step in action.steps),
+        checks=tuple(dict.fromkeys(check for action in actions for check in action.checks)),
         key="" if changes else "\n".join(action.key for action in actions),
         written=tuple(file for action in actions for file in action.written),
         caption=next((action.caption for action in actions if action.caption), Prose()),

@@ -29,12 +29,12 @@ class Agent(NamedTuple):
     stores: tuple[SessionStore, ...] = ()
     tools: Mapping[Role, str] = {}  # the names of its own tools, separated by spaces
     asking_tools: str = ""  # those that wait for a person
+    tool_search: str = ""  # the tool with which it loads the definitions of others
     marks_added_tools: bool = False  # its requests name a server for each tool that is not its own
     speaks_responses: bool = False  # it uses OpenAI's Responses API, whatever the model
     introductions: tuple[str, ...] = ()  # words near the start of its system prompt
     remedies: Remedies = Remedies()
     windows: Mapping[str, tuple[int, ...]] = {}  # by a pattern of models: the sizes it runs them with, default first
-    compaction_buffer: int | None = None  # it compacts by itself when fewer tokens than this are left
     longest_shell_seconds: int | None = None  # unless the call asks for more
     subagents_reset_folder: bool = False  # each of their commands starts in the project's folder
     probe: Probe | None = None

@@ -42,7 +42,7 @@ _STORE = SessionStore(_folders, "{project}/*", id_in_name=r"^(?!agent-)(.+)", pr
 
 
 _SETTINGS = "~/.claude/settings.json"
-_COMPACTION_BUFFER = 33_000
+_COMPACTION_BUFFER = 33_000  # it compacts when fewer tokens than this are left
 
 
 def _home() -> Path:
@@ -100,13 +100,13 @@ AGENT = Agent(
         "unknown": "ToolSearch Skill AskUserQuestion",
     },
     asking_tools="AskUserQuestion ExitPlanMode",
+    tool_search="ToolSearch",
     marks_added_tools=True,
     introductions=("You are Claude Code, Anthropic's", "built on Anthropic's Claude Agent SDK"),
     windows={
         r"claude-3|claude-\w+-4(?![-.][7-9]\b)": (200_000, 1_000_000),  # these get the large one only when asked
         "claude": (1_000_000, 200_000),
     },
-    compaction_buffer=_COMPACTION_BUFFER,
     longest_shell_seconds=600,
     subagents_reset_folder=True,
     remedies=Remedies(

@@ -60,6 +60,7 @@ AGENT = Agent(
         "unknown": "tool_search request_user_input",
     },
     asking_tools="request_user_input",
+    tool_search="tool_search",
     marks_added_tools=True,
     speaks_responses=True,
     introductions=("You are Codex", "running in the Codex CLI"),

@@ -86,7 +86,9 @@ class Launch:
 
 def _link(folder: Path, mirror: Path, without: Iterable[list[str]]) -> None:
     mirror.mkdir()
-    for entry in folder.iterdir() if folder.is_dir() else []:
+    if not folder.is_dir():
+        return
+    for entry in folder.iterdir():
         inside = [rest for first, *rest in without if fnmatch(entry.name, first)]
         if not inside or (all(inside) and not entry.is_dir()):
             (mirror / entry.name).symlink_to(entry, os.path.isdir(entry))  # noqa: PTH112  (Path's own may raise)

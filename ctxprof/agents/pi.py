@@ -54,7 +54,6 @@ AGENT = Agent(
     ),
     tools={"shell": "bash", "read": "read", "write": "write", "edit": "edit", "search": "grep", "list": "ls find"},
     introductions=("operating inside pi,", "running inside pi,"),
-    compaction_buffer=16_384,
     remedies=Remedies(
         instructions="AGENTS.md",
         compact="/compact",

@@ -64,6 +64,7 @@ AGENT = Agent(
         "unknown": "skill tool_search tool_call ask_user_question",
     },
     asking_tools="ask_user_question exit_plan_mode",
+    tool_search="tool_search",
     introductions=("You are Qwen Code",),
     remedies=Remedies(
         instructions="QWEN.md",

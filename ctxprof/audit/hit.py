@@ -9,8 +9,8 @@ from ctxprof.actions.output import body
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.text import LONGEST_PROSE
 from ctxprof.model.audit import Evidence
-from ctxprof.model.cost import Severity
 from ctxprof.model.prose import Prose
+from ctxprof.model.rule import Severity
 from ctxprof.model.session import Block, Call, Failure
 from ctxprof.privacy import clean, excerpt
 

@@ -12,8 +12,6 @@ from ctxprof.model.cost import CacheMiss
 from ctxprof.model.options import Options
 from ctxprof.model.session import Block, CacheCause, Session, Thread, Turn, Usage
 
-__all__ = ["FIVE_MINUTES", "ONE_HOUR", "SMALLEST_PREFIX", "find_cache_misses", "idle_seconds"]
-
 SMALLEST_PREFIX = 1_024  # less is not cached, and a smaller miss is only the step in which vendors cache
 
 
@@ -34,13 +32,12 @@ def _misses(thread: Thread, session: Session, options: Options) -> Iterator[Cach
         return
     history = _Carryover(thread)
     likely = Likely(thread, logs_writes=logs_writes, is_coding_agent=session.agent is not None)
-    lifetime = None
+    lifetime: int | None = None
     with_usage = [(index, turn) for index, turn in enumerate(thread.turns) if turn.usage or turn.passes]
     for (earlier, before), (index, turn) in pairwise(with_usage):
         if before.usage is None or not history.only_grew(earlier + 1, index):
             continue
-        if before.usage.cache_write and before.usage.cache_write_1h is not None:
-            lifetime = ONE_HOUR if before.usage.cache_write_1h == before.usage.cache_write else FIVE_MINUTES
+        lifetime = _logged_lifetime(before.usage) or lifetime
         if turn.usage is None or turn.compacts:  # a compaction may be sent without tools, and its prefix is not reused
             continue
         usage = next((one for one in turn.passes if one.model in (None, turn.model)), turn.usage)
@@ -55,11 +52,18 @@ def _misses(thread: Thread, session: Session, options: Options) -> Iterator[Cach
         evidence = Rebuild(before, turn, idle, lifetime)
         cause, detail = logged_cause(evidence)
         tokens = min(cached, history.reusable(index, cause)) - usage.cache_read
-        if tokens >= SMALLEST_PREFIX and (cause != "unknown" or proven - usage.cache_read >= SMALLEST_PREFIX):
-            miss = CacheMiss(thread, index, tokens, _extra_cost(turn, usage, tokens, options), cause, detail, idle)
-            if cause == "unknown" and (guess := likely.cause(evidence, index, usage.cache_read)):
-                miss.cause, miss.detail, miss.likely = guess[0], f"likely: {guess[1]}", True
-            yield miss
+        if tokens < SMALLEST_PREFIX or (cause == "unknown" and proven - usage.cache_read < SMALLEST_PREFIX):
+            continue
+        miss = CacheMiss(thread, index, tokens, _extra_cost(turn, usage, tokens, options), cause, detail, idle)
+        if cause == "unknown" and (guess := likely.cause(evidence, index, usage.cache_read)):
+            miss.cause, miss.detail, miss.likely = guess[0], f"likely: {guess[1]}", True
+        yield miss
+
+
+def _logged_lifetime(usage: Usage) -> int | None:
+    if not usage.cache_write or usage.cache_write_1h is None:
+        return None
+    return ONE_HOUR if usage.cache_write_1h == usage.cache_write else FIVE_MINUTES
 
 
 class _Carryover:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
+from ctxprof.agents import AGENTS
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, CacheCause, Thread, Turn
 
@@ -26,7 +27,7 @@ _COMMANDS: dict[str, CacheCause] = {
     "/mcp": "tools_changed",
     "/reload-plugins": "tools_changed",
 }
-_TOOL_SEARCHES = ("ToolSearch", "tool_search")
+_TOOL_SEARCHES = {agent.tool_search for agent in AGENTS.values() if agent.tool_search}
 _LOOK_BACK = 20  # blocks before a breakpoint in which Anthropic's API looks for a cached prefix
 
 

@@ -5,9 +5,9 @@ from typing import get_args
 from ctxprof.errors import CtxprofError
 from ctxprof.gate import contributors
 from ctxprof.gate.verdict import Check, Judgement, Problem
-from ctxprof.model.cost import Severity
 from ctxprof.model.gaps import Measure, Missing, changes
 from ctxprof.model.limits import Limits
+from ctxprof.model.rule import Severity
 from ctxprof.model.runs import conversations
 from ctxprof.model.session import Gap, Place, Session, Thread
 from ctxprof.privacy import excerpt

@@ -36,8 +36,10 @@ def unchanged_until(turns: list[Turn], index: int, since: int, new_tokens: int) 
 
 def take(window: Window, tokens: int, slack: int, clues: Clues) -> None:
     """Remove `tokens` from the window, or about `slack` fewer. An unlogged block shrinks; others go whole."""
+    if tokens <= 0:
+        return
     leaving: dict[Block, None] = {}
-    for block in _suspects(window, tokens, clues) if tokens > 0 else ():
+    for block in _suspects(window, tokens, clues):
         if block not in leaving:
             leaving[block] = None
             tokens -= block.tokens

@@ -1,6 +1,6 @@
 """Sizes what the model wrote. Thinking is mostly hidden, so only usage can tell how big it is."""
 
-from ctxprof.model.session import Block, Thread
+from ctxprof.model.session import Block, Thread, Turn
 
 _SIGNATURE_CHARACTERS_PER_TOKEN = 3.7
 _STUB_SHARE = 0.6  # an unfinished count below this share of the visible text was taken before the reply ended
@@ -20,21 +20,24 @@ def size_output(thread: Thread) -> None:
     for turn, output in zip(thread.turns, outputs, strict=True):
         thinking = [block for block in output if block.segment == "thinking"]
         estimate = sum([block.tokens for block in output if block.segment != "tool_result"])
-        passes = turn.billed
-        logged = sum([one.output for one in passes])
+        logged = sum([one.output for one in turn.billed])
         measured = logged > 0 and (turn.output_final or logged >= _STUB_SHARE * estimate)
         turn.output_tokens = logged if measured else max(logged, estimate)
         turn.output_reported = turn.output_tokens == logged
-        if not thinking or not measured:
-            continue
-        if turn.usage and turn.usage.reasoning:
-            share_out(turn.usage.reasoning, thinking)
+        if thinking and measured:
+            _size_thinking(turn, thinking, estimate)
+
+
+def _size_thinking(turn: Turn, thinking: list[Block], estimate: int) -> None:
+    """It is the logged count of reasoning, or else what the visible text leaves of the output."""
+    if turn.usage and turn.usage.reasoning:
+        share_out(turn.usage.reasoning, thinking)
+        _mark_measured(thinking)
+    elif len(turn.billed) == 1:
+        visible = estimate - sum([block.tokens for block in thinking])
+        share_out(max(turn.output_tokens - visible, 0), thinking)
+        if turn.output_final:
             _mark_measured(thinking)
-        elif len(passes) == 1:
-            visible = estimate - sum([block.tokens for block in thinking])
-            share_out(max(logged - visible, 0), thinking)
-            if turn.output_final:
-                _mark_measured(thinking)
 
 
 def _mark_measured(blocks: list[Block]) -> None:

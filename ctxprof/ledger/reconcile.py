@@ -92,14 +92,8 @@ class Reconciler:
             self._thinking.decide(turn, reported, allowance, new, marked=self._markers.get(index) == "thinking")
             guessed = [block for block in guessed if block in window.live]
         if guessed:
-            guess = sum([block.tokens for block in guessed])
-            room = round(guess * (_GUESS_RANGE - 1)) if self._anchored else 0  # at first, the rest is the prefix
-            window.resize(guessed, max(-guess, min(reported - window.total, room)))
+            self._correct_guesses(guessed, reported)
         gap = reported - window.total
-        attached = [block for block in guessed if any(image.stands_for for image in block.images)]
-        if attached and self._anchored and gap > 0:  # nothing but usage can size a PDF
-            window.resize(attached, gap)
-            return
         if not self._anchored and gap > 0 and any(block.definition for block in window.live):
             preamble = min(gap, self._counters[index].tool_preamble)
             window.add_unlogged(preamble, Kind.FRAMING, pinned=True)
@@ -111,6 +105,15 @@ class Reconciler:
             self._add_unlogged(gap, index, new)
         elif gap < 0:
             self._fall(index, turn, reported, counted, allowance)
+
+    def _correct_guesses(self, guessed: list[Block], reported: int) -> None:
+        window = self._window
+        guess = sum([block.tokens for block in guessed])
+        room = round(guess * (_GUESS_RANGE - 1)) if self._anchored else 0  # at first, the rest is the prefix
+        window.resize(guessed, max(-guess, min(reported - window.total, room)))
+        attached = [block for block in guessed if any(image.stands_for for image in block.images)]
+        if attached and self._anchored and reported > window.total:  # nothing but usage can size a PDF
+            window.resize(attached, reported - window.total)
 
     def _add_unlogged(self, tokens: int, index: int, new: list[Block]) -> None:
         if not self._anchored:
@@ -150,15 +153,20 @@ class Reconciler:
         unchanged = falls.unchanged_until(self._thread.turns, index, self._restart, size)
         slack = min(allowance, size // 2)
         falls.take(window, shortfall, slack, falls.Clues(prefix_changed or marker == "full", unchanged))
+        self._close_gap_after_fall(reported, counted, slack)
+        if shortfall - allowance > _NOTABLE_TOKENS and not explained:
+            where = f"turn {index + 1}" + (f" of {self._thread.id}" if self._thread.parent else "")
+            self._report("unexplained-fall", f"{shortfall:,} tokens left the window at {where}, with no marker", turn)
+
+    def _close_gap_after_fall(self, reported: int, counted: list[Block], slack: int) -> None:
+        """Blocks leave whole, so a little too much or too little has gone."""
+        window = self._window
         counted = [block for block in counted if block in window.live]
         if (gap := reported - window.total) <= slack and sum([block.tokens for block in counted]) > abs(gap):
             window.resize(counted, gap)
         else:
             falls.take(window, -gap, 0, falls.Clues(False, None))
             window.add_unlogged(reported - window.total, Kind.HIDDEN_GROWTH, subject="left after a fall")
-        if shortfall - allowance > _NOTABLE_TOKENS and not explained:
-            where = f"turn {index + 1}" + (f" of {self._thread.id}" if self._thread.parent else "")
-            self._report("unexplained-fall", f"{shortfall:,} tokens left the window at {where}, with no marker", turn)
 
     def _report(self, kind: str, text: str, turn: Turn) -> None:
         self._diagnostics.append(Diagnostic(kind, text, turn.at))

@@ -17,6 +17,7 @@ from ctxprof import pipeline
 from ctxprof.advice.needs import is_prefix
 from ctxprof.config import load_options
 from ctxprof.cost.prices import tariff_for
+from ctxprof.cost.rebuild_causes import FIVE_MINUTES, ONE_HOUR
 from ctxprof.errors import CtxprofError
 from ctxprof.model.kinds import Kind
 from ctxprof.model.options import Options
@@ -27,7 +28,6 @@ from ctxprof.render.disclosure import masked_name
 _FILLERS = 3
 _LEAST_SHARE = 0.05
 _NAME_WIDTH = 18
-_FIVE_MINUTES, _ONE_HOUR = 300, 3_600
 
 
 def outlook_of(profile: Profile) -> Json:
@@ -49,7 +49,7 @@ def outlook_of(profile: Profile) -> Json:
         "prefix": sum(block.tokens for block in window if is_prefix(block)),
         "fillers": [(masked_name(name, _NAME_WIDTH), size) for name, size in fillers],
         "caches": caches,
-        "expires": asked and asked + (_ONE_HOUR if written.cache_write_1h else _FIVE_MINUTES),
+        "expires": asked and asked + (ONE_HOUR if written.cache_write_1h else FIVE_MINUTES),
         "tariff": [
             rates._asdict() | {"new": rates.write_rate(written) if caches else rates.fresh}
             for rates in tariff_for(last, written, profile.options)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ctxprof.model.cost import Severity
+from ctxprof.model.rule import Severity
 from ctxprof.model.session import Block, Thread
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from ctxprof.model.cost import Severity
 from ctxprof.model.prose import Prose
+from ctxprof.model.rule import Severity
 from ctxprof.model.session import Block, Call, Place, Thread
 
 Question = Literal["wrong_tool", "wrong_parameters", "too_few_calls", "mishandled_response"]

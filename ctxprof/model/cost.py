@@ -1,11 +1,8 @@
 """Money. Dollars are API list prices."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from ctxprof.model.session import CacheCause, Thread, Turn
-
-Severity = Literal["high", "medium", "low"]
 
 
 @dataclass(slots=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ctxprof.model.cost import Severity
+from ctxprof.model.rule import Severity
 
 
 @dataclass(frozen=True, slots=True)

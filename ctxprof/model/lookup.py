@@ -37,16 +37,20 @@ def _find_blocks(session: Session, where: str) -> list[Block]:
         delegates = named.call and named.segment == "tool_call" and named.call.action.kind == "delegate"
         return _whole_call(named.call) if named.call and delegates else [named]
     if numbered := _NUMBERED.fullmatch(where):
-        thread_name, unit, number = numbered[1], numbered[2], int(numbered[3])
-        if unit == "turn":
-            thread, turn = find_turn(session, thread_name, number)
-            return [one for one in thread.blocks if one.first_turn == turn]
-        file = find_thread(session, thread_name).turns[0].at.file
-        logged = [block for block in blocks if block.at.file == file and block.segment != "unlogged"]
-        return [block for block in logged if getattr(block.at, unit) == number]
+        return _at_number(session, blocks, numbered[1], numbered[2], int(numbered[3]))
     if whole := _thread_named(session, where):
         return whole.blocks
     return next((_whole_call(block.call) for block in blocks if block.call and block.call.id == where), [])
+
+
+def _at_number(session: Session, blocks: list[Block], thread_name: str | None, unit: str, number: int) -> list[Block]:
+    """What a turn, a line or a message holds."""
+    if unit == "turn":
+        thread, turn = find_turn(session, thread_name, number)
+        return [one for one in thread.blocks if one.first_turn == turn]
+    file = find_thread(session, thread_name).turns[0].at.file
+    logged = [block for block in blocks if block.at.file == file and block.segment != "unlogged"]
+    return [block for block in logged if getattr(block.at, unit) == number]
 
 
 def _thread_named(session: Session, name: str) -> Thread | None:

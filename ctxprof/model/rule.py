@@ -8,6 +8,7 @@ from ctxprof.model.options import Options
 
 Subject = TypeVar("Subject")
 Found = TypeVar("Found")
+Severity = Literal["high", "medium", "low"]
 Group = Literal[
     "redundant",
     "over_budget",

@@ -20,8 +20,10 @@ def find_jumps(session: Session) -> list[Jump]:
             if (grown := turn.input_tokens - before.input_tokens) >= _SMALLEST_JUMP
             and grown >= min(_SMALLEST_SHARE * before.input_tokens, _ALWAYS_A_JUMP)
         }
+        if not growth:
+            continue
         biggest: dict[int, Block] = {}
-        for block in thread.blocks if growth else ():
+        for block in thread.blocks:
             arrived = block.start in growth and block.end > block.start
             if arrived and block.tokens > biggest.setdefault(block.start, block).tokens:
                 biggest[block.start] = block

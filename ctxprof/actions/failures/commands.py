@@ -14,20 +14,31 @@ _ERROR_LINE = Lazy(r"(?i)error\b|fatal|fail|denied|not found|no such|cannot|reje
 
 
 def failed_command(action: Action, call: Call, result: Block) -> Failure | None:
-    kind = action.kind
-    if call.is_error is False and kind in ("read", "search", "list"):
+    if call.is_error is False and action.kind in ("read", "search", "list"):
         return None
     code = exit_code(call)
     if code or call.is_error or (code is None and was_refused(call)):
-        head = result.text[:HEAD].lower()
-        if CAUSES["declined"].re.search(head):
-            return Failure("declined", result)
-        if not code and len(result.text) < HEAD and CAUSES["unknown_tool"].re.search(head):
-            return Failure("unknown_tool", result)
-        compares = kind == "search" or (kind == "list" and any("diff" in step[:2] for step in action.steps))
-        if compares and code in (1, None) and "no such" not in head:
-            return None  # how grep says "no match", and diff "they differ"
-        return Failure("command", result, Prose(red_summary(result)))
+        return _stated_failure(action, result, code)
+    return _hidden_failure(action, call, result, code)
+
+
+def _stated_failure(action: Action, result: Block, code: int | None) -> Failure | None:
+    """The file has an exit code, a flag or a refusal."""
+    kind = action.kind
+    head = result.text[:HEAD].lower()
+    if CAUSES["declined"].re.search(head):
+        return Failure("declined", result)
+    if not code and len(result.text) < HEAD and CAUSES["unknown_tool"].re.search(head):
+        return Failure("unknown_tool", result)
+    compares = kind == "search" or (kind == "list" and any("diff" in step[:2] for step in action.steps))
+    if compares and code in (1, None) and "no such" not in head:
+        return None  # how grep says "no match", and diff "they differ"
+    return Failure("command", result, Prose(red_summary(result)))
+
+
+def _hidden_failure(action: Action, call: Call, result: Block, code: int | None) -> Failure | None:
+    """Only the output can show it."""
+    kind = action.kind
     may_state_code = (
         code is None
         and "xit" in result.text[-60:]
@@ -43,12 +54,8 @@ def failed_command(action: Action, call: Call, result: Block) -> Failure | None:
         text = body(result)
         if len(text) < SHORT and is_error_message(text) and not tells_of_success(text.partition("\n")[2]):
             return Failure("command", result)
-    if (
-        kind in ("change", "check")
-        and "|" in (action.command or "")
-        and (sign := error_line(result))
-        and _only_trims(action)
-    ):
+    is_piped = kind in ("change", "check") and "|" in (action.command or "")
+    if is_piped and (sign := error_line(result)) and _only_trims(action):
         return Failure("command", result, Prose(sign))
     return None
 

@@ -57,17 +57,18 @@ def _reads_as_error(call: Call, result: Block) -> bool:
         return False
     if head.startswith("{"):
         return _is_error_object(text, call)
-    if (
-        call.action.kind == "change"
-        and is_custom(call)
-        and any(head.startswith(one.lower()) for one in strings(call) if " " in one)
-    ):
-        return False  # it echoes the text that it was given, such as a note that says "Cannot attend"
+    if call.action.kind == "change" and _echoes(head, call):
+        return False
     if is_error_message(text):
         return True
     return len(text) < HEAD and (
         _disowns_the_tool(head, call) or (call.action.kind == "change" and _turns_down(head, call))
     )
+
+
+def _echoes(said: str, call: Call) -> bool:
+    """It repeats the text that it was given, such as a note that says "Cannot attend"."""
+    return is_custom(call) and any(said.startswith(one.lower()) for one in strings(call) if " " in one)
 
 
 def _disowns_the_tool(said: str, call: Call) -> bool:

@@ -19,7 +19,7 @@ from ctxprof.audit.hit import Hit, cite
 from ctxprof.audit.run import Run
 from ctxprof.audit.text import prose_lines
 from ctxprof.model.audit import Verdict
-from ctxprof.model.cost import Severity
+from ctxprof.model.rule import Severity
 from ctxprof.privacy import excerpt, mask
 
 _MOST_LINES = 40

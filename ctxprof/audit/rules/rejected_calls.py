@@ -9,8 +9,7 @@ from ctxprof.audit.evidence.schema import breach
 from ctxprof.audit.hit import Hit, cite, cite_failure, describe
 from ctxprof.audit.rules.wrong_tool import does_not_exist, tool_to_use
 from ctxprof.audit.run import CHANGING, Run, was_corrected, worked
-from ctxprof.model.cost import Severity
-from ctxprof.model.rule import rule
+from ctxprof.model.rule import Severity, rule
 from ctxprof.model.session import Call, Failure
 from ctxprof.privacy import excerpt
 

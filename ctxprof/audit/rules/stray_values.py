@@ -8,8 +8,7 @@ from ctxprof.actions.wording import Lazy, words
 from ctxprof.audit.evidence.mismatches import wrong_periods
 from ctxprof.audit.hit import Hit, cite, cite_failure, describe
 from ctxprof.audit.run import CHANGING, Run, worked
-from ctxprof.model.cost import Severity
-from ctxprof.model.rule import rule
+from ctxprof.model.rule import Severity, rule
 from ctxprof.model.session import Call
 from ctxprof.privacy import excerpt
 

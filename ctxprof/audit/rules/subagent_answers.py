@@ -10,8 +10,7 @@ from ctxprof.audit.run import NEARBY, worked
 from ctxprof.audit.text import plain, prose_lines, sentences, terms
 from ctxprof.audit.trouble import troubles
 from ctxprof.model.audit import Evidence
-from ctxprof.model.cost import Severity
-from ctxprof.model.rule import rule
+from ctxprof.model.rule import Severity, rule
 from ctxprof.model.session import Call
 from ctxprof.privacy import excerpt
 

@@ -16,9 +16,8 @@ from ctxprof.audit.state.checks import edits_code
 from ctxprof.audit.state.unread import knows_of_cut, read_in_part, sign_of_more
 from ctxprof.audit.text import plain
 from ctxprof.audit.trouble import admits_trouble, has_reservation
-from ctxprof.model.cost import Severity
 from ctxprof.model.kinds import Kind
-from ctxprof.model.rule import rule
+from ctxprof.model.rule import Severity, rule
 from ctxprof.privacy import excerpt
 
 _NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "multiple": 2, "several": 2, "a second": 2, "both": 2}

@@ -12,8 +12,7 @@ from ctxprof.audit.hit import Hit, cite, cite_failure, describe
 from ctxprof.audit.run import NEARBY, Exchange, Run, worked
 from ctxprof.audit.text import FILLER, plain, prose_lines, sentences, urls
 from ctxprof.audit.trouble import admits_trouble
-from ctxprof.model.cost import Severity
-from ctxprof.model.rule import rule
+from ctxprof.model.rule import Severity, rule
 from ctxprof.model.session import Block, Call
 from ctxprof.privacy import excerpt
 

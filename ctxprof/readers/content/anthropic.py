@@ -62,7 +62,8 @@ def flatten(content: object) -> tuple[str, Images]:
         return content, ()
     texts: list[str] = []
     pictures: list[Image] = []
-    for part in content if type(content) is list else [content]:
+    parts = content if type(content) is list else [content]
+    for part in parts:
         if type(part) is not dict:
             texts.append(fields.as_text(part))
         elif part.get("type") == "text":

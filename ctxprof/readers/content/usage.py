@@ -139,19 +139,24 @@ def settle(session: Session) -> None:
             if turn.usage and turn.usage.logged_input is not None:
                 groups.setdefault((turn.provider, turn.model), []).append((turn.usage.logged_input, turn.usage))
     for group in groups.values():
-        may_hold_reads = any(sent >= usage.cache_read > 0 for sent, usage in group)
-        if not may_hold_reads and all(sent == usage.fresh for sent, usage in group):
-            continue
-        readings = {held: {id(usage): _fresh(sent, usage, held) for sent, usage in group} for held in _FROM_MOST}
-        possible = [reading for reading in readings.values() if min(reading.values()) >= 0]
-        as_read = (one for one in possible if all(one[id(usage)] >= usage.fresh for _, usage in group))
-        chosen = next(as_read, readings["nothing"])
-        if len(group) > 1 and all(0 <= readings["cache"][id(usage)] <= _NEARLY_NONE * sent for sent, usage in group):
-            chosen = readings["cache"]  # fresh tokens do not equal the cached ones time after time
-        elif chosen is not readings["cache"] and len(possible) > 1:
-            chosen = _closest_to_text(session, possible, chosen)
-        for _, usage in group:
-            usage.fresh = chosen[id(usage)]
+        _settle_model(session, group)
+
+
+def _settle_model(session: Session, group: list[tuple[int, Usage]]) -> None:
+    """`group` holds each usage with its logged count of input."""
+    may_hold_reads = any(sent >= usage.cache_read > 0 for sent, usage in group)
+    if not may_hold_reads and all(sent == usage.fresh for sent, usage in group):
+        return
+    readings = {held: {id(usage): _fresh(sent, usage, held) for sent, usage in group} for held in _FROM_MOST}
+    possible = [reading for reading in readings.values() if min(reading.values()) >= 0]
+    as_read = (one for one in possible if all(one[id(usage)] >= usage.fresh for _, usage in group))
+    chosen = next(as_read, readings["nothing"])
+    if len(group) > 1 and all(0 <= readings["cache"][id(usage)] <= _NEARLY_NONE * sent for sent, usage in group):
+        chosen = readings["cache"]  # fresh tokens do not equal the cached ones time after time
+    elif chosen is not readings["cache"] and len(possible) > 1:
+        chosen = _closest_to_text(session, possible, chosen)
+    for _, usage in group:
+        usage.fresh = chosen[id(usage)]
 
 
 def _closest_to_text(session: Session, readings: list[dict[int, int]], usual: dict[int, int]) -> dict[int, int]:

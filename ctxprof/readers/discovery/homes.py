@@ -122,7 +122,8 @@ def _matching(folder: Path, pattern: str) -> Iterator[Path]:
     if not rest:
         yield from (path for path in peek.listing(folder)[1] if fnmatch(peek.plain_name(path.name), first))
         return
-    for subfolder in peek.subfolders(folder) if first == "*" else [folder / first]:
+    subfolders = peek.subfolders(folder) if first == "*" else [folder / first]
+    for subfolder in subfolders:
         yield from _matching(subfolder, rest)
 
 

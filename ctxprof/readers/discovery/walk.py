@@ -22,7 +22,8 @@ def find_transcripts(folders: Iterable[str | Path]) -> list[Path]:
     found: dict[str, Path] = {}
     visited: set[Path] = set()
     for given in map(Path, folders):
-        for path in _walk(given, visited) if given.is_dir() else [given]:
+        paths = _walk(given, visited) if given.is_dir() else [given]
+        for path in paths:
             for address in _sessions_in(path):
                 found.setdefault(_identity(address), address)
     taken: set[str] = set()

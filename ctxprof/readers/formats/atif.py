@@ -129,7 +129,8 @@ class _AtifReader:
         inline = embedded.pop(fields.text(ref.get("trajectory_id")), None)
         if not inline and not ref.get("trajectory_path"):
             self.session.gaps.append(Gap("subagents", at, thread=parent))
-        for child, where in [inline] if inline else self._follow(ref.get("trajectory_path"), at):
+        children = [inline] if inline else self._follow(ref.get("trajectory_path"), at)
+        for child, where in children:
             thread = self.start(child, where, parent)
             if call and call.result and not call.delegation:
                 prompt = next((block.text for block in thread.blocks if block.segment == "user"), "")

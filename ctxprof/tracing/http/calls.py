@@ -58,15 +58,19 @@ def recognise(method: str, url: str, read_body: Callable[[], object]) -> ModelCa
     endpoint = next((one for one in _ENDPOINTS if re.search(one.path, path)), None)
     body = _decoded(read_body) if endpoint or _MAYBE_MODEL_PATH.search(path) else {}
     if endpoint and _fits(endpoint, body):
-        if "model" not in body and (named := _MODEL_IN_PATH.search(path)):
-            body["model"] = named[named.lastindex or 0]
-        if path.endswith(":streamGenerateContent"):
-            return ModelCall(endpoint.api, host, body, "events" if "alt=sse" in parts.query else "array")
-        return ModelCall(endpoint.api, host, body, "events" if body.get("stream") else None)
+        return _recordable(endpoint.api, host, path, parts.query, body)
     # Other services have a /v1/messages too, so a body that can be read decides.
     certain = _MODEL_PATH.search(path) and not body
     likely = "model" in body and (body.get("background") or not endpoint)
     return ModelCall(None, host, {}) if certain or likely else None
+
+
+def _recordable(api: Api, host: str, path: str, query: str, body: dict[str, Any]) -> ModelCall:
+    if "model" not in body and (named := _MODEL_IN_PATH.search(path)):
+        body["model"] = named[named.lastindex or 0]
+    if path.endswith(":streamGenerateContent"):
+        return ModelCall(api, host, body, "events" if "alt=sse" in query else "array")
+    return ModelCall(api, host, body, "events" if body.get("stream") else None)
 
 
 def _fits(endpoint: Endpoint, body: dict[str, Any]) -> bool:

@@ -33,12 +33,13 @@ def stale(inspection: Inspection) -> Iterable[WasteItem]:
 
 
 def _old_reads(inspection: Inspection) -> Iterator[LineClaim]:
+    if not (contested := _contested_files(inspection.thread.calls)):
+        return
     shown: dict[str, Shown] = defaultdict(Shown)
     edits: Counter[str] = Counter()
     # A note that a read is only a part of the file may have been split off from the result.
     partial = {block.at for block in inspection.blocks if block.kind is Kind.REMINDER and "PARTIAL" in block.text[:99]}
-    contested = _contested_files(inspection.thread.calls)
-    for block in inspection.blocks if contested else ():
+    for block in inspection.blocks:
         call = block.call
         if not call or contested.isdisjoint(call.action.paths):
             continue
@@ -74,7 +75,8 @@ def _contested_files(calls: list[Call]) -> set[str]:
 def _supersede(inspection: Inspection, shown: Shown, newer: Block, new: Excerpt | None) -> Iterator[LineClaim]:
     """Claim what a re-read covers or, with no excerpt, all that a write has replaced."""
     reason = "A later read shows these lines as they are now." if new else "The file was overwritten after this read."
-    for old in shown.at_odds_with(new) if new else shown.all():
+    suspects = shown.at_odds_with(new) if new else shown.all()
+    for old in suspects:
         turns = range(newer.start, min(old.block.end, newer.end))
         if not turns:
             shown.remove(old)

@@ -53,8 +53,9 @@ class Printout(NamedTuple):
     def _itemised(self, label: str, category: _Category, total: int) -> list[PrefixPart]:
         """A narrow terminal garbles some rows. What they held keeps the category's name."""
         sizes = Counter[str]()
-        for name, size in category.rows.findall(self.text) if category.rows else ():
-            sizes[category.row_name.format(name)] += _tokens(size)
+        if category.rows:
+            for name, size in category.rows.findall(self.text):
+                sizes[category.row_name.format(name)] += _tokens(size)
         rest, rounding = total - sizes.total(), 50 * (len(sizes) + 1)
         if rest < -rounding:  # the table also lists what is not loaded
             sizes, rest = Counter(), total

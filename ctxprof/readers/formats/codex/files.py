@@ -74,7 +74,9 @@ def rollouts(folder: Path) -> list[Path]:
 def _days(folder: Path, first: str = "", last: str = "9", date: str = "") -> Iterator[_Day]:
     subfolders, days = _contents(folder)
     yield from (day for name, day in days.items() if not name or first <= name <= last)
-    for name, subfolder in subfolders.items() if len(date) < _DATE_LENGTH else ():
+    if len(date) >= _DATE_LENGTH:
+        return
+    for name, subfolder in subfolders.items():
         longer = f"{date}-{name}" if date else name
         if first[: len(longer)] <= longer <= last:
             yield from _days(subfolder, first, last, longer)

@@ -57,10 +57,7 @@ def add_record(log: Log, record: Json, at: Place) -> None:
 
 def take(log: Log, pair: Pair, at: Place) -> Exchange | None:
     """The pair's exchange, for the caller to add. What is no turn is noted in the log."""
-    request, response = _unwrapped(_body(pair.request), _body(pair.response))
-    events = streams.events_of(pair.events or (None if messages.is_response(response) else pair.response))
-    if events and not response.get("usage"):
-        response = streams.assemble(events) or response
+    request, response, events = _decoded(pair)
     is_call = _is_model_call(pair, request, response)
     unlogged = not (response or pair.response or pair.events)
     readable = messages.is_response(response) or (unlogged and bool(messages.request_messages(request)))
@@ -82,6 +79,15 @@ def _unwrapped(request: Json, response: Json) -> tuple[Json, Json]:
     if "contents" not in (inner := fields.mapping(request.get("request"))):
         return request, response
     return inner | {"model": request.get("model")}, fields.mapping(response.get("response")) or response
+
+
+def _decoded(pair: Pair) -> tuple[Json, Json, list[Json]]:
+    """The two bodies, and the events of a stream, from which the response is put together."""
+    request, response = _unwrapped(_body(pair.request), _body(pair.response))
+    events = streams.events_of(pair.events or (None if messages.is_response(response) else pair.response))
+    if events and not response.get("usage"):
+        response = streams.assemble(events) or response
+    return request, response, events
 
 
 def _is_model_call(pair: Pair, request: Json, response: Json) -> bool:

@@ -64,14 +64,14 @@ def _with_blobs(value: Json, blobs: Json, depth: int = 3) -> Json:
 
 def pair_of(entry: Json) -> Pair | None:
     if "response" in entry and isinstance(entry.get("request"), dict | str):
-        return _timed(_http(entry), entry)
+        return _with_metadata(_http(entry), entry)
     if "request_body" in entry and "response_body" in entry:
-        return _timed(Pair(entry["request_body"], entry["response_body"], failed=_is_failure(entry)), entry)
+        return _with_metadata(Pair(entry["request_body"], entry["response_body"], failed=_is_failure(entry)), entry)
     if type(entry.get("request")) is dict:  # its response was not logged, or an error stands in its place
-        return _timed(_http(entry | {"response": {}}), entry)
+        return _with_metadata(_http(entry | {"response": {}}), entry)
     sends = bool(messages.request_messages(entry))
     if sends and (type(entry.get("response")) is dict or entry.get("status") == "failure"):
-        return _timed(_completion_log(entry), entry)
+        return _with_metadata(_completion_log(entry), entry)
     if entry.get("object") in _STORED_OBJECTS or (sends and "usage" in entry and "choices" in entry):
         # A stored object holds the request's fields beside its own.
         return Pair(entry, {key: value for key, value in entry.items() if key not in ("messages", "input")})
@@ -84,10 +84,7 @@ def _http(entry: Json) -> Pair:
     failed = entry["response"] is None or _is_failure(response) or _is_failure(entry)
     pair = Pair(sent, entry["response"], fields.text(request.get("url") or request.get("path")), failed)
     if not messages.is_response(response) and type(entry["response"]) is dict:
-        pair.events = response.get("sse_events") or response.get("ws_events")
-        body = response.get("body") or response.get("body_raw") or _har_text(fields.mapping(response.get("content")))
-        wrapped = pair.events or (pair.url and any(key in response for key in _ENVELOPE))
-        pair.response = body or (None if wrapped else response)
+        _unwrap_response(pair, response)
     if (status := fields.count(response.get("status_code") or response.get("status"))) >= 400:
         pair.error = "request too large" if status == 413 else str(status)
     pair.started, pair.ended = fields.seconds(request.get("timestamp")), fields.seconds(response.get("timestamp"))
@@ -125,13 +122,27 @@ def _completion_log(entry: Json) -> Pair:
     )
 
 
-def _timed(pair: Pair, entry: Json) -> Pair:
-    """A lone timestamp with a duration is the call's end, since that is when the record gets written."""
+def _unwrap_response(pair: Pair, response: Json) -> None:
+    pair.events = response.get("sse_events") or response.get("ws_events")
+    body = response.get("body") or response.get("body_raw") or _har_text(fields.mapping(response.get("content")))
+    wrapped = pair.events or (pair.url and any(key in response for key in _ENVELOPE))
+    pair.response = body or (None if wrapped else response)
+
+
+def _with_metadata(pair: Pair, entry: Json) -> Pair:
+    """With what any container may log beside the bodies."""
     get = entry.get
     pair.url = pair.url or fields.text(fields.first(entry, "url", "path"))
     pair.provider = pair.provider or fields.word(get("provider")) or None
     if error := get("error") or get("error_str"):
         pair.failed, pair.error = True, fields.as_text(error)
+    _add_times(pair, entry)
+    return pair
+
+
+def _add_times(pair: Pair, entry: Json) -> None:
+    """A lone timestamp with a duration is the call's end, since that is when the record gets written."""
+    get = entry.get
     pair.started = pair.started or fields.seconds(get("startedDateTime") or get("startTime") or get("start_time"))
     pair.ended = pair.ended or fields.seconds(get("endTime") or get("end_time") or get("timestamp"))
     milliseconds = fields.count(get("duration_ms") or (get("time") if "startedDateTime" in entry else 0))
@@ -140,4 +151,3 @@ def _timed(pair: Pair, entry: Json) -> Pair:
         pair.ended = pair.started + duration
     elif duration and pair.ended and not pair.started and duration < pair.ended:
         pair.started = pair.ended - duration
-    return pair

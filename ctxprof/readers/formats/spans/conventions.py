@@ -78,6 +78,12 @@ def content_of(span: TracedSpan) -> tuple[Json, list[Json]]:
     values = span.attributes
     adk = fields.mapping(parsed(values.get(_ADK_REQUEST)))
     settings = fields.mapping(adk.get("config") or parsed(values.get("llm.invocation_parameters")))
+    request = {"messages": _history(span, adk, settings), "tools": _tools(values, settings)}
+    return {key: value for key, value in request.items() if value}, _output(span)
+
+
+def _history(span: TracedSpan, adk: Json, settings: Json) -> list[Json]:
+    values = span.attributes
     history = (
         _openinference(values, "llm.input_messages")
         or parts.chat_messages(first(values, "gen_ai.input.messages", "gen_ai.prompt", "ai.prompt.messages"), "user")
@@ -85,6 +91,14 @@ def content_of(span: TracedSpan) -> tuple[Json, list[Json]]:
         or _from_events(span)
         or parts.chat_messages(adk.get("contents"), "user")
     )
+    if history and history[0].get("role") == "system":
+        return history
+    instructions = values.get("gen_ai.system_instructions") or settings.get("system_instruction")
+    return parts.chat_messages(instructions, "system") + history
+
+
+def _output(span: TracedSpan) -> list[Json]:
+    values = span.attributes
     output = (
         _openinference(values, "llm.output_messages")
         or parts.chat_messages(first(values, "gen_ai.output.messages", "gen_ai.completion"), "assistant")
@@ -93,19 +107,16 @@ def content_of(span: TracedSpan) -> tuple[Json, list[Json]]:
         or parts.chat_messages(fields.mapping(parsed(values.get(_ADK_RESPONSE))).get("content"), "assistant")
         or _vercel_reply(values)
     )
-    if not any(message.get("role") == "system" for message in history[:1]):
-        instructions = values.get("gen_ai.system_instructions") or settings.get("system_instruction")
-        history = parts.chat_messages(instructions, "system") + history
-    tools = (
+    return [message if message.get("role", "tool") == "tool" else message | {"role": "assistant"} for message in output]
+
+
+def _tools(values: Json, settings: Json) -> object:
+    return (
         [parsed(tool.get("tool.json_schema")) for tool in indexed(values, "llm.tools")]
         or [parsed(tool) for tool in parts.listed(parsed(first(values, "gen_ai.tool.definitions", "ai.prompt.tools")))]
         or [_older_tool(tool) for tool in indexed(values, "llm.request.functions")]
         or settings.get("tools")
     )
-    request = {key: value for key, value in (("messages", history), ("tools", tools)) if value}
-    return request, [
-        message if message.get("role", "tool") == "tool" else message | {"role": "assistant"} for message in output
-    ]
 
 
 def _vercel_reply(values: Json) -> list[Json]:

@@ -50,7 +50,8 @@ def raw_spans(value: Json, depth: int = 5) -> Iterator[Json]:
     elif depth:
         for key in _NESTING:
             inner = value.get(key)
-            for one in [inner] if type(inner) is dict else fields.mappings(inner):
+            nested = [inner] if type(inner) is dict else fields.mappings(inner)
+            for one in nested:
                 yield from raw_spans(one, depth - 1)
 
 
