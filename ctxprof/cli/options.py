@@ -1,6 +1,7 @@
 """The options that commands share."""
 
 import functools
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -77,7 +78,11 @@ def roots_of(folders: Sequence[str]) -> list[str]:
     """Those given, or else the coding agents' own."""
     from ctxprof.errors import CtxprofError
     from ctxprof.readers.discovery.lookup import default_folders
+    from ctxprof.readers.files.database import file_of
 
+    for folder in folders:
+        if not os.path.exists(file_of(folder)):  # noqa: PTH110  (Path's own raises on a name that is too long)
+            raise CtxprofError(f"{folder}: no such file or folder")
     if roots := list(folders) or [str(folder) for folder in default_folders()]:
         return roots
     raise CtxprofError("no coding agent has a session folder on this machine; name a FOLDER")

@@ -25,7 +25,7 @@ GROUPS = ("project", "repository", "branch", "model", "day", "week", "agent", "s
 
 
 @click.command("scan", short_help="Rank and sum many sessions.")
-@click.argument("folders", nargs=-1, type=click.Path(exists=True), metavar="[FOLDER]...")
+@click.argument("folders", nargs=-1, type=click.Path(), metavar="[FOLDER]...")
 @click.option("--since", metavar="WHEN", help="The first day, as 2027-01-31; or the last 7d, 2w or 5h.")
 @click.option("--until", metavar="WHEN", help="The last day, or so many hours ago.")
 @click.option("--project", "projects", multiple=True, metavar="TEXT", help="Part of the project's path; . is here.")

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 @click.command("ui", short_help="Browse your sessions, down to their text.")
-@click.argument("paths", nargs=-1, type=click.Path(exists=True), metavar="[PATH]...")
+@click.argument("paths", nargs=-1, type=click.Path(), metavar="[PATH]...")
 @click.option("--port", type=click.IntRange(0, 65_535), default=0, metavar="N", help="The port [any free one].")
 @click.option("--no-open", is_flag=True, help="Only print the address.")
 @no_cache_option

@@ -159,11 +159,8 @@ def _judge_growth(outcome: Outcome, judged: list[_JudgedRun], before: dict[str, 
         if len(groups) > 1 or len(before) > 1:
             outcome.notes.append("no name matches the baseline, so the means over all sessions are compared")
         groups = {"all": [one for group in groups.values() for one in group]}
-        if len(groups["all"]) < len(before):  # the mean of the others would pass for a saving
-            counts = f"{plural(len(groups['all']), 'run')} now, but {len(before):,} in the baseline"
-            gone = Problem(f"{counts}; run them all, or save the baseline again", Place("all"))
-            outcome.judgements.append(Judgement("all", problems=[gone]))
-        before = {"all": baselines.mean_of(list(before.values()))}
+        entries, before = len(before), {"all": baselines.mean_of(list(before.values()))}
+        outcome.judgements += _lost_runs(groups["all"], entries, before["all"], limit)
     for name, group in groups.items():
         gaps = [gap for one in group for gap in one.gaps]
         checks = [allow_for(check, gaps) for check in baselines.growth_checks(_mean(group), before.get(name), limit)]
@@ -174,3 +171,12 @@ def _judge_growth(outcome: Outcome, judged: list[_JudgedRun], before: dict[str, 
     for name in sorted(before.keys() - groups.keys()):
         gone = Problem("it is in the baseline, but has no run now; run it, or save the baseline again", Place(name))
         outcome.judgements.append(Judgement(name, problems=[gone]))
+
+
+def _lost_runs(group: list[_JudgedRun], entries: int, before: Sizes, limit: float | None) -> list[Judgement]:
+    """Fewer runs may be a smaller sample of one task. But if their mean is far lower, the large ones may be gone."""
+    least = before.input_tokens * (1 - (baselines.DEFAULT_GROWTH if limit is None else limit))
+    if len(group) >= entries or _mean(group).input_tokens >= least:
+        return []
+    counts = f"{plural(len(group), 'run')} now, but {entries:,} in the baseline, and a far lower mean"
+    return [Judgement("all", problems=[Problem(f"{counts}; run them all, or save the baseline again", Place("all"))])]

@@ -76,14 +76,15 @@ class Candidates:
 
         chosen = []
         for name, candidates in self._outcomes.items():
-            ranked = sorted(candidates, key=lambda value: (-gain(candidates[value]), str(value)))
+            gains = {value: gain(outcomes) for value, outcomes in candidates.items()}
+            ranked = sorted(candidates, key=lambda value: (-gains[value], str(value)))
             if isinstance(ranked[0], int):  # a limit, whose harm to the work is not priced: the mildest good one
-                enough = _NEARLY_AS_GOOD * gain(candidates[ranked[0]])
-                ranked = sorted((one for one in ranked if gain(candidates[one]) >= enough), key=int, reverse=True)
+                enough = _NEARLY_AS_GOOD * gains[ranked[0]]
+                ranked = sorted((one for one in ranked if gains[one] >= enough), key=int, reverse=True)
             for values in _choices(name, ranked, candidates, len(self._entries)):
                 outcomes = _by_session([one for value in values for one in candidates[value]])
-                if gain(outcomes) > least:
-                    chosen.append((gain(outcomes), self._line(name, values, outcomes), outcomes))
+                if (net := gain(outcomes)) > least:
+                    chosen.append((net, self._line(name, values, outcomes), outcomes))
         chosen.sort(key=lambda one: (-one[0], one[1].text))
         tokens, usd = _together([one for _, line, outcomes in chosen if line.is_available for one in outcomes])
         return Policy(self.agent, len(self._entries), [line for _, line, _ in chosen], tokens, usd)
@@ -122,13 +123,17 @@ def _choices(
 ) -> Iterator[list[str | int]]:
     """The values of each line: a setting has one or a list of names, and every instruction is a line of its own."""
     if name == INSTRUCTION:
-        recurring = [one for one in ranked if len(_by_session(candidates[one])) > 1 or sessions < _FEWEST_SESSIONS]
+        recurring = [one for one in ranked if _recurs(candidates[one]) or sessions < _FEWEST_SESSIONS]
         yield from ([value] for value in recurring[:_MOST_INSTRUCTIONS])
     elif name in _LISTS:
         idle = [one for one in ranked if _PLAIN_NAME.fullmatch(str(one)) and _is_never_used(candidates[one])]
         yield idle[:_MOST_NAMES]
     else:
         yield ranked[:1]
+
+
+def _recurs(outcomes: Outcomes) -> bool:
+    return outcomes[0][0] is not outcomes[-1][0]  # they stand session by session
 
 
 def _is_never_used(outcomes: Outcomes) -> bool:

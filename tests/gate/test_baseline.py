@@ -96,9 +96,11 @@ def test_a_faulty_baseline_is_an_error(baseline, tmp_path, old, new, message):
 
 
 def test_a_run_that_is_gone_is_noticed_under_new_names(tmp_path):
-    for name in ("old/a", "old/b", "new/c"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / f"{name}.jsonl").write_bytes((CASES / "warm-cache.jsonl").read_bytes())
+    for name, size in (("old/a", 1_000), ("old/b", 9_000), ("new/c", 1_000)):
+        log = ClaudeLog()
+        log.user("Go")
+        log.reply(size)
+        log.save(tmp_path / f"{name}.jsonl")
     run("check", tmp_path / "old", "--save-baseline", tmp_path / "b.json", "-j1")
     result = run("check", tmp_path / "new", "--baseline", tmp_path / "b.json")
     assert result.exit_code == 2

@@ -156,10 +156,12 @@ def test_markup_stays_text_on_every_page(browse, tmp_path):
     expect(page.locator("img")).to_have_count(0)
 
 
-def test_a_browser_is_refused_without_the_token(browse, tmp_path):
+def test_a_browser_is_refused_without_the_token_or_under_another_host(browse, tmp_path):
     history(tmp_path)
     page = browse()
-    page.goto(f"http://{urlsplit(page.url).netloc}/")
-    expect(page.locator("body")).to_contain_text("Refused")
+    # A browser itself takes every name under .localhost for the loopback address.
+    for address in (f"http://{urlsplit(page.url).netloc}/", page.url.replace("127.0.0.1", "other.localhost")):
+        page.goto(address)
+        expect(page.locator("body")).to_contain_text("Refused")
     page.close()
     browse.faults.clear()
