@@ -223,3 +223,12 @@ def test_an_edited_system_prompt_loses_what_stands_before_and_after_the_edit(lab
     old.text, new.text = "abcdefghij", edited
     run.request(read=0)
     assert [miss.tokens for miss in misses(run)] == [2_000 + lost]
+
+
+def test_thinking_that_was_there_from_the_start_leaves_nothing_to_reuse():
+    run = Run(10_000)
+    gone = run.add("thinking", 100)
+    run.work(2)
+    run.drop(gone)
+    run.request(read=0)
+    assert misses(run) == []

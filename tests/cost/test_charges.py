@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from pytest import approx
 
-from ctxprof.cost import Requests, prices
+from ctxprof.cost import Requests, find_cache_misses, prices
 from ctxprof.cost.charges import charges
 from ctxprof.cost.token_rates import token_rates
 from ctxprof.model.options import Options, Price
@@ -197,3 +197,16 @@ def test_the_rates_of_a_turns_tokens_add_up_to_its_cost(session):
             written = sum(block.tokens for block in thread.blocks if block.turn == index)
             held_rate, new_rate, written_rate = rates[one]
             assert held_rate * one.input_tokens + new_rate * new + written_rate * written == approx(bill.by_turn[one])
+
+
+def test_a_miss_is_priced_at_the_tier_of_its_prompt():
+    run = Run(6_000, model="tiered").work(1, 0)
+    run.request(read=0)
+    assert [miss.cost_usd for miss in find_cache_misses(run.session(), Options())] == [6_000 * (36 - 3)]
+
+
+def test_a_session_of_a_known_agent_is_billed_as_one():
+    turns = [turn(None, input_tokens=100), turn(None, input_tokens=100)]
+    assert (
+        bill_for(Session("synthetic", agent="codex", threads=[Thread("main", turns=turns)]), Options()).total == 1_100
+    )

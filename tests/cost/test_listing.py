@@ -98,6 +98,7 @@ def test_a_setting_in_the_name_counts_once(sells):
             "My_Vertex",
             [("m", "google"), ("m", "https://my_vertex"), ("m", "my-vertex"), ("m", None), ("m", "openai")],
         ),
+        ("m", "http://host", [("m", "http://host"), ("m", None), ("m", "openai")]),
         ("ollama/m", None, []),
     ],
 )

@@ -254,3 +254,37 @@ def test_a_first_request_that_is_too_small_shrinks_its_text():
     blocks = story.add("system", 6_000, pinned=True), story.add("user", 2_000)
     story.turn(4_000)
     assert (story.settle().notes(), [block.tokens for block in blocks]) == ([], [3_000, 1_000])
+
+
+def test_a_remainder_that_the_new_text_is_too_small_for_comes_out_of_the_reminders():
+    story = begun()
+    results = grow(story, 4_000, "500")
+    new = story.add("user", 100)
+    story.turn(14_700 - 4_100)
+    assert (story.settle().gone(), new.tokens, held(story)) == (results, 100, [(PREFIX, 10_000), (GROWTH, 400)])
+    assert [block.subject for block in story.thread.blocks if block.kind is GROWTH] == ["", ""]
+
+
+@pytest.mark.parametrize(("fall", "new_size", "left_over"), [(3_980, 60, 0), (3_979, 40, 21)])
+def test_a_small_step_grows_by_half_at_most(fall, new_size, left_over):
+    story = begun()
+    grow(story, 4_000)
+    new = story.add("user", 40)
+    story.turn(14_140 - fall)
+    assert (held(story.settle())[1:], new.tokens) == ([(GROWTH, left_over)] * bool(left_over), new_size)
+
+
+def test_what_was_just_sent_is_the_last_to_go():
+    story = Story()
+    story.add("system", 1_000, pinned=True)
+    story.turn(11_000)
+    new = story.add("user", 3_000)
+    story.turn(9_000)
+    assert (held(story.settle()), new.end) == ([(PREFIX, 5_000)], 2)
+
+
+def test_a_read_that_ends_inside_the_first_request_spares_nothing():
+    story = begun()
+    grow(story, 3_000)
+    story.turn(12_100, read=5_000)
+    assert (held(story.settle()), story.gone()) == ([(PREFIX, 9_000)], [])

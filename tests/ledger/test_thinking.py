@@ -137,3 +137,19 @@ def test_a_counted_drop_takes_the_oldest_and_is_no_guess(count, size):
     story.turn(size)
     assert story.settle().gone() == []
     assert [block.end for block in blocks] == [3] * count + [4] * (3 - count)
+
+
+def test_what_comes_with_a_counted_drop_is_still_corrected():
+    story, _ = thought(KEEPS, 600)
+    story.mark("thinking", blocks=1)
+    result = story.add("tool_result", 1_000)
+    story.turn(11_100)
+    story.settle()
+    assert result.tokens == 1_100
+
+
+def test_the_latest_thinking_leaves_without_the_rest_of_its_step():
+    story, blocks = thought(KEEPS, 600, 400)
+    story.add("tool_result", 1_000)
+    story.turn(11_600)
+    assert story.settle().gone() == blocks[1:]
