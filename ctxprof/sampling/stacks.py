@@ -28,7 +28,6 @@ _SKIPPED_IF_ALONE = ("folder", "program")
 class Stacks:
     def __init__(self, session: Session, causes: Causes) -> None:
         self._project = Project(session.project)
-        self._causes = causes
         self._prompts = {prompt: Frame("prompt", f"prompt {number}") for number, prompt in enumerate(causes.leads, 1)}
         self._threads: dict[Thread | None, Path] = dict.fromkeys([None, *causes.leads.values()], ())
         for number, thread in enumerate(session.threads, 1):

@@ -9,11 +9,12 @@ from ctxprof.advice.fixes import SEGMENT_FIXES
 from ctxprof.errors import CtxprofError
 from ctxprof.gate import Limits, baseline, check_paths
 from ctxprof.gate.baseline import Sizes
-from ctxprof.gate.verdict import Contributor, Problem
+from ctxprof.gate.verdict import Contributor, Judgement, Problem
 from ctxprof.model.options import Options
 from ctxprof.model.session import SEGMENTS, Place
 from ctxprof.profiles import Profile
 from tests.helpers import ClaudeLog, save, tool_use
+from tests.readers.test_opencode_database import Database
 from tests.sized_sessions import Run
 
 
@@ -169,6 +170,9 @@ def test_with_no_name_in_common_the_means_are_compared(gate, tmp_path, old, new,
     gate("old", save_baseline="base.json")
     outcome = gate("new", baseline="base.json", limits=Limits(max_growth=0.5))
     assert outcome.notes == ["no name matches the baseline, so the means over all sessions are compared"] * noted
+    if len(new) < len(old):
+        gone = Problem("1 run now, but 2 in the baseline; run them all, or save the baseline again", Place("all"))
+        assert outcome.judgements.pop() == Judgement("all", problems=[gone])
     last = outcome.judgements[-1]
     assert (last.name, last.is_mean) == (("all (mean of 2 sessions)", True) if new == "xy" else ("new/x.jsonl", False))
     assert [(check.actual, check.status) for check in last.checks] == [(0.5, "passed")] * 2
@@ -216,3 +220,15 @@ def test_a_gate_with_nothing_to_hold_to_says_what_to_add(gate, arguments, messag
     with pytest.raises(CtxprofError) as error:
         gate("a.jsonl", **arguments)
     assert str(error.value) == message
+
+
+def test_each_session_of_a_database_has_a_name_of_its_own(gate, tmp_path):
+    store = Database(tmp_path / "opencode.db")
+    store.new("ses_a", 1_000)
+    store.new("ses_b", 2_000)
+    store.connection.close()
+    session(tmp_path / "logs/a.jsonl", 900)
+    session(tmp_path / "b.jsonl", 800)
+    assert gate("b.jsonl", "logs", "opencode.db", save_baseline="base.json").status == "passed"
+    peaks = {name: entry.peak_tokens for name, entry in baseline.load("base.json").items()}
+    assert peaks == {"a.jsonl": 900, "b.jsonl": 800, "opencode.db#ses_a": 1_000, "opencode.db#ses_b": 2_000}

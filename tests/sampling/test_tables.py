@@ -112,7 +112,8 @@ def test_a_block_has_the_tokens_waste_and_calls_of_the_turns_that_count(kept, ex
     samples = profile.samples.where(lambda one: one.block.ref)
     assert [(one.carried, one.waste, one.calls) for one in samples] == expected
     assert [one.tokens for one in samples] == [1_000, 100, 10, 30, 2_000, 500]
-    assert profile.totals.requests == len(kept)
+    costs = [1_100 * WRITE + 40 * OUTPUT, 2_040 * WRITE + 1_100 * READ, 500 * WRITE + 3_140 * READ]
+    assert (profile.totals.requests, samples.total().usd) == (len(kept), approx(sum(costs[index] for index in kept)))
 
 
 def test_consumers_are_what_was_sent_or_paid_for_the_most_carried_first():

@@ -47,3 +47,15 @@ def test_budget_is_judged_on_the_tools_of_each_turn(script):
     script.reply()
     script.offer({"two": 500})
     assert sizes(script.finish(tool_def_budget=1_000)) == {"two": [(1, 2, 100)]}
+
+
+def test_bloat_returns_when_the_original_of_a_copy_leaves(script):
+    file = code(1, 1000)
+    original = script.read(file, 1, 250)
+    copy = script.read(file)
+    script.reply()
+    script.builder.drop([original])
+    script.reply()
+    items = {item.rule: item for item in script.finish(tool_result_cap=5_000)}
+    over = copy.tokens - 5_000
+    assert items["bloat"].spans == [(2, 3, over - items["duplicate"].tokens), (3, 5, over)]

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from ctxprof.model.session import Image
@@ -145,3 +147,38 @@ def test_text_beside_a_new_image_is_compared_too(script):
     later = picture(script, [2], TEXT, name="snapshot")
     [item] = script.finish()
     assert (item.block, item.tokens) == (later, pytest.approx(len(TEXT) / 3, rel=0.4))
+
+
+@pytest.mark.parametrize(("words", "is_waste"), [(19, False), (20, True)])
+def test_a_short_copy_is_counted_as_the_session_is(script, monkeypatch, words, is_waste):
+    by_words = SimpleNamespace(count=lambda texts: [len(text.split()) for text in texts])
+    monkeypatch.setattr("ctxprof.tokens.counter_for", lambda *key: {("claude-sonnet-4-6", True): by_words}[key])
+    for _ in range(2):
+        script.say("word " * words)
+    assert bool(script.found(exact=True)) is is_waste
+
+
+def test_the_prefix_is_no_copy_and_opaque_text_cannot_be_compared(script):
+    script.say(TEXT, "system").pinned = script.say(TEXT, "system").pinned = True
+    script.say(TEXT).opaque = 500
+    assert script.found() == {}
+
+
+def test_an_image_is_a_copy_from_its_arrival_until_the_original_is_stale(script):
+    def view(digest):
+        return script.call("Read", {"file_path": "a.png"}, "", images=(Image(800, 600, digest),))
+
+    view(1)
+    copy = picture(script, [1, 2])
+    script.reply()
+    view(3)
+    assert [span[:2] for item in script.finish() if item.block is copy for span in item.spans] == [(2, 4)]
+
+
+def test_the_rest_of_a_file_is_still_a_copy_when_its_whole_original_leaves(script):
+    script.read(FILE, 1, 50)
+    whole, copy = script.read(FILE), script.read(FILE)
+    script.reply()
+    script.builder.drop([whole])
+    script.finish()
+    assert [script.claimed(turn)[copy] for turn in (3, 4)] == [copy.tokens, pytest.approx(copy.tokens / 2, abs=1)]

@@ -48,6 +48,9 @@ def test_a_read_of_the_whole_file(old, first, new, edits, stale):
         ("defgh", 15, 0, None),
         ("defgh", 15, 1, "defgh"),  # moved by an edit
         ("defgh", None, 1, None),
+        ("defXhi", None, 0, "defghi"),
+        ("defgh", 8, 1, "defgh"),
+        ("cdefgh", 23, 0, None),
         ("deXgh", 14, 0, "defgh"),
         ("dX", 14, 1, "d"),  # one line is enough if its number bears it out
         ("dX", 15, 1, None),
@@ -89,6 +92,16 @@ def test_a_read_of_a_part_of_lines_11_to_22(new, first, edits, stale):
 )
 def test_only_lines_that_occur_once_are_landmarks(old, new, stale):
     assert stale_part(read(old, 11), read(new, 13, 1)) == stale
+
+
+def test_pages_of_an_unedited_file_that_agree_by_number_replace_nothing():
+    assert replaced(read("abcdefg", 1), read("abcXefg", 8)) is None
+    assert replaced(read("abcdefgxy", 1), read("xyabcXefg", 8)) is None
+
+
+def test_lines_that_swapped_places_do_not_hide_the_rest():
+    assert stale_part(read("abcdefgh", 11), read("abefgcdh", 11, 1)) == "abcdefgh"
+    assert stale_part(read("abcdefg", 11), read("cdefgab", 100, 1)) == "cdefg"
 
 
 def test_lines_are_stale_until_the_latest_turn_that_is_known():

@@ -251,3 +251,24 @@ def test_the_index_of_excerpts_finds_what_comparing_all_pairs_does(chance):
         return sum(item.carried for item in items if item.rule == "stale")
 
     assert stale_tokens(0) == pytest.approx(stale_tokens(1_000), rel=0.01)
+
+
+def test_a_read_that_has_left_does_not_shield_the_others(script):
+    gone, old = script.read(FILE, 1, 10), script.read(FILE, 41, 20)
+    script.reply()
+    script.builder.drop([gone])
+    script.write(CHANGED)
+    assert script.found() == {("stale", old): 1}
+
+
+def test_a_check_that_prints_the_same_but_exits_otherwise_differs(script):
+    old = script.bash("pytest", codex("done", "exited with code 1"))
+    script.bash("pytest", codex("done", "exited with code 2"))
+    assert script.found() == {("stale", old): 1}
+
+
+@pytest.mark.parametrize("text", ["<persisted-output>\nOutput too large", "1 failed"])
+def test_a_preview_of_a_saved_output_replaces_nothing(script, text):
+    old = script.bash("pytest", PASSED)
+    script.bash("pytest", text)
+    assert (("stale", old) in script.found()) is (text == "1 failed")
