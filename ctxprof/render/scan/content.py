@@ -90,7 +90,7 @@ def _change(before: Period, totals: Totals, missing: Missing, in_dollars: bool) 
         return ""
     change = "no change" if new == old else f"{'up' if new > old else 'down'} {units.percent(abs(new / old - 1))}"
     is_partial = any(one.hedge("cost" if in_dollars else "tokens") for one in (before.missing, missing))
-    return f"{change} since" + " in what is logged" * is_partial
+    return f"{change} since" + ", as far as known" * is_partial
 
 
 def title(scan: Scan) -> str:

@@ -137,8 +137,8 @@ export function formatterOf(view) {
 export function figureOf(node, view) {
   const format = formatterOf(view);
   if (data.kind !== "diff") return format(node.value);
-  const isPartial = data.hedges[view.weight] || data.hedgesBefore?.[view.weight];
-  return formatChange(total(node.rows, "change"), format) + (isPartial ? " in what is known" : "");
+  const isPartial = !node.parent && (data.hedges[view.weight] || data.hedgesBefore?.[view.weight]);
+  return formatChange(total(node.rows, "change"), format) + (isPartial ? ", as far as known" : "");
 }
 
 export function drawOverlay(scene) {
