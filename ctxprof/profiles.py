@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from ctxprof.model.audit import Audit, Finding
 
 Value = TypeVar("Value")
-_LONGEST_SUMMARY = 32_000  # tokens that a side call may write
 
 
 @contextmanager
@@ -157,10 +156,6 @@ class Profile:
         """The size of the window at the thread's peak, if known."""
         return cost.window_limit(self.session, thread, self.options)
 
-    def limit(self, thread: Thread) -> int | None:
-        found = self.window_limit(thread)
-        return found.tokens if found else None
-
     # By block and by prompt.
 
     @_lazy
@@ -207,17 +202,10 @@ class Profile:
 
     @_lazy
     def gaps(self) -> list[Gap]:
-        session, bill = self.session, self.bill
-        found = [*session.gaps, *gaps.unlogged_gaps(session, self.sizes)]
-        if session.own_cost_usd is not None:
-            listed = replace(self, options=replace(self.options, prices={})).bill if self.options.prices else bill
-            if listed.total and not listed.unpriced_turns:
-                found += gaps.spend_gaps(session, listed.total, self.side_calls_ceiling)
-            if bill.unrequested:
-                found = [replace(gap, paid=gap.kind != "records") for gap in found]
-        if bill.unpriced_turns:
-            found.append(Gap("prices", session.threads[0].turns[0].at, bill.unpriced_turns))
-        return found
+        listed = self.bill
+        if self.options.prices and self.session.own_cost_usd is not None:  # the agent's total is at list prices
+            listed = replace(self, options=replace(self.options, prices={})).bill
+        return gaps.find_gaps(self.session, self.sizes, self.bill, listed, self.side_calls_ceiling)
 
     @_lazy
     def missing(self) -> Missing:
@@ -225,9 +213,4 @@ class Profile:
 
     @property
     def side_calls_ceiling(self) -> float:
-        """The most that the side calls with no request in the file can have cost."""
-        thread, index = self.peak
-        peak = thread.turns[index].input_tokens
-        calls = [gap for gap in self.session.gaps if gap.kind == "side_calls"]
-        sent = sum(max(gap.tokens, gap.count * peak) + gap.count * _LONGEST_SUMMARY for gap in calls)
-        return self.requests.dearest(sent, _LONGEST_SUMMARY * sum(gap.count for gap in calls))
+        return cost.side_calls_ceiling(self.requests)

@@ -11,6 +11,8 @@ from ctxprof.cost.spans import Floats, Ints, SpanTree, running
 from ctxprof.model.cost import Bill
 from ctxprof.model.session import Block, Turn
 
+_LONGEST_SUMMARY = 32_000  # tokens that a side call may write
+
 
 def price_session(requests: Requests) -> Bill:
     unpriced = [charge.unpriced for charge in requests.charges if charge.unpriced]
@@ -26,6 +28,14 @@ def price_session(requests: Requests) -> Bill:
         bill.estimated_turns = sum(not turn.billed for turn in bill.by_turn)
         bill.by_kind = dict(zip(KINDS, requests.dollars.sum(axis=0).tolist(), strict=True))
     return bill
+
+
+def side_calls_ceiling(requests: Requests) -> float:
+    """The most that the side calls with no request in the file can have cost."""
+    peak = int(requests.window.max())
+    calls = [gap for gap in requests.session.gaps if gap.kind == "side_calls"]
+    sent = sum(max(gap.tokens, gap.count * peak) + gap.count * _LONGEST_SUMMARY for gap in calls)
+    return requests.dearest(sent, _LONGEST_SUMMARY * sum(gap.count for gap in calls))
 
 
 def block_costs(

@@ -1,7 +1,9 @@
 """The gaps that show only once a session is sized and priced."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from ctxprof.model.cost import Bill
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Gap, Session, Thread
 from ctxprof.sampling.turns import Sizes, growth
@@ -12,6 +14,21 @@ _LONG_OUTPUT_USD = 1.0  # what hidden thinking may add to a request whose output
 _MAY_BE_REMOTE = ("search", "fetch", "delegate")
 _DUST = 0.01  # of the cost
 _NOTABLE_TOKENS = 200
+
+
+def find_gaps(
+    session: Session, sizes: dict[Thread, Sizes], bill: Bill, listed: Bill, side_calls_usd: float
+) -> list[Gap]:
+    """With those that the reader found. `listed` is the bill at list prices, whatever the user's own are."""
+    found = [*session.gaps, *unlogged_gaps(session, sizes)]
+    if session.own_cost_usd is not None:
+        if listed.total and not listed.unpriced_turns:
+            found += spend_gaps(session, listed.total, side_calls_usd)
+        if bill.unrequested:
+            found = [replace(gap, paid=gap.kind != "records") for gap in found]
+    if bill.unpriced_turns:
+        found.append(Gap("prices", session.threads[0].turns[0].at, bill.unpriced_turns))
+    return found
 
 
 def unlogged_gaps(session: Session, sizes: dict[Thread, Sizes]) -> Iterator[Gap]:

@@ -61,9 +61,9 @@ def read(source: Source) -> Session:
         if history := _history(record):
             conversation = _MessageList(f"run-{len(session.threads) + 1}", record, at, source)
             numbered = list(enumerate(history))
-            for index, message in (
-                numbered[::-1] if record.get("object") == "list" and _is_newest_first(history) else numbered
-            ):
+            if record.get("object") == "list" and _is_newest_first(history):
+                numbered.reverse()
+            for index, message in numbered:
                 conversation.add(message, Place(at.file, at.line, index))
             session.threads.append(thread := conversation.finish())
             if bodies.has_part_on_server(bodies.request(record)) and not all(turn.billed for turn in thread.turns):

@@ -143,10 +143,10 @@ class ClaudeHistory:
             self.builder.note("rewind", turn.at)
             self._step = _Checkpoint(fork.step.turn, self.builder.mark)
         # A prompt that was edited before any reply shares its parent with the one that was sent.
-        edited = {entry.parent for entry in chain if entry.kind == "prompt"}
-        for entry in self._waiting if edited else ():
-            if entry.kind == "prompt" and entry not in chain and entry.parent in edited:
-                self.builder.drop(entry.blocks)
+        if edited := {entry.parent for entry in chain if entry.kind == "prompt"}:
+            for entry in self._waiting:
+                if entry.kind == "prompt" and entry not in chain and entry.parent in edited:
+                    self.builder.drop(entry.blocks)
         self.settle()
 
     def _went_back(self, target: _Checkpoint, chain: set[_LinkedRecord], turn: Turn) -> bool:

@@ -24,7 +24,7 @@ def read(source: Source) -> Session:
     source.feed(main.take)
     rollouts = main.rollouts
     joined = {rollout.header.id for rollout in rollouts}
-    for path in files.subagents(source.path) if source.path else ():
+    for path in related.paths(source, files.subagents):
         child = _File(source, session, path)
         related.feed(source, path, child.take)
         rollouts += [rollout for rollout in child.rollouts if rollout.header.id not in joined]

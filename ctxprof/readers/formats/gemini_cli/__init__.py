@@ -41,7 +41,7 @@ def read(source: Source) -> Session:
         chats[-1].take(record, at)
 
     source.feed(take)
-    for path in subagent_files(source.path) if source.path else ():
+    for path in related.paths(source, subagent_files):
         related.feed(source, path, take)
     session.id, session.title = chats[0].id, Prose(chats[0].document.summary)
     launches: dict[str | None, tuple[Delegation, GeminiChat]] = {}

@@ -27,7 +27,7 @@ _STATUSES = {"completed": "completed", "failed": "failed", "cancelled": "killed"
 def read(source: Source) -> Session:
     transcript = _QwenTranscript(Session(source.name, agent="qwen-code"))
     source.feed(transcript.take)
-    for path in subagent_files(source.path) if source.path else ():
+    for path in related.paths(source, subagent_files):
         related.feed(source, path, transcript.take)
     return transcript.finish()
 
