@@ -68,14 +68,17 @@ def most_saved(requests: Requests, change: Change) -> float:
 
 def _cut(requests: Requests, windows: _Windows, cuts: Cuts, *, moved: bool) -> None:
     turns, places = len(requests.turns), len(requests.blocks)
-    removed = SpanTree(*cuts, places, turns)
+    # Only the places that are cut are in the tree, which is then shallow.
+    is_cut = np.bincount(cuts.place, minlength=places + 1) > 0
+    rank = is_cut.cumsum() - is_cut
+    removed = SpanTree(rank[cuts.place], cuts.start, cuts.end, cuts.tokens, rank[-1].item(), turns)
     offsets = np.concatenate((windows.read, windows.cached))
     turn = np.tile(np.arange(turns), 2)
     place, into = requests.layout.locate(offsets, turn) if moved else requests.boundaries
-    before = removed.before(place, turn)
-    split = np.flatnonzero(into > 0)  # a block that a boundary runs through shrinks evenly on both sides
-    split = split[place[split] < places]
-    within = removed.before(place[split] + 1, turn[split]) - before[split]
+    before = removed.before(rank[place], turn)
+    # A block that a boundary runs through shrinks evenly on both sides.
+    split = np.flatnonzero((into > 0) & is_cut[place])
+    within = removed.before(rank[place[split]] + 1, turn[split]) - before[split]
     before[split] += within * into[split] / requests.tokens[place[split]]
     windows.read, windows.cached = (offsets - before).reshape(2, turns)
     windows.size -= per_turn(cuts.start, cuts.end, cuts.tokens, turns)
@@ -85,7 +88,7 @@ def _cut(requests: Requests, windows: _Windows, cuts: Cuts, *, moved: bool) -> N
     place = np.concatenate((cuts.place[late], cuts.place[early]))
     turn = np.concatenate((cuts.start[late], cuts.end[early]))
     if len(place):
-        np.minimum.at(windows.read, turn, requests.layout.before(place, turn) - removed.before(place, turn))
+        np.minimum.at(windows.read, turn, requests.layout.before(place, turn) - removed.before(rank[place], turn))
 
 
 def _skip(windows: _Windows, skipped: list[int]) -> Floats:

@@ -1,1 +1,1 @@
-"""What `check`, `scan` and `diff` share: running on many files, and saying why one gave no result."""
+"""Work on other cores: on many files, with the reason why one gave no result, or on a part of one profile."""

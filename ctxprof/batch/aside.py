@@ -20,8 +20,8 @@ def aside(compute: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     Where there is no copy, or the copy fails, the function computes it here, so results and errors are the same.
     """
     reading, writing = os.pipe()
-    with open(reading, "rb") as answer:
-        with open(writing, "wb") as pipe:
+    with os.fdopen(reading, "rb") as answer:
+        with os.fdopen(writing, "wb") as pipe:
             child = _fork()
             if child == 0:
                 answer.close()

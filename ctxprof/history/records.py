@@ -4,6 +4,7 @@ They hold numbers and masked names, and never the text of a message.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypedDict, get_args
 
 import orjson
@@ -95,6 +96,7 @@ def runs_of(details: Details) -> list[Run]:
     return [Run._make([*row[:-1], Totals._make(row[-1])]) for row in details["runs"]]
 
 
+@lru_cache(maxsize=4_096)  # masking is slow, and the same tools, files and models are named again and again
 def short(name: str) -> str:
     return name and excerpt(name, _NAME_WIDTH)
 

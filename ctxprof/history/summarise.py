@@ -86,10 +86,10 @@ def _summary(whole: Profile, cut: Cut) -> Summary:
     # A saving comes from replaying whole threads, so a part of them gets its part of that.
     part = profile.totals.input_tokens / (sum(one.input_tokens for one in profile.by_turn.values()) or 1)
     by_segment = defaultdict(Sample, {one.stack[0]: one for one in sources.group(lambda one: (one.block.segment,))})
-    title, masked = title_of(session), cache(short)
+    title = title_of(session)
     details: Details = {
         "slices": [
-            (time, masked(model), "" if branch == _NO_BRANCH else masked(branch), Totals.sum(group))
+            (time, short(model), "" if branch == _NO_BRANCH else short(branch), Totals.sum(group))
             for (time, model, branch), group in slices.items()
         ],
         "allowances": _allowances(totals, times) if times else [],

@@ -1,11 +1,13 @@
 """`ctxprof PATH`: one screen that leads with the answer."""
 
+from collections.abc import Callable
 from functools import partial
 
 from rich.console import Console
 from rich.text import Text
 
 from ctxprof import units
+from ctxprof.batch.aside import aside
 from ctxprof.model.advice import Advice, Recommendation
 from ctxprof.model.audit import QUESTIONS
 from ctxprof.model.gaps import Missing
@@ -27,21 +29,25 @@ def print_overview(profile: Profile) -> None:
     """The fullest form that fits, or the answer would scroll off the top."""
     console = make_console()
     room = console.height - 1 if console.is_terminal else _ONE_SCREEN
-    for changes, brief in ((_TOP, False), (2, False), (2, True)):
-        with console.capture() as screen:
-            _print_parts(console, profile, changes, brief=brief)
-        if screen.get().count("\n") <= room:
-            break
+    # No other analysis needs the audit, so it runs beside them.
+    with aside(partial(_audit, profile, profile.missing)) as audit:
+        for changes, brief in ((_TOP, False), (2, False), (2, True)):
+            with console.capture() as screen:
+                _print_parts(console, profile, audit, changes, brief=brief)
+            if screen.get().count("\n") <= room:
+                break
     console.file.write(screen.get())
 
 
-def _print_parts(console: Console, profile: Profile, changes: int, *, brief: bool) -> None:
+def _print_parts(
+    console: Console, profile: Profile, audit: Callable[[], list[list[Part]]], changes: int, *, brief: bool
+) -> None:
     print_vitals(console, profile, brief=brief)
     for print_part in (print_dearest, _print_spending, partial(_print_advice, most=changes)):
         if not brief:
             console.line()
         print_part(console, profile, brief=brief)
-    print_rows(console, "Audit", _audit(profile)[: 1 if brief else None])
+    print_rows(console, "Audit", audit()[: 1 if brief else None])
     _print_caveats(console, profile)
     if not brief:
         print_prose(console, "Next: ctxprof report (flamegraph), audit, --prompt N, --turn N, show PATH b12", "dim")
@@ -106,15 +112,15 @@ def _waste(profile: Profile) -> list[Part]:
     return [ratio, " of input is provably repeated, stale or oversized"]
 
 
-def _audit(profile: Profile) -> list[list[Part]]:
+def _audit(profile: Profile, missing: Missing) -> list[list[Part]]:
     findings = [one for one in profile.findings if one.severity != "low"]
     claims = wording.verdict_counts(profile.audit.claims)
     verdict: Part = "no rule found a mistake"
     if findings:
-        verdict = (profile.missing.hedge("findings") + units.plural(len(findings), "finding"), "bold")
+        verdict = (missing.hedge("findings") + units.plural(len(findings), "finding"), "bold")
     elif len(profile.audit.unasked) == len(QUESTIONS):
         verdict = "not checked"
-    elif "findings" in profile.missing.measures:
+    elif "findings" in missing.measures:
         verdict = "no rule found a mistake in what the file holds"
     rows: list[list[Part]] = [[verdict, f"; claims: {claims}" if claims else ""]]
     for one in findings[:1]:
