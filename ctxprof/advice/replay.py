@@ -11,7 +11,7 @@ from ctxprof.cost.requests import Requests, input_cost, part_rates
 from ctxprof.cost.spans import Floats, SpanTree, per_turn
 
 
-class Outcome(NamedTuple):
+class Replayed(NamedTuple):
     input_tokens: int
     cost: float  # of the turns that have a price
 
@@ -27,7 +27,7 @@ class _Windows:
         self.cached[change.cached] = self.size[change.cached]
 
 
-def replay(requests: Requests, change: Change) -> Outcome:
+def replay(requests: Requests, change: Change) -> Replayed:
     windows = _Windows(requests, change)
     if len(change.cuts.place):
         _cut(requests, windows, change.cuts, moved=bool(change.reads or change.cached))
@@ -51,7 +51,7 @@ def replay(requests: Requests, change: Change) -> Outcome:
     cost = (inputs * requests.passes) @ made + requests.fixed.sum() + extra_cost
     cost -= sum(tokens * rates[turn, 5] for turn, tokens in change.unwritten.items())
     cost -= sum(requests.turns[one].output_tokens * (requests.rates[one, 5] - rates[one, 5]) for one in change.tariffs)
-    return Outcome(round(float(windows.size @ made) + extra_tokens), float(cost))
+    return Replayed(round(float(windows.size @ made) + extra_tokens), float(cost))
 
 
 def most_saved(requests: Requests, change: Change) -> float:

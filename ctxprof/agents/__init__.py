@@ -1,36 +1,26 @@
 """One module for each agent: where it keeps its sessions, its tools, its settings and its limits."""
 
-from ctxprof.agents import (
-    claude_code,
-    codex,
-    copilot_cli,
-    gemini_cli,
-    mini_swe_agent,
-    openclaw,
-    opencode,
-    openhands,
-    pi,
-    qwen_code,
-    terminus,
-)
+from importlib import import_module
+
 from ctxprof.agents.agent import Agent
 from ctxprof.errors import CtxprofError
 
 # Claude Code is last because other agents put its introduction before their own.
 _MODULES = (
-    codex,
-    copilot_cli,
-    gemini_cli,
-    mini_swe_agent,
-    openclaw,
-    opencode,
-    openhands,
-    pi,
-    qwen_code,
-    terminus,
-    claude_code,
+    "codex",
+    "copilot_cli",
+    "gemini_cli",
+    "mini_swe_agent",
+    "openclaw",
+    "opencode",
+    "openhands",
+    "pi",
+    "qwen_code",
+    "terminus",
+    "claude_code",
 )
-AGENTS: dict[str, Agent] = {module.AGENT.name: module.AGENT for module in _MODULES}
+_ALL: list[Agent] = [import_module(f"{__name__}.{name}").AGENT for name in _MODULES]
+AGENTS = {agent.name: agent for agent in _ALL}
 _UNKNOWN = Agent()
 
 

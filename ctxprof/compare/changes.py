@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from ctxprof.batch.intervals import CONFIDENCE, Interval, Spread, rate_change_interval, weighted_mean_interval
 from ctxprof.compare.sides import RunFigures, Side
-from ctxprof.intervals import CONFIDENCE, Interval, Spread, rate_change_interval, weighted_mean_interval
 from ctxprof.model.gaps import Measure
 from ctxprof.model.samples import Frame, Row, Samples, Stack, Weight
 

@@ -9,7 +9,7 @@ from ctxprof import pipeline
 from ctxprof.batch.unread import Unread, first_reason
 from ctxprof.batch.workers import run_all
 from ctxprof.errors import CtxprofError
-from ctxprof.history.records import Run, short
+from ctxprof.history.records import RunRecord, short
 from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
 from ctxprof.model.runs import crashed_attempts, runs
@@ -23,7 +23,7 @@ from ctxprof.readers.discovery.walk import find_transcripts
 
 @dataclass(slots=True)
 class RunFigures:
-    run: Run
+    run: RunRecord
     sources: list[Row]  # by segment, tool and target
     tools: list[Row]  # each tool's definition, calls and results
     stacks: list[Row]
@@ -87,7 +87,7 @@ def _read(options: Options, file: str) -> list[RunFigures] | Unread:
 def _figures(profile: Profile) -> RunFigures:
     sources = profile.samples.group(source).where(lambda one: one.carried or one.usd)
     return RunFigures(
-        Run.of(profile.session.threads, profile.counted_turns),
+        RunRecord.of(profile.session.threads, profile.counted_turns),
         sources.group(lambda one: tuple(map(short, one.stack))).rows(),
         sources.group(
             lambda one: (short(tool.name),) if (tool := one.block.call or one.block.definition) else None
@@ -100,4 +100,4 @@ def _figures(profile: Profile) -> RunFigures:
 
 
 def _crashed(thread: Thread) -> RunFigures:
-    return RunFigures(Run.of([thread], {}), [], [], [], {}, Counter(), Missing.of([]))
+    return RunFigures(RunRecord.of([thread], {}), [], [], [], {}, Counter(), Missing.of([]))

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from functools import cache
 from typing import Any, Literal
 
-from ctxprof.history.records import SLICE_SECONDS, Details, Run, Summary, runs_of
+from ctxprof.history.records import SLICE_SECONDS, Details, RunRecord, Summary, runs_of
 from ctxprof.history.scenarios import Outcomes, outcomes_of
 from ctxprof.model.gaps import Missing
 from ctxprof.model.totals import Totals
@@ -43,7 +43,7 @@ class Grouping:
         self._by = by
         self._totals: defaultdict[_Key, list[Sequence[Any]]] = defaultdict(list)
         self._sessions: defaultdict[_Key, list[Missing]] = defaultdict(list)
-        self._runs: defaultdict[str | None, list[Run]] = defaultdict(list)
+        self._runs: defaultdict[str | None, list[RunRecord]] = defaultdict(list)
         self._project = project_namer()
         self._date = cache(self._first_day)
         if by in ("repository", "branch"):

@@ -13,7 +13,7 @@ from ctxprof.history.days import Days, UsageLimit, add_readings
 from ctxprof.history.groups import IN_ORDER_OF_NAME, Group, GroupBy, Grouping
 from ctxprof.history.habits import Habit, Habits
 from ctxprof.history.policy import Policy
-from ctxprof.history.records import SPEND_KINDS, Run, SpendKind, runs_of
+from ctxprof.history.records import SPEND_KINDS, RunRecord, SpendKind, runs_of
 from ctxprof.history.scenarios import Outcomes
 from ctxprof.history.selection import Entry, Selection
 from ctxprof.model.gaps import Missing
@@ -68,7 +68,7 @@ class Scan:
     limits: list[UsageLimit] = field(default_factory=list)
     days: Days | None = None  # if asked for
     unpriced_models: list[str] = field(default_factory=list)
-    sample: list[tuple[Entry, Run]] = field(default_factory=list)
+    sample: list[tuple[Entry, RunRecord]] = field(default_factory=list)
     samples: Samples = field(default_factory=Samples)  # by segment; empty unless the store fetched the frames
     is_anonymous: bool = False
 

@@ -20,7 +20,7 @@ SLICE_SECONDS = 900  # every time zone's midnight is on a quarter of an hour
 _NAME_WIDTH = 160
 
 
-class Run(NamedTuple):
+class RunRecord(NamedTuple):
     """One attempt at a task: a root thread of a trace with its subagents, or a whole session of any other kind."""
 
     id: str
@@ -31,7 +31,7 @@ class Run(NamedTuple):
     totals: Totals
 
     @classmethod
-    def of(cls, threads: Sequence[Thread], totals: Mapping[Turn, Totals]) -> "Run":
+    def of(cls, threads: Sequence[Thread], totals: Mapping[Turn, Totals]) -> "RunRecord":
         """Only the turns in `totals` count."""
         lead = threads[0]
         steps = sum(turn in totals for thread in threads if not thread.parent for turn in thread.turns)
@@ -92,8 +92,8 @@ class Summary(NamedTuple):
         return details
 
 
-def runs_of(details: Details) -> list[Run]:
-    return [Run._make([*row[:-1], Totals._make(row[-1])]) for row in details["runs"]]
+def runs_of(details: Details) -> list[RunRecord]:
+    return [RunRecord._make([*row[:-1], Totals._make(row[-1])]) for row in details["runs"]]
 
 
 @lru_cache(maxsize=4_096)  # masking is slow, and the same tools, files and models are named again and again

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ctxprof.history.records import Run
-from ctxprof.intervals import Interval, rate_interval
+from ctxprof.batch.intervals import Interval, rate_interval
+from ctxprof.history.records import RunRecord
 from ctxprof.model.totals import Totals
 
 
@@ -21,7 +21,7 @@ class Outcomes:
     stop_reasons: dict[str, int]  # the commonest first
 
 
-def outcomes_of(runs: Sequence[Run]) -> Outcomes:
+def outcomes_of(runs: Sequence[RunRecord]) -> Outcomes:
     judged = sum(run.passed is not None for run in runs)
     passed = sum(run.passed is True for run in runs)
     totals = Totals.sum(run.totals for run in runs)

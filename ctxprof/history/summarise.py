@@ -9,7 +9,17 @@ from ctxprof import pipeline
 from ctxprof.actions.prompts import title_of
 from ctxprof.batch.unread import Unread
 from ctxprof.history.identity import request_keys
-from ctxprof.history.records import SLICE_SECONDS, SPEND_KINDS, Cut, Details, Run, SpendKind, Summary, encode, short
+from ctxprof.history.records import (
+    SLICE_SECONDS,
+    SPEND_KINDS,
+    Cut,
+    Details,
+    RunRecord,
+    SpendKind,
+    Summary,
+    encode,
+    short,
+)
 from ctxprof.history.repositories import remote_name
 from ctxprof.history.spend import spent_on
 from ctxprof.model.advice import Trial
@@ -39,7 +49,7 @@ def summarise(options: Options, task: tuple[str, Cut]) -> Summary | Unread:
 
 
 def _of_crashes(session: Session) -> Summary:
-    runs = [Run.of([thread], {}) for thread in crashed_attempts(session)]
+    runs = [RunRecord.of([thread], {}) for thread in crashed_attempts(session)]
     details = Details(
         slices=[],
         allowances=[],
@@ -104,7 +114,7 @@ def _summary(whole: Profile, cut: Cut) -> Summary:
         "trials": [_stored(trial, part) for trial in profile.advice.trials],
         "version": session.version and short(session.version),
         "findings": [(rule, severity, count) for (rule, severity), count in findings.items()],
-        "runs": [Run.of(threads, totals) for threads in kept_runs],
+        "runs": [RunRecord.of(threads, totals) for threads in kept_runs],
     }
     return Summary(
         agent=short(session.agent or session.format),

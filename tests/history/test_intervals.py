@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxprof.intervals import Spread, rate_change_interval, rate_interval, t_value, weighted_mean_interval
+from ctxprof.batch.intervals import Spread, rate_change_interval, rate_interval, t_value, weighted_mean_interval
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from ctxprof import pipeline, waste
+from ctxprof import pipeline
 from tests.helpers import EXAMPLE, check_invariants
 
 
@@ -22,7 +22,7 @@ def test_example_shows_what_it_was_written_to_show():
     assert len(main.turns) >= 40
     assert subagent.parent is main
     assert [compaction.kind for compaction in main.compactions] == ["full"]
-    assert {item.rule for item in profile.waste} == {rule.name for rule in waste.RULES}
+    assert {item.rule for item in profile.waste} == {"stale", "duplicate", "bloat", "schema"}
     assert [miss.cause for miss in profile.cache_misses] == ["expired"]
     assert "contradicted" in {claim.verdict for claim in profile.audit.claims}
     assert profile.session.diagnostics == []

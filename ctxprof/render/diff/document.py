@@ -1,8 +1,8 @@
 """A comparison as JSON."""
 
+from ctxprof.batch.intervals import CONFIDENCE
 from ctxprof.compare.changes import Comparison, Difference, Success
 from ctxprof.compare.sides import Side
-from ctxprof.intervals import CONFIDENCE
 from ctxprof.render.diff.content import notes
 from ctxprof.render.document import FORMAT_VERSION, Json, made_safe, missing_dict, unread_dict
 

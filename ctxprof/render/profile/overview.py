@@ -13,8 +13,7 @@ from ctxprof.model.audit import QUESTIONS
 from ctxprof.model.gaps import Missing
 from ctxprof.privacy import excerpt
 from ctxprof.profiles import Profile
-from ctxprof.render import wording
-from ctxprof.render.profile import spending
+from ctxprof.render import spending, wording
 from ctxprof.render.profile.prompts import print_dearest
 from ctxprof.render.profile.vitals import INDENT, print_rows, print_vitals
 from ctxprof.render.terminal.console import SEVERITY_STYLES, make_console

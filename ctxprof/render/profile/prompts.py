@@ -7,9 +7,8 @@ from ctxprof.model.prompt_cost import PromptCost
 from ctxprof.model.samples import Samples, source
 from ctxprof.model.totals import Totals
 from ctxprof.profiles import Profile
-from ctxprof.render import wording
+from ctxprof.render import spending, wording
 from ctxprof.render.disclosure import Disclosure
-from ctxprof.render.profile import spending
 from ctxprof.render.profile.vitals import INDENT, print_rows, print_source
 from ctxprof.render.terminal.console import SEGMENT_STYLES, make_console
 from ctxprof.render.terminal.lines import Part, block_name, heading, line, print_prose

@@ -7,9 +7,8 @@ from ctxprof.model.prompt_cost import PromptCost
 from ctxprof.model.samples import Frame, Sample, Samples, Weight
 from ctxprof.model.totals import Totals
 from ctxprof.profiles import Profile
-from ctxprof.render import wording
+from ctxprof.render import spending, wording
 from ctxprof.render.disclosure import Disclosure
-from ctxprof.render.profile import spending
 from ctxprof.render.report import prompts
 from ctxprof.render.report.links import Link, Pick, to_parts
 from ctxprof.sampling.stacks import family_of

@@ -10,10 +10,9 @@ from ctxprof import units
 from ctxprof.model.audit import SubagentRun
 from ctxprof.model.samples import Sample, Samples
 from ctxprof.profiles import Profile
-from ctxprof.render import cells
+from ctxprof.render import cells, spending
 from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.layout import Number, Table
-from ctxprof.render.profile import spending
 from ctxprof.render.report import prompts
 from ctxprof.render.report.events import rebuild_cause
 from ctxprof.render.report.links import Link, to_block, to_parts

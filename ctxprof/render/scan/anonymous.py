@@ -9,7 +9,7 @@ from ctxprof.history.groups import Group, project_namer
 from ctxprof.history.habits import Habit
 from ctxprof.history.merge import Scan
 from ctxprof.history.policy import PolicyLine
-from ctxprof.history.records import Run, SpendKind, Summary, encode
+from ctxprof.history.records import RunRecord, SpendKind, Summary, encode
 from ctxprof.history.scenarios import Outcomes
 from ctxprof.history.selection import Entry
 from ctxprof.model.samples import Samples
@@ -138,7 +138,7 @@ class _Hider:
             outcomes, stop_reasons={self._stop_reason(reason): count for reason, count in outcomes.stop_reasons.items()}
         )
 
-    def _run(self, run: Run) -> Run:
+    def _run(self, run: RunRecord) -> RunRecord:
         reason = run.stop_reason and self._stop_reason(run.stop_reason)
         return run._replace(
             id=self._names.of(run.id, "run"), scenario=self._label("scenario", run.scenario), stop_reason=reason

@@ -9,7 +9,7 @@ from ctxprof.history.days import UsageLimit
 from ctxprof.history.groups import Group
 from ctxprof.history.merge import Scan
 from ctxprof.history.policy import Policy
-from ctxprof.history.records import Run
+from ctxprof.history.records import RunRecord
 from ctxprof.history.selection import Entry, Period
 from ctxprof.model.totals import Totals
 from ctxprof.privacy import excerpt
@@ -137,7 +137,7 @@ def _session(entry: Entry) -> Json:
     }
 
 
-def _run(entry: Entry, run: Run) -> Json:
+def _run(entry: Entry, run: RunRecord) -> Json:
     fields = run._asdict()
     totals = fields.pop("totals")
     return {"file": entry.path, **fields, **_figures(totals)}
