@@ -86,18 +86,22 @@ class Log:
                 caller, key = request.caller
                 _delegate(conversations[caller].calls_made[key], conversation.builder.thread)
         if sizes:
-            roots = [one for one in sizes if not one.builder.thread.parent]
-            firsts = {conversation: request for request, conversation in reversed(conversations.items())}
-            main = max(roots, key=lambda one: (*_standing(firsts[one], one.builder.thread), sizes[one]))
-            self.session.agent = main.prefix.agent.name if main.prefix.agent else None
-            self.session.threads = [one.builder.thread for one in sorted(sizes, key=lambda one: one is not main)]
-            for conversation, first in firsts.items():
-                if conversation is not main:
-                    thread = conversation.builder.thread
-                    thread.kind = _kind(thread, first, main.builder.thread, firsts[main])
-            for number, thread in enumerate(self.session.threads, 1):
-                thread.id = f"thread-{number}" if number > 1 else "main"
+            self._list_threads(conversations, sizes)
         return self.session
+
+    def _list_threads(self, conversations: dict[Request, Conversation], sizes: dict[Conversation, int]) -> None:
+        """The main one first, and the others with their kinds."""
+        roots = [one for one in sizes if not one.builder.thread.parent]
+        firsts = {conversation: request for request, conversation in reversed(conversations.items())}
+        main = max(roots, key=lambda one: (*_standing(firsts[one], one.builder.thread), sizes[one]))
+        self.session.agent = main.prefix.agent.name if main.prefix.agent else None
+        self.session.threads = [one.builder.thread for one in sorted(sizes, key=lambda one: one is not main)]
+        for conversation, first in firsts.items():
+            if conversation is not main:
+                thread = conversation.builder.thread
+                thread.kind = _kind(thread, first, main.builder.thread, firsts[main])
+        for number, thread in enumerate(self.session.threads, 1):
+            thread.id = f"thread-{number}" if number > 1 else "main"
 
     def _split(self, requests: list[Request]) -> dict[Request, Conversation]:
         """Where several requests continue one, the longest line goes on in its thread, and the others are forks."""

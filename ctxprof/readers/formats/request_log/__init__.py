@@ -18,9 +18,8 @@ def matches(head: list[Json]) -> bool:
     if any(map(messages.is_message, head)):
         return False
     pairs = (containers.pair_of(entry) for record in head for entry, _ in containers.entries(record, Place("")))
-    return any(pair and (pair.url or _is_call(_body(pair.request), _body(pair.response))) for pair in pairs) or _grows(
-        head
-    )
+    has_a_call = any(pair and (pair.url or _is_call(_body(pair.request), _body(pair.response))) for pair in pairs)
+    return has_a_call or _grows(head)
 
 
 def _is_call(request: Json, response: Json) -> bool:

@@ -34,10 +34,8 @@ def entries(record: Json, at: Place) -> Iterator[tuple[Json, Place]]:
     """The record itself, or the entries of a document that holds a whole log."""
     if _TAP_BUNDLE in record:
         blobs = fields.mapping(record.get("blobs"))
-        field, listed = (
-            "records",
-            [_with_blobs(one.get("record", one), blobs) for one in fields.mappings(record.get("records"))],
-        )
+        field = "records"
+        listed = [_with_blobs(one.get("record", one), blobs) for one in fields.mappings(record.get("records"))]
     elif "entries" in fields.mapping(record.get("log")):  # HAR
         field, listed = "log.entries", record["log"]["entries"]
     elif record.get("object") == "list":
