@@ -36,12 +36,20 @@ def test_commands_run_and_print_what_is_shown(page, checkout):
 
 
 @every_page
-def test_snippets_run_and_links_lead_somewhere(page, checkout):
+def test_snippets_run(page, checkout):
     names = {}
     for snippet in fenced(page, "python"):
         exec(snippet, names)
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+@every_page
+def test_links_lead_to_a_file_and_a_heading(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", one).replace(" ", "-").lower() for one in headings], file
 
 
 def test_the_readme_lists_every_page():

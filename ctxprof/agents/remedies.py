@@ -1,4 +1,4 @@
-"""The commands and settings of an agent that advice may name. docs/advice.md has what each was measured to do."""
+"""The commands and settings of an agent that advice may name. docs/accuracy.md has what each was found to do."""
 
 import re
 from collections.abc import Callable, Mapping
