@@ -4,8 +4,9 @@ import os
 import sqlite3
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from hashlib import blake2b
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -42,7 +43,9 @@ class Cache:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._program = _digest([__version__, sys.byteorder, signatures(_program_files())])
+        self._program = _digest([__version__, sys.byteorder, list(map(signature, _program_files()))])
+        # A scan asks twice for each file, and for one variant thousands of times. An early look is a safe one.
+        self._signature, self._variant = cache(signature), cache(_digest)
         self._pending: list[tuple[object, ...]] = []
         self._wrote = self._rebuilt = False
         self._database: sqlite3.Connection | None = None
@@ -51,16 +54,16 @@ class Cache:
 
     def stamp(self, files: Iterable[str]) -> bytes:
         """Take it before reading the files, so that one which grows meanwhile is read again next time."""
-        return self._program + _digest(signatures(files))
+        return self._program + _digest(list(map(self._signature, files)))
 
-    def get(self, path: str, variant: object, stamp: bytes, *, frames: bool = False) -> Row | None:
+    def get(self, path: str, variant: Hashable, stamp: bytes, *, frames: bool = False) -> Row | None:
         if not self._database:
             return None
         try:
             row = self._database.execute(
                 f"SELECT checksum, frames_checksum, head, request_keys, details, {'frames' if frames else 'NULL'} "
                 "FROM summaries WHERE path = ? AND variant = ? AND stamp = ?",
-                (os.fsencode(path), _digest(variant), stamp),
+                (os.fsencode(path), self._variant(variant), stamp),
             ).fetchone()
             return _verified(row, stamp) if row else None
         except (TypeError, ValueError):
@@ -69,9 +72,9 @@ class Cache:
             self._recover(error)
             return None
 
-    def put(self, path: str, variant: object, stamp: bytes, row: Row) -> None:
+    def put(self, path: str, variant: Hashable, stamp: bytes, row: Row) -> None:
         checksums = zlib.crc32(stamp + b"".join(row[:-1])), zlib.crc32(row.frames)
-        self._pending.append((os.fsencode(path), _digest(variant), stamp, *checksums, *row))
+        self._pending.append((os.fsencode(path), self._variant(variant), stamp, *checksums, *row))
         if len(self._pending) >= _BATCH:
             self._flush()
 
@@ -149,15 +152,12 @@ def _digest(value: object) -> bytes:
     return blake2b(repr(value).encode(), digest_size=12).digest()
 
 
-def signatures(files: Iterable[str]) -> list[object]:
-    signatures: list[object] = []
-    for file in files:
-        try:
-            status = os.stat(file)  # noqa: PTH116  (making a Path costs more than the call)
-        except OSError:
-            continue
-        signatures.append((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    return signatures
+def signature(file: str) -> tuple[int, int, int, int] | None:
+    try:
+        status = os.stat(file)  # noqa: PTH116  (making a Path costs more than the call)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _program_files() -> list[str]:

@@ -30,7 +30,7 @@ def list_sessions(roots: Sequence[str], cache: Cache | None, *, with_companions:
         if (files := _watched_files(folders)) is None:
             uncached += folders
             continue
-        key = str(Path(folders[0]).absolute()), folders
+        key = str(Path(folders[0]).absolute()), tuple(folders)
         # The names count too, since renaming a folder leaves the files in it as they were.
         stamp = cache.stamp(files) + sha256(repr(files).encode()).digest()
         if not (row := cache.get(*key, stamp)):
@@ -78,7 +78,7 @@ def _watched_files(folders: Sequence[str]) -> list[str] | None:
                         files.append(entry.path)
                     if entry.is_dir():
                         waiting.append(entry.path)
-                    elif may_be_transcript(entry.name):
+                    elif entry.name.endswith(".jsonl") or may_be_transcript(entry.name):
                         files.append(entry.path)
     except OSError:  # as for a file in place of a folder
         return None

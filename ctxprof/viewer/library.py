@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ctxprof import pipeline
 from ctxprof.batch.unread import Unread
 from ctxprof.errors import CtxprofError
-from ctxprof.history.cache import Cache, cache_file, signatures
+from ctxprof.history.cache import Cache, cache_file, signature
 from ctxprof.history.filters import Filters
 from ctxprof.history.listing import Listing, list_sessions
 from ctxprof.history.merge import Scan, merge
@@ -117,7 +117,7 @@ class Library:
             yield cache
 
     def _version_of(self, files: list[str]) -> str:
-        return self._digest(repr((files, signatures(files))).encode())
+        return self._digest(repr((files, list(map(signature, files)))).encode())
 
     def _digest(self, data: bytes) -> str:
         return blake2b(data, key=self._key, digest_size=8).hexdigest()

@@ -63,6 +63,7 @@ class _Linker:
         self._disclosure = report.disclosure
         self._session = session
         self.picks: list[Json] = []
+        self._pick_numbers: dict[tuple[str, ...], int] = {}  # the page finds an entry by the number of its pick
         self.quotes: list[str] = []
 
     def link(self, link: Link | None) -> Json | None:
@@ -76,8 +77,10 @@ class _Linker:
         if link.prompt:
             packed["prompt"] = link.prompt
         if link.pick:
-            self.picks.append(self._pick(link.pick))
-            packed["pick"] = len(self.picks)
+            pick = self._pick(link.pick)
+            packed["pick"] = self._pick_numbers.setdefault(tuple(pick.values()), len(self.picks) + 1)
+            if packed["pick"] > len(self.picks):
+                self.picks.append(pick)
         if link.quote:
             self.quotes.append(link.quote)
             packed["quote"] = len(self.quotes)

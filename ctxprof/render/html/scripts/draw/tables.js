@@ -14,12 +14,12 @@ const LONGEST_UNWRAPPED = 26; // characters
 const ROWS_ON_REQUEST = 200;
 const textOrder = new Intl.Collator("en", { numeric: true });
 
-/** What the reader did to each table, by title. It outlives new data and, in the history's state, Back and a reload. */
+/** What the reader did to each table, by title. It outlives new data and, on the viewer's first page, Back. */
 const tableStates = new Map(history.state?.tables);
 addEventListener("hashchange", keepTableStates);
 
 function keepTableStates() {
-  history.replaceState({ tables: [...tableStates] }, "");
+  if (data.periods) history.replaceState({ tables: [...tableStates] }, "");
 }
 
 export function drawTables() {
