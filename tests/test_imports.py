@@ -9,7 +9,7 @@ from tests.helpers import ROOT
 PACKAGE = ROOT / "ctxprof"
 # A part may import from the layers before its own, and not from its neighbours.
 LAYERS = [
-    ["errors", "credentials", "payback"],
+    ["errors", "payback"],
     ["model", "privacy", "files"],
     ["units", "agents", "config"],
     ["readers", "tokens", "actions"],

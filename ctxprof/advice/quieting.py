@@ -51,7 +51,7 @@ _FLAGS = {name: flag for flag in (*_QUIET, *_NARROW) for name in flag.families.s
 
 def how_to_quiet(call: Call) -> str | None:
     """An order in our own words, for a command whose program is known or that is a check."""
-    name, action = family(call), (call.action.follows or call).action
+    name, action = family(call), call.origin.action
     flag = _FLAGS.get(name) or _FLAGS.get(name.partition(" ")[0])
     if not action.command:
         return None
@@ -63,7 +63,7 @@ def how_to_quiet(call: Call) -> str | None:
 
 def unneeded_tokens(result: Block, call: Call, opened: Collection[str]) -> int:
     """Of a check or a chore that succeeded, all but the verdict. Of a search, the hits in files that nobody opened."""
-    starter = call.action.follows or call
+    starter = call.origin
     action = starter.action
     if call.failure or starter.failure or result.images:
         return 0

@@ -39,10 +39,7 @@ def advise(case: Case) -> Advice:
         elif loss := next((one for one in priced if _is_tempting(case, one.proposal, one.saving)), None):
             advice.not_worth_it.append(_recommendation(case, _as_warning(loss)))
 
-    # Where two rules come to the same action, the one that measures its cut says more.
-    measured = {one.proposal.action for one in kept if not one.proposal.supposed}
-    kept = [one for one in kept if not (one.proposal.supposed and one.proposal.action in measured)]
-    kept.sort(key=lambda one: (*_rank(one.saving), one.proposal.seconds or 0), reverse=True)
+    kept = _ranked(kept)
     lists = {"saving": advice.recommendations, "trade_off": advice.trade_offs, "time": advice.time_savers}
     for one in kept:
         lists[one.proposal.kind].append(_recommendation(case, one))
@@ -52,6 +49,13 @@ def advise(case: Case) -> Advice:
         together = _together(case, savings)
         advice.combined_tokens, advice.combined_usd = max(together.tokens, 0), together.usd
     return advice
+
+
+def _ranked(kept: list[_Priced]) -> list[_Priced]:
+    # Where two rules come to the same action, the one that measures its cut says more.
+    measured = {one.proposal.action for one in kept if not one.proposal.supposed}
+    kept = [one for one in kept if not (one.proposal.supposed and one.proposal.action in measured)]
+    return sorted(kept, key=lambda one: (*_rank(one.saving), one.proposal.seconds or 0), reverse=True)
 
 
 def _together(case: Case, ranked: list[_Priced]) -> Saving:

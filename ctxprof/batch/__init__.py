@@ -1,1 +1,1 @@
-"""Work on other cores: on many files, with the reason why one gave no result, or on a part of one profile."""
+"""Work on other cores, be it many files or a part of one profile; why a file gave no result; statistics of runs."""

@@ -147,12 +147,12 @@ class _Design:
         before, after = self._too_low(measure)
         if not before and not after:
             return change
-        old, new = (
-            any(_figure(run, name) is not None for runs in self.groups[side::2] for run in runs) for side in (0, 1)
-        )
-        return change._replace(before=change.before if old else None, after=change.after if new else None).hedged(
-            before, after
-        )
+        old = change.before if self._is_known(name, 0) else None
+        new = change.after if self._is_known(name, 1) else None
+        return change._replace(before=old, after=new).hedged(before, after)
+
+    def _is_known(self, name: str, side: int) -> bool:
+        return any(_figure(run, name) is not None for runs in self.groups[side::2] for run in runs)
 
     def _too_low(self, measure: Measure | None) -> list[bool]:
         """For each side, whether a gap could change the measure."""

@@ -60,6 +60,17 @@ def check_paths(
             raise CtxprofError("no limit given; add one such as --max-waste 25%, or set it in ctxprof.toml")
     pipeline.check_rule_names(options)
     before = baselines.load(baseline) if baseline and not save_baseline else None
+    outcome, judged = _judge_all(paths, options, limits, jobs)
+    if save_baseline:
+        _save(outcome, judged, save_baseline)
+    elif before:
+        _judge_growth(outcome, judged, before, limits.max_growth)
+    return outcome
+
+
+def _judge_all(
+    paths: Sequence[str], options: Options, limits: Limits, jobs: int | None
+) -> tuple[Outcome, list[_JudgedRun]]:
     inputs = _inputs(paths)
     in_order = any(one.file == "-" for one in inputs)  # a worker has no standard input
     results = dict(run_all(partial(_judge_file, options, limits), inputs, jobs=1 if in_order else jobs))
@@ -75,11 +86,7 @@ def check_paths(
     for folder in filter(_holds_many, paths):
         if folder not in used:
             outcome.judgements.append(Judgement(folder, problems=[Problem("no transcript found", Place(folder))]))
-    if save_baseline:
-        _save(outcome, judged, save_baseline)
-    elif before:
-        _judge_growth(outcome, judged, before, limits.max_growth)
-    return outcome
+    return outcome, judged
 
 
 def _holds_many(path: str) -> bool:

@@ -17,7 +17,7 @@ def spent_on(kind: SpendKind, sample: Sample, project: str | None) -> str:
             return f"{project}/{target}" if target and project and not _ABSOLUTE.match(target) else target
         case "commands":
             call = sample.block.call
-            return " ".join((call.action.follows or call).action.family) if call and not _file(sample) else ""
+            return " ".join(call.origin.action.family) if call and not _file(sample) else ""
         case "tools":
             return _tool(sample)
         case "servers":
@@ -26,7 +26,7 @@ def spent_on(kind: SpendKind, sample: Sample, project: str | None) -> str:
 
 def _file(sample: Sample) -> str:
     action = sample.block.call and sample.block.call.action
-    is_of_one_file = action and action.kind in ("read", "write", "edit") and action.paths == (action.target,)
+    is_of_one_file = action and action.kind in ("read", "write", "edit") and action.is_named_by_its_file
     return action.target if action and is_of_one_file else ""
 
 

@@ -2,8 +2,9 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from typing import Any
 
 from ctxprof import pipeline
 from ctxprof.actions.prompts import title_of
@@ -25,6 +26,7 @@ from ctxprof.history.spend import spent_on
 from ctxprof.model.advice import Trial
 from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
+from ctxprof.model.rule import Severity
 from ctxprof.model.runs import crashed_attempts, runs
 from ctxprof.model.samples import Frame, Row, Sample, Samples, source
 from ctxprof.model.session import SEGMENTS, Session, Thread, Turn
@@ -63,20 +65,20 @@ def _of_crashes(session: Session) -> Summary:
         runs=runs,
     )
     return Summary(
-        short(session.format),
-        None,
-        None,
-        None,
-        None,
-        0,
-        0,
-        None,
-        None,
-        Missing.of([]),
-        Totals(),
-        b"",
-        encode(details),
-        b"[]",
+        agent=short(session.format),
+        id=None,
+        project=None,
+        started=None,
+        ended=None,
+        high_findings=0,
+        medium_findings=0,
+        remote=None,
+        title_at=None,
+        missing=Missing.of([]),
+        totals=Totals(),
+        request_keys=b"",
+        details=encode(details),
+        frames=b"[]",
     )
 
 
@@ -85,23 +87,43 @@ def _summary(whole: Profile, cut: Cut) -> Summary:
     keys, times = request_keys(session), _times(session)
     kept_runs, kept = _apply(cut, session, keys, times)
     profile = whole.part(kept)
-    totals = profile.counted_turns
-    slices = defaultdict(list)
-    for turn, one in totals.items():
-        time = int(times[turn] // SLICE_SECONDS) if times else None
-        slices[time, turn.model or "", turn.branch or session.branch or ""].append(one)
-    kept_times = [times[turn] for turn in totals] if times else []
-    findings = Counter((one.rule, one.severity) for one in profile.findings if one.severity != "low")
+    kept_times = [times[turn] for turn in profile.counted_turns] if times else []
+    findings = Counter[tuple[str, Severity]](
+        (one.rule, one.severity) for one in profile.findings if one.severity != "low"
+    )
     sources = profile.samples.group(source).where(lambda one: one.carried or one.usd or one.seconds)
+    title = title_of(session)
+    return Summary(
+        agent=short(session.agent or session.format),
+        id=session.id and short(session.id),
+        project=session.project and excerpt(session.project, 500),
+        started=min(kept_times, default=None),
+        ended=max(kept_times, default=None),
+        high_findings=sum(count for (_, severity), count in findings.items() if severity == "high"),
+        medium_findings=sum(count for (_, severity), count in findings.items() if severity == "medium"),
+        remote=remote_name(session.remote),
+        title_at=Bookmark.of(session.file, title) if title else None,
+        missing=profile.missing,
+        totals=profile.totals,
+        request_keys=array("q", keys.values()).tobytes(),
+        details=encode(_details(profile, sources, times, findings, kept_runs)),
+        frames=encode(_frames(sources, profile)),
+    )
+
+
+def _details(
+    profile: Profile,
+    sources: Samples,
+    times: dict[Turn, float],
+    findings: Mapping[tuple[str, Severity], int],
+    kept_runs: list[list[Thread]],
+) -> Details:
+    session, totals = profile.session, profile.counted_turns
     # A saving comes from replaying whole threads, so a part of them gets its part of that.
     part = profile.totals.input_tokens / (sum(one.input_tokens for one in profile.by_turn.values()) or 1)
     by_segment = defaultdict(Sample, {one.stack[0]: one for one in sources.group(lambda one: (one.block.segment,))})
-    title = title_of(session)
-    details: Details = {
-        "slices": [
-            (time, short(model), "" if branch == _NO_BRANCH else short(branch), Totals.sum(group))
-            for (time, model, branch), group in slices.items()
-        ],
+    return {
+        "slices": _slices(profile, times),
         "allowances": _allowances(totals, times) if times else [],
         "segments": list(profile.carried_by_segment.values()),
         "segment_costs": [(round(one.waste), one.usd) for one in map(by_segment.__getitem__, SEGMENTS)],
@@ -116,22 +138,17 @@ def _summary(whole: Profile, cut: Cut) -> Summary:
         "findings": [(rule, severity, count) for (rule, severity), count in findings.items()],
         "runs": [RunRecord.of(threads, totals) for threads in kept_runs],
     }
-    return Summary(
-        agent=short(session.agent or session.format),
-        id=session.id and short(session.id),
-        project=session.project and excerpt(session.project, 500),
-        started=min(kept_times, default=None),
-        ended=max(kept_times, default=None),
-        high_findings=sum(count for (_, severity), count in findings.items() if severity == "high"),
-        medium_findings=sum(count for (_, severity), count in findings.items() if severity == "medium"),
-        remote=remote_name(session.remote),
-        title_at=Bookmark.of(session.file, title) if title else None,
-        missing=profile.missing,
-        totals=profile.totals,
-        request_keys=array("q", keys.values()).tobytes(),
-        details=encode(details),
-        frames=encode(_frames(sources, profile)),
-    )
+
+
+def _slices(profile: Profile, times: dict[Turn, float]) -> list[tuple[int | None, str, str, Sequence[Any]]]:
+    slices = defaultdict(list)
+    for turn, one in profile.counted_turns.items():
+        time = int(times[turn] // SLICE_SECONDS) if times else None
+        slices[time, turn.model or "", turn.branch or profile.session.branch or ""].append(one)
+    return [
+        (time, short(model), "" if branch == _NO_BRANCH else short(branch), Totals.sum(group))
+        for (time, model, branch), group in slices.items()
+    ]
 
 
 def _stored(trial: Trial, part: float) -> Trial:

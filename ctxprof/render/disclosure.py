@@ -157,15 +157,7 @@ class Anonymous(Disclosure):
     def target(self, block: Block) -> str:
         if block.definition:
             return self.name(block.target)
-        action = block.call and block.call.action
-        noun = (
-            "file"
-            if action and action.paths == (action.target,)
-            else "command"
-            if action and action.command
-            else "target"
-        )
-        return self._stand_ins.of(block.target, noun)
+        return self._stand_ins.of(block.target, _kind_of_target(block))
 
     def _named(self, frame: Frame) -> str:
         return self._stand_ins.frame(frame).name
@@ -189,6 +181,14 @@ class Anonymous(Disclosure):
 
     def place(self, at: Place) -> str:
         return units.place(at._replace(field=None))  # a field may be named by the keys of a call's arguments
+
+
+def _kind_of_target(block: Block) -> str:
+    if not block.call:
+        return "target"
+    if block.call.action.is_named_by_its_file:
+        return "file"
+    return "command" if block.call.action.command else "target"
 
 
 def _tool_name(block: Block) -> str:

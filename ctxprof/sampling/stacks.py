@@ -75,7 +75,7 @@ class Stacks:
             if path := self._attached_file(block):
                 return _files((path,))
             return (Frame("tool" if block.definition else "target", block.subject),) if block.subject else ()
-        if action.paths == (action.target,):
+        if action.is_named_by_its_file:
             return _files(action.paths)
         if action.command is not None:
             programs = [Frame("program", " ".join(action.family[: depth + 1])) for depth in range(len(action.family))]
@@ -92,14 +92,14 @@ def family_of(block: Block) -> str:
     if block.definition:
         return block.label
     action = _action(block)
-    if action and action.family and action.paths != (action.target,):
+    if action and action.family and not action.is_named_by_its_file:
         return " ".join(action.family)
     return action.target if action else block.subject
 
 
 def _action(block: Block) -> Action | None:
     """A poll's output is that of the command which it follows."""
-    return (block.call.action.follows or block.call).action if block.call else None
+    return block.call.origin.action if block.call else None
 
 
 @lru_cache(maxsize=4_096)

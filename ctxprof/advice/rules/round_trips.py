@@ -62,6 +62,11 @@ def _is_independent(case: Case, first: int, turn: int) -> bool:
         return all(call.action.kind in ("edit", "write") and call.action.paths for call in (*earlier, *calls))
     if any(_follows_from(call, other) for call in calls for other in earlier):
         return False
+    return _was_known_before(case, turn, calls, earlier)
+
+
+def _was_known_before(case: Case, turn: int, calls: list[Call], earlier: list[Call]) -> bool:
+    """All that the calls name was in the window before the earlier ones, and is not in those or their results."""
     words = {word for call in calls for word in _named(call)}
     shown = [text for call in earlier if call.result for text in (call.result.text, *_named(call))]
     if not words or any(word in text for word in words for text in shown) or not earlier[0].block:

@@ -25,7 +25,7 @@ _LONGEST_APPROVAL = 1_800  # seconds; after that the user was away, and would ha
 )
 def slow_commands(case: Case) -> Proposals:
     """One family of calls was made again and again, and took much of the session's time."""
-    steps = [(step, step.call.action.follows or step.call) for step in _steps(case) if step.call]
+    steps = [(step, step.call.origin) for step in _steps(case) if step.call]
     steps = [(step, call) for step, call in steps if _does_work(case, call)]
     if not steps:
         return

@@ -50,7 +50,8 @@ def write_digest(profile: Profile, budget: int, *, low: bool = False) -> str:
     order = sorted(range(len(items)), key=lambda index: (items[index].rank, -index))
     for scale in (1, *_GROWTH):
         misses = 0
-        for index in order if scale == 1 else list(chosen):
+        candidates = order if scale == 1 else list(chosen)
+        for index in candidates:
             text = items[index].write(scale * _WIDTH)
             size = sizes[index] if text == chosen.get(index) else counter.count([text])[0] + 1
             if size - sizes[index] <= room:
@@ -106,7 +107,8 @@ class _Writer:
             yield _Item(5, "Subagent runs", partial(self._subagent, run))
         cited = {block for one in findings for block in (one.block, *(evidence.block for evidence in one.evidence))}
         for thread in self._profile.session.threads:
-            yield from self._steps(thread, cited) if not thread.parent else ()
+            if not thread.parent:
+                yield from self._steps(thread, cited)
 
     def _steps(self, thread: Thread, cited: set[Block]) -> Iterator[_Item]:
         own = [one for one in thread.blocks if one.segment in ("user", "assistant", "tool_call") and not one.copied]

@@ -72,7 +72,8 @@ def _print_claims(console: Console, claims: list[Claim], everything: bool) -> No
     # The gravest first, and among equals the latest, since the last answer is the one that people act on.
     ranked = sorted(claims, key=lambda claim: (VERDICTS.index(claim.verdict), -claim.turn))
     contradicted = sum(claim.verdict == "contradicted" for claim in claims)
-    kept = {id(claim) for claim in (ranked if everything else ranked[: max(_MOST_CLAIMS, contradicted)])}
+    most = len(ranked) if everything else max(_MOST_CLAIMS, contradicted)
+    kept = {id(claim) for claim in ranked[:most]}
     for claim in sorted((one for one in claims if id(one) in kept), key=lambda one: VERDICTS.index(one.verdict)):
         where = _where(claim.block, claim.turn)
         line(console, (f"  {claim.verdict}", _VERDICT_STYLES[claim.verdict]), (f"  {where}", "dim"))

@@ -42,7 +42,8 @@ def print_startup(findings: Findings, *, everything: bool) -> None:
 def _rows(findings: Findings, groups: list[PartGroup], everything: bool) -> list[list[str | Number]]:
     rows: list[list[str | Number]] = []
     said = set()
-    for group in groups if everything else groups[:_ROWS]:
+    shown = groups if everything else groups[:_ROWS]
+    for group in shown:
         fix = "" if group.origin in said else remedy(findings.startup, group)  # the others' differ only in the name
         rows.append([*row(findings, group_name(group), group.tokens), fix])
         said.add(group.origin)

@@ -28,8 +28,11 @@ def print_table(console: Console, table: Table, *, below: int = 0) -> None:
         for column in range(1, count):
             is_number = isinstance(table.rows[0][column], Number)
             cells.append(_GAP + (row[column].rjust if is_number else row[column].ljust)(widths[column]))
-        line(console, *cells if number else [("".join(map(str, cells)), "dim")])
-        for prose in row[count:] if number else ():
+        if number == 0:
+            line(console, ("".join(map(str, cells)), "dim"))
+            continue
+        line(console, *cells)
+        for prose in row[count:]:
             print_prose(console, prose, "dim", indent=4)
 
 

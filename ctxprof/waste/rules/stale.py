@@ -120,7 +120,7 @@ def _finished_views(inspection: Inspection) -> Iterator[tuple[Call, list[Block]]
     for block in inspection.blocks:
         if block.segment != "tool_result" or not (last := block.call):
             continue
-        call = last.action.follows or last
+        call = last.origin
         action = call.action
         if action.kind not in _VIEWS or (action.lines and not block.images) or not action.key or calls[action.key] < 2:
             continue

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ctxprof import credentials
+from ctxprof.privacy import credentials
 
 MASK = "[masked]"
 
