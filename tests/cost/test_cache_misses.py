@@ -232,3 +232,10 @@ def test_thinking_that_was_there_from_the_start_leaves_nothing_to_reuse():
     run.drop(gone)
     run.request(read=0)
     assert misses(run) == []
+
+
+def test_the_pause_is_unknown_if_either_request_has_no_time():
+    run = Run().work(1)
+    run.request(read=0)
+    run.thread.turns[0].started = run.thread.turns[0].ended = None
+    assert [(miss.cause, miss.idle_seconds) for miss in misses(run)] == [("unknown", None)]

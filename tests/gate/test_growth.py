@@ -9,7 +9,7 @@ from ctxprof.advice.fixes import SEGMENT_FIXES
 from ctxprof.errors import CtxprofError
 from ctxprof.gate import Limits, baseline, check_paths
 from ctxprof.gate.baseline import Sizes
-from ctxprof.gate.verdict import Contributor, Judgement, Problem
+from ctxprof.gate.verdict import Contributor, Problem
 from ctxprof.model.options import Options
 from ctxprof.model.session import SEGMENTS, Place
 from ctxprof.profiles import Profile
@@ -170,12 +170,23 @@ def test_with_no_name_in_common_the_means_are_compared(gate, tmp_path, old, new,
     gate("old", save_baseline="base.json")
     outcome = gate("new", baseline="base.json", limits=Limits(max_growth=0.5))
     assert outcome.notes == ["no name matches the baseline, so the means over all sessions are compared"] * noted
-    if len(new) < len(old):
-        gone = Problem("1 run now, but 2 in the baseline; run them all, or save the baseline again", Place("all"))
-        assert outcome.judgements.pop() == Judgement("all", problems=[gone])
     last = outcome.judgements[-1]
     assert (last.name, last.is_mean) == (("all (mean of 2 sessions)", True) if new == "xy" else ("new/x.jsonl", False))
     assert [(check.actual, check.status) for check in last.checks] == [(0.5, "passed")] * 2
+
+
+@pytest.mark.parametrize(
+    ("names", "size", "limit", "is_missed"),
+    [("x", 900, None, False), ("x", 899, None, True), ("x", 899, 0.5, False), ("xy", 100, None, False)],
+)
+def test_fewer_runs_with_a_far_lower_mean_are_no_saving(gate, tmp_path, names, size, limit, is_missed):
+    for name in "ab":
+        session(tmp_path / f"old/{name}.jsonl", 1_000)
+    for name in names:
+        session(tmp_path / f"new/{name}.jsonl", size)
+    gate("old", save_baseline="base.json")
+    outcome = gate("new", baseline="base.json", limits=Limits(max_growth=limit))
+    assert outcome.status == ("unknown" if is_missed else "passed")
 
 
 def trace(path, **runs):

@@ -209,3 +209,12 @@ def test_a_block_is_counted_for_the_model_that_first_got_it():
     assert for_claude != for_gpt
     assert [block.tokens for block in blocks] == [for_claude] * 2 + [for_gpt] * 3
     assert names == f"{claude.name}, {gpt.name}"
+
+
+def test_all_that_is_unlogged_is_left_out_when_small_usage_is_judged():
+    story = begun()
+    story.add("tool_result", 1_900)
+    story.turn(13_000)
+    turn = story.turn(500)
+    story.settle()
+    assert turn.reported
