@@ -9,6 +9,7 @@ import orjson
 from ctxprof.model.session import Place
 
 MAX_COUNT = 10**9  # no request is this large, and sums of such counts still fit 64 bits
+MAX_TOTAL = 10**15  # a long session's running total passes the limit for one request
 _MAX_SECONDS = 32_503_680_000  # the year 3000
 _WORD = re.compile(r"[\w.:/-]{1,60}")
 
@@ -39,13 +40,13 @@ def first(values: dict[str, Any], *keys: str) -> Any:
     return next((value for key in keys if (value := values.get(key)) is not None), None)
 
 
-def count(value: object) -> int:
+def count(value: object, most: int = MAX_COUNT) -> int:
     """A token count, or 0 for what cannot be one."""
     if type(value) is int:
-        return value if 0 <= value <= MAX_COUNT else 0
+        return value if 0 <= value <= most else 0
     if type(value) is str and value.isdecimal() and len(value) < 12:
-        return count(int(value))
-    return int(value) if type(value) is float and 0 <= value <= MAX_COUNT else 0
+        return count(int(value), most)
+    return int(value) if type(value) is float and 0 <= value <= most else 0
 
 
 def seconds(value: object) -> float | None:

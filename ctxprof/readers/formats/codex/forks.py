@@ -19,7 +19,7 @@ _REPLAY_SECONDS = 1.0
 def reading_key(info: Json) -> str:
     """What tells one `token_count` from another: a repeat has the same running total."""
     total = fields.mapping(info.get("total_token_usage") or info.get("last_token_usage"))
-    return f"{fields.count(total.get('input_tokens'))}-{fields.count(total.get('output_tokens'))}"
+    return "-".join([str(fields.count(total.get(key), fields.MAX_TOTAL)) for key in ("input_tokens", "output_tokens")])
 
 
 class Replay:

@@ -19,7 +19,7 @@ class RunningTotal:
         self._expected = None
 
     def check(self, info: Json, at: Place, thread: Thread) -> list[Gap]:
-        total = fields.count(fields.mapping(info.get("total_token_usage")).get("input_tokens"))
+        total = fields.count(fields.mapping(info.get("total_token_usage")).get("input_tokens"), fields.MAX_TOTAL)
         if not total:
             return []
         expected, self._expected = self._expected, total
