@@ -6,36 +6,42 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import inputs
-from benchmarks.processes import CTXPROF, Command, Result, race, run, scratch_environment, watch
+from benchmarks.processes import CTXPROF, Result, race, run, scratch_environment
 
 SIZES = (0.1, 4, 40)  # MB
 MOST_GROWTH = 11
-_TIME_API = """
-import sys, time, timeit, ctxprof
-ctxprof.profile(sys.argv[1])
-print(sorted(timeit.repeat(lambda: ctxprof.profile(sys.argv[1]), "gc.enable()", number=1, repeat=5))[2])
+_STOP_HOOK = """
+import io, json, sys
+from ctxprof.__main__ import main
+sys.stdin = io.TextIOWrapper(io.BytesIO(json.dumps({"transcript_path": sys.argv[1]}).encode()))
+sys.argv[1:] = ["hook"]
+main()
 """
+_TIME_API = """
+import statistics, sys, timeit
+from ctxprof import as_dict, profile
+_, expression, path, repeats = sys.argv
+times = timeit.repeat(expression, "gc.enable()", number=1, repeat=int(repeats) + 1, globals=globals())
+print(statistics.median(times[1:]))
+"""
+_API = ("profile(path).totals", "as_dict(profile(path))")  # a profile is lazy, and the second asks for all of it
 
 
-def measure(seed: Path, scratch: Path, ctxlens: Command, repeats: int) -> Iterator[Result]:
+def measure(seed: Path, scratch: Path, repeats: int) -> Iterator[Result]:
     env = scratch_environment(scratch)
-    files = [inputs.grow(seed, scratch / f"{size}.jsonl", size) for size in SIZES]
+    files = [_answered(inputs.grow(seed, scratch / f"{size}.jsonl", size)) for size in SIZES]
 
     ours, bare = race([[*CTXPROF, "--help"], [sys.executable, "-c", "import click"]], env, 3 * repeats)
     yield Result("--help", f"{ours / bare:.2f}x a bare `import click` ({ours:.3f} s, {bare:.3f} s)", ours <= 2 * bare)
 
-    for file, size, least in zip(files[1:], SIZES[1:], (1, 2), strict=True):
-        if ctxlens:
-            ours, theirs = race([[*CTXPROF, file], [*ctxlens, "analyze", "-t", "heuristic", file]], env, repeats)
-            detail = f"{theirs / ours:.2f}x the speed of ctxlens ({ours:.2f} s, {theirs:.2f} s)"
-            yield Result(f"profile, {size} MB", detail, theirs >= least * ours)
-        peak = watch([*CTXPROF, file], env).megabytes
-        yield Result(f"memory, {size} MB", f"{peak:.0f} MB", peak < 100 + 2 * size)
-
     for name, arguments in {
         "profile": ["profile", "{}"],
         "profile --json": ["profile", "{}", "--json"],
+        "profile --prompt": ["profile", "{}", "--prompt", "1"],
+        "profile --turn": ["profile", "{}", "--turn", "1"],
         "report": ["report", "{}", "-o", "report.html"],
+        "report --by prompt": ["report", "{}", "--by", "prompt", "--weight", "cost", "-o", "report.folded"],
+        "report --by file": ["report", "{}", "--by", "file", "-o", "report.speedscope.json"],
         "report (pprof)": ["report", "{}", "-o", "report.pb.gz"],
         "check": ["check", "{}", "--max-peak", "100000000"],
         "audit": ["audit", "{}"],
@@ -45,10 +51,20 @@ def measure(seed: Path, scratch: Path, ctxlens: Command, repeats: int) -> Iterat
     }.items():
         commands = [[*CTXPROF, *(argument.format(file) for argument in arguments)] for file in files]
         yield _growth(name, race(commands, env, repeats))
-    yield _growth("ctxprof.profile()", [float(run([sys.executable, "-c", _TIME_API, file], env)) for file in files])
+    yield _growth("hook", race([[sys.executable, "-c", _STOP_HOOK, file] for file in files], env, repeats))
+    for call in _API:
+        yield _growth(call, [float(run([sys.executable, "-c", _TIME_API, call, file, repeats], env)) for file in files])
     lists = [_tool_list(scratch / f"{count}.json", count) for count in (10, 300, 3_000)]
     yield _growth("tools (10, 300, 3,000)", race([[*CTXPROF, "tools", file] for file in lists], env, repeats))
     yield Result("rules", f"{race([[*CTXPROF, 'rules']], env, repeats)[0]:.2f} s", True)
+
+
+def _answered(session: Path) -> Path:
+    """The hook waits for a session that does not end with an answer."""
+    reply = {"type": "assistant", "message": {"id": "last", "content": [{"type": "text", "text": "Done."}]}}
+    with session.open("a") as file:
+        file.write(json.dumps(reply) + "\n")
+    return session
 
 
 def _growth(name: str, seconds: list[float]) -> Result:

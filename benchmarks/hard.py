@@ -27,6 +27,13 @@ def measure(scratch: Path) -> Iterator[Result]:
         files = [inputs.save(scratch / f"{n}.jsonl", inputs.paged_reads(n, edits=edits)) for n in (2_000, 20_000)]
         yield _growth(name, files, [], env)
 
+    for name, records, size in (
+        ("a Codex rollout of 20,000 turns", inputs.shell_rollout, 20_000),
+        ("a request log of 5,000 requests", inputs.request_log, 5_000),
+    ):
+        files = [inputs.save(scratch / f"{count}.jsonl", records(count)) for count in (size // 10, size)]
+        yield _growth(name, files, [], env)
+
     rollout = inputs.save(scratch / "rollout.jsonl", inputs.image_rollout(2_000))
     done = watch([*CTXPROF, rollout], env)
     rollout.unlink()

@@ -82,6 +82,35 @@ def image_rollout(megabytes: float) -> Iterator[Json]:
         yield {"type": "event_msg", "payload": {"type": "token_count", "info": info}}
 
 
+def shell_rollout(turns: int) -> Iterator[Json]:
+    """A Codex rollout that runs another command in each turn."""
+    yield {"type": "session_meta", "payload": {"id": "synthetic"}}
+    yield {"type": "turn_context", "payload": {"model": "gpt-5.4"}}
+    total = 0
+    for turn in range(turns):
+        total += (size := 9_000 + 200 * turn)
+        info = {"last_token_usage": {"input_tokens": size}, "total_token_usage": {"input_tokens": total}}
+        call = {"name": "exec_command", "arguments": json.dumps({"cmd": f"rg -n 'item {turn}' logs | head -12"})}
+        result = {"type": "function_call_output", "call_id": f"c{turn}", "output": log_lines(12, turn)}
+        yield {"type": "response_item", "payload": {"type": "function_call", "call_id": f"c{turn}", **call}}
+        yield {"type": "event_msg", "payload": {"type": "token_count", "info": info}}
+        yield {"type": "response_item", "payload": result}
+
+
+def request_log(requests: int) -> Iterator[Json]:
+    """Conversations of 25 requests to the Messages API, each of which holds the whole history again."""
+    messages: list[Json] = []
+    for number in range(requests):
+        if number % 25 == 0:
+            messages = [{"role": "user", "content": f"Check shelf {number}."}]
+        content = [{"type": "tool_use", "id": f"c{number}", "name": "read_log", "input": {"page": number}}]
+        usage = {"input_tokens": 100 * len(messages), "output_tokens": 30}
+        reply = {"type": "message", "id": f"m{number}", "role": "assistant", "content": content, "usage": usage}
+        yield {"request": {"model": "claude-sonnet-4-6", "messages": list(messages)}, "response": reply}
+        result = {"type": "tool_result", "tool_use_id": f"c{number}", "content": log_lines(12, number)}
+        messages += [{"role": "assistant", "content": content}, {"role": "user", "content": [result]}]
+
+
 def bomb(path: Path, unit: bytes) -> Path:
     """A small gzip file that unpacks to 10 GB of `unit`."""
     path.write_bytes(gzip.compress(unit * (10**7 // len(unit))) * 1_000)

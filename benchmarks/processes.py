@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -44,7 +44,9 @@ def run(command: Command, env: Environment) -> bytes:
     return subprocess.run(arguments, env=env, cwd=env["HOME"], check=True, capture_output=True).stdout
 
 
-def race(commands: Sequence[Command], env: Environment, repeats: int) -> list[float]:
+def race(
+    commands: Sequence[Command], env: Environment, repeats: int, prepare: Callable[[], None] | None = None
+) -> list[float]:
     """Median seconds of each, after one run to warm up. They take turns, so that a busy machine slows them all."""
 
     def seconds(command: Command) -> float:
@@ -52,7 +54,11 @@ def race(commands: Sequence[Command], env: Environment, repeats: int) -> list[fl
         run(command, env)
         return time.perf_counter() - start
 
-    rounds = [[seconds(command) for command in commands] for _ in range(repeats + 1)]
+    rounds = []
+    for _ in range(repeats + 1):
+        if prepare:
+            prepare()
+        rounds.append([seconds(command) for command in commands])
     return [median(times) for times in zip(*rounds[1:], strict=True)]
 
 

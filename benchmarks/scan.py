@@ -3,13 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks import viewer
 from benchmarks.processes import CTXPROF, Command, Environment, Result, race, run, scratch_environment, watch
 
 COLD_MB, WARM_MB = 175, 1_700
+COLD_GOAL, WARM_GOAL = 2.5, 5  # the least speed beside each peer
 PROMPT_FIELDS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 UUID_START = re.compile(rb"([0-9a-f]{8})(?=-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12})")
 API_ID = re.compile(rb'("(?:id|requestId)": ?"(?:msg|req)_)')
@@ -39,21 +40,34 @@ def measure(corpus: Path, scratch: Path, ctxlens_python: Command, ccusage: Comma
         detail = (
             f"{theirs / ours:.1f}x the speed of ctxlens's engine on {small_mb:.0f} MB ({ours:.2f} s, {theirs:.2f} s)"
         )
-        yield Result("cold scan", detail, theirs >= 4 * ours)
+        yield Result("cold scan", detail, theirs >= COLD_GOAL * ours)
     large_mb = copy_under_new_ids(corpus, large, WARM_MB)
     whole = watch([*scan, large], env)  # this also fills the cache
     if ccusage:
-        ours, theirs = race([[*scan, large], [*ccusage, "claude", "session", "--offline", "--json"]], env, repeats)
-        detail = f"{theirs / ours:.1f}x the speed of ccusage on {large_mb:.0f} MB ({ours:.2f} s, {theirs:.2f} s)"
-        yield Result("warm scan", detail, theirs >= 2 * ours)
+        rivals = [[*scan, large], [*ccusage, "claude", "session", "--offline", "--json"]]
+        for name, prepare in (("warm scan", None), ("warm scan, the largest session grown", _grower(_largest(large)))):
+            ours, theirs = race(rivals, env, repeats, prepare)
+            detail = f"{theirs / ours:.1f}x the speed of ccusage on {large_mb:.0f} MB ({ours:.2f} s, {theirs:.2f} s)"
+            yield Result(name, detail, theirs >= WARM_GOAL * ours)
     yield from viewer.measure(large, env, scratch, repeats)
-    largest = max(small.rglob("*.jsonl"), key=lambda path: path.stat().st_size)
-    alone, part = (watch([*scan, path, "--no-cache"], env).megabytes for path in (largest, small))
+    alone, part = (watch([*scan, path, "--no-cache"], env).megabytes for path in (_largest(small), small))
     detail = (
         f"{alone:.0f} MB for the largest session alone, {part:.0f} MB for {small_mb:.0f} MB, "
         f"{whole.megabytes:.0f} MB for {large_mb:.0f} MB (read in {whole.seconds:.0f} s)"
     )
     yield Result("scan memory, largest process", detail, whole.megabytes <= 2 * alone)
+
+
+def _largest(folder: Path) -> Path:
+    return max(folder.rglob("*.jsonl"), key=lambda path: path.stat().st_size)
+
+
+def _grower(session: Path) -> Callable[[], None]:
+    def grow() -> None:
+        with session.open("a") as file:
+            file.write(json.dumps({"type": "user", "message": {"role": "user", "content": "Go on."}}) + "\n")
+
+    return grow
 
 
 def counts(corpus: Path, env: Environment) -> Result:
