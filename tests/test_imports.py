@@ -1,6 +1,7 @@
 """Imports point one way (docs/architecture.md), those inside functions included."""
 
 import ast
+import re
 
 import pytest
 
@@ -59,3 +60,9 @@ def test_a_part_imports_only_from_earlier_layers(part):
 @pytest.mark.parametrize("part", KNOW_NO_FORMAT)
 def test_analyses_and_renderers_know_no_file_format(part):
     assert [file for other, file in imported_by(part) if other == "readers"] == []
+
+
+def test_the_manual_lists_the_same_layers():
+    section = (ROOT / "docs/architecture.md").read_text("utf-8").split("## Folders and imports")[1].split("\n## ")[0]
+    rows = [re.findall(r"`(\w+)(?:/|\.py)`", row.split("|")[1]) for row in section.splitlines() if row[:3] == "| `"]
+    assert rows == LAYERS
