@@ -88,6 +88,12 @@ class Case:
         return openings
 
     @cached_property
+    def expiries(self) -> list[CacheMiss]:
+        """The rebuilds that only a pause caused. After a switch of model, a warm cache would not have been read."""
+        expired = (miss for miss in self.cache_misses if miss.cause == "expired")
+        return [one for one in expired if one.thread.turns[one.turn].model == one.thread.turns[one.turn - 1].model]
+
+    @cached_property
     def waited_for_user(self) -> defaultdict[int, float]:
         """Seconds, by turn."""
         waited = defaultdict[int, float](float)

@@ -27,7 +27,7 @@ NO_REPEATS = "do not re-read or re-run what is already in context; after an edit
 _RULES_BY_WASTE = {"duplicate": ("repeated-content",), "stale": ("stale-outputs",)}
 _SAME_FOR_ALL = ("stale-outputs", "unused-servers", "unused-tools", "oversized-definitions")  # of their blocks
 _RULES_ON_SIZE = (*_SAME_FOR_ALL[1:], "oversized-results", "noisy-calls", "biggest-consumer", "heavy-prefix")
-_USERS_OWN = (Kind.INSTRUCTIONS, Kind.SKILL, Kind.SKILL_LIST, Kind.HOOK)
+_USERS_OWN = (Kind.INSTRUCTIONS, Kind.SKILL, Kind.SKILL_LIST, Kind.AGENT_LIST, Kind.HOOK)
 _UNLOGGED_PREFIX = (Kind.HIDDEN_PREFIX, Kind.MEASURED)
 _HABITS = {
     "read": "search first and read only the lines needed",

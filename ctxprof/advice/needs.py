@@ -17,6 +17,8 @@ from ctxprof.model.waste import Span
 _LONGEST_READ = 25_000  # tokens of one file that an agent reads back
 _MOST_HIDDEN = 80_000  # tokens; a system prompt and tools are seldom more
 _NAME = re.compile(r"[\w.-]+")
+_SAVED_TO = re.compile(r"saved to:? (.*\S)")
+_NOTICE = 1_000  # characters
 _DATA = (".log", ".out", ".csv", ".tsv", ".jsonl", ".ndjson", ".lock", "-lock.json", ".min.js", ".har")
 _DIFFS = (("git", "diff"), ("git", "show"), ("gh", "pr diff"))
 
@@ -38,6 +40,10 @@ def reads_data(action: Action) -> bool:
 
 def reads_text(call: Call) -> bool:
     return call.action.kind == "read" and not reads_data(call.action)
+
+
+def _shows_diff(action: Action) -> bool:
+    return action.family in _DIFFS or any(step[:2] in _DIFFS for step in action.steps)
 
 
 class Needs:
@@ -62,6 +68,13 @@ class Needs:
         prompts = (prompt for thread in self._requests.session.threads for prompt in thread.prompts)
         return {word.rstrip(".") for one in prompts if one.block for word in _NAME.findall(one.block.text)}
 
+    @cached_property
+    def _saved_diffs(self) -> set[str]:
+        """An agent puts a long output in a file, and names that in its place."""
+        calls = (call for thread in self._requests.session.threads for call in thread.calls)
+        notices = (call.result.text[:_NOTICE] for call in calls if call.result and _shows_diff(call.action))
+        return {path for notice in notices for path in _SAVED_TO.findall(notice)}
+
     def is_needed_whole(self, result: Block) -> bool:
         """A file that was changed, or that a prompt names and is no log or data; a diff; a subagent's report."""
         if not result.call or result.segment != "tool_result":
@@ -69,9 +82,8 @@ class Needs:
         action = result.call.action
         if action.kind == "read":
             is_asked_for = not reads_data(action) and any(file_name(path) in self._asked for path in action.paths)
-            return is_asked_for or not self._edited.isdisjoint(action.paths)
-        shows_diff = action.family in _DIFFS or any(step[:2] in _DIFFS for step in action.steps)
-        return shows_diff or result.call.delegation is not None
+            return is_asked_for or any(path in self._edited or path in self._saved_diffs for path in action.paths)
+        return _shows_diff(action) or result.call.delegation is not None
 
     @cached_property
     def read_again(self) -> Floats:

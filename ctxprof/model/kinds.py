@@ -28,6 +28,7 @@ class Kind(StrEnum):
     INSTRUCTIONS = "project instructions"
     SKILL = "skill"
     SKILL_LIST = "skill list"
+    AGENT_LIST = "agent list"
     HOOK = "hook context"
     REMINDER = "reminder"
     ENVIRONMENT = "environment"

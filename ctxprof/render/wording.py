@@ -32,7 +32,7 @@ def description(profile: Profile, disclosure: Disclosure) -> list[str]:
 def _threads(threads: list[Thread]) -> list[str]:
     conversations = sum(not thread.parent and thread.kind != "side call" for thread in threads)
     subagents = sum(thread.is_subagent for thread in threads)
-    others = len(threads) - max(conversations, 1) - subagents
+    others = max(len(threads) - max(conversations, 1) - subagents, 0)  # a subagent's own file has no conversation
     return [
         units.plural(conversations, "thread") if conversations > 1 else "",
         units.plural(subagents, "subagent") if subagents else "",

@@ -80,3 +80,30 @@ def test_only_skills_that_were_never_loaded_and_can_be_hidden_are_named():
     run.add("system", 9_000, kind=Kind.SKILL_LIST).text = listed
     run.add("system", 10, kind=Kind.SKILL, subject="review")
     assert found(run.work(10).session())["unused-skills"].names == "deploy"
+
+
+@pytest.mark.parametrize(("model", "rules"), [({}, ["cache-lifetime"]), ({"model": "another"}, [])])
+def test_a_pause_is_not_blamed_where_the_model_changed_too(model, rules):
+    run = Work(5_000, lifetime="5m").ask().work(2, 10_000).ask()
+    run.request(after=900, read=0, **model)
+    assert [rule for rule in found(run.session()) if rule.startswith("cache")] == rules
+
+
+@pytest.mark.parametrize(("command", "is_cut"), [("git diff", False), ("./job", True)])
+def test_a_diff_that_the_agent_saved_to_a_file_is_still_needed_whole(command, is_cut):
+    run = Work(5_000).ask()
+    run.run(command, text="Output too large. Full output saved to: /results/a b.txt\n\nPreview")
+    saved = run.call("read", "/results/a b.txt", 20_000)
+    session = run.work(10).session()
+    waste = [WasteItem("bloat", run.thread, saved, [Span(saved.start, saved.end, 16_000)], "")]
+    assert ("oversized-results" in found(session, waste)) == is_cut
+
+
+@pytest.mark.parametrize(("tokens", "is_advised"), [(1_200, False), (15_000, True)])
+def test_a_list_of_subagents_is_the_users_only_beyond_the_built_in_ones(tokens, is_advised):
+    run = Work(5_000)
+    run.add("system", 3_500, kind=Kind.SKILL_LIST)
+    run.add("system", tokens, kind=Kind.AGENT_LIST)
+    one = found(run.ask().work(20).session()).get("heavy-prefix")
+    assert bool(one) == is_advised
+    assert not one or one.action.startswith("Remove the subagents")

@@ -45,11 +45,7 @@ def _longer(case: Case, threads: list[Thread], name: SettingName) -> Proposals:
     if not case.requests.written[list(short)].any():
         return
     chosen = set(threads)
-    misses = [
-        miss
-        for miss in case.cache_misses
-        if miss.thread in chosen and miss.cause == "expired" and 0 < (miss.idle_seconds or 0) <= ONE_HOUR
-    ]
+    misses = [miss for miss in case.expiries if miss.thread in chosen and 0 < (miss.idle_seconds or 0) <= ONE_HOUR]
     pauses, cache = plural(len(misses), "pause"), f"A 1-hour cache{_WHOSE[name]}"
     dearer = f"{cache} would have cost more", f"Keep the 5-minute cache: dearer writes cost more than the {pauses} did."
     yield Proposal(

@@ -12,10 +12,12 @@ from ctxprof.privacy import excerpt
 from ctxprof.units import plural
 
 _LEAST_NAMED, _LEAST_HIDDEN = 4_000, 10_000  # tokens; the agent's own part of a hidden prefix is only roughly known
+_BUILT_IN_AGENTS = 1_500  # tokens of the list of subagents, at most
 _UNKNOWN = "not in the file"
 _ACTIONS = {
     Kind.INSTRUCTIONS: "Cut it to what every task needs, and move the rest to files or skills that are read on demand.",
     Kind.SKILL_LIST: "Remove the skills and plugins that this project does not use, and shorten their descriptions.",
+    Kind.AGENT_LIST: "Remove the subagents and plugins that you do not use, and shorten their descriptions.",
     Kind.HOOK: "Have the hook print less, and only when something has changed: all that it prints stays in the window.",
 }
 
@@ -85,7 +87,7 @@ def _added(case: Case) -> dict[Block, int]:
     added: dict[Block, int] = {}
     for thread in case.session.threads:
         prefix = [one for one in thread.blocks if one.carried and (is_prefix(one) or one.kind in _ACTIONS)]
-        named = {block: block.tokens for block in prefix if _is_named_as_users(case, block)}
+        named = {block: tokens for block in prefix if _is_named_as_users(case, block) and (tokens := _users(block))}
         rest = [one for one in prefix if one.pinned and one not in named]
         whole = sum(one.tokens for one in rest if not one.start and (not one.definition or one.definition.built_in))
         excess = whole - case.agent.own_prefix
@@ -94,6 +96,10 @@ def _added(case: Case) -> dict[Block, int]:
             unnamed = [one for one in rest if not one.definition and case.fixes.is_users(one)]
             added |= {block: block.tokens * excess // whole for block in unnamed}
     return added
+
+
+def _users(block: Block) -> int:
+    return max(block.tokens - _BUILT_IN_AGENTS, 0) if block.kind is Kind.AGENT_LIST else block.tokens
 
 
 def _is_named_as_users(case: Case, block: Block) -> bool:

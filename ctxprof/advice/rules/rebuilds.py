@@ -112,7 +112,7 @@ def cache_broken(case: Case) -> Proposals:
 @rule("advice", "Compact before a long pause, or start afresh after it, so that there is little to write again.")
 def cache_expired(case: Case) -> Proposals:
     """After a pause, a request paid again for the whole history."""
-    misses = [miss for miss in case.cache_misses if miss.cause == "expired"]
+    misses = case.expiries
     if not misses:
         return
     for other in cache_lifetime.find(case):  # a setting is easier than a habit

@@ -15,6 +15,7 @@ from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.terminal.lines import Part, block_name, fitting, line, wrapped
 
 INDENT = 8
+_SLOW = 120  # seconds
 _SLOW_SHARE = 0.1  # of the time spent working
 _NOTABLE_SHARE = 0.15  # of the cost
 _SPEND = {"cache_read": "cache reads", "cache_write": "cache writes", "fresh_input": "uncached", "output": "output"}
@@ -102,7 +103,7 @@ def _time(console: Console, profile: Profile) -> list[list[Part]]:
     split = [f"{name} {units.duration(time)}" for name, time in parts.items() if time >= 0.05]
     rows: list[list[Part]] = [[(units.duration(timing.total), "bold"), ": " * bool(split), ", ".join(split)]]
     step = timing.slowest[0]
-    if not profile.advice.time_savers and step.seconds >= _SLOW_SHARE * (timing.model + timing.tools):
+    if not profile.advice.time_savers and step.seconds >= max(_SLOW, _SLOW_SHARE * (timing.model + timing.tools)):
         where = wording.turn_name(profile.session, step.thread, step.turn)
         lead = f"slowest: {units.duration(step.seconds)} at {where}, "
         result = step.call.result if step.call else None

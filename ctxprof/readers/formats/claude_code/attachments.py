@@ -58,7 +58,7 @@ def _numbered_file(attachment: Json) -> str:
 
 # By type: its kind, its name, and how to find its text in a record without `rendered`.
 _SENT: dict[str, tuple[Kind, str, Callable[[Json], str]]] = {
-    "agent_listing_delta": (Kind.INJECTED, "agent list", _field("addedLines")),
+    "agent_listing_delta": (Kind.AGENT_LIST, "", _field("addedLines")),
     "auto_mode": (Kind.REMINDER, "", _field("text")),
     "companion_intro": (Kind.REMINDER, "", _field("text")),
     "date": (Kind.ENVIRONMENT, "", _field("date")),
