@@ -3,20 +3,19 @@
 So a step that brings 1,000 tokens may be off by 124: the tenth, and 24 for framing.
 """
 
-from types import SimpleNamespace
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 from ctxprof import ledger
 from ctxprof.model.session import STILL_THERE, Block, Compaction, Place, Session, Thread, Turn, Usage
 
 AT = Place("synthetic")
-COUNTER = SimpleNamespace(
-    name="characters",
+COUNTER = Mock(
     error=0.1,
     request_framing=3,
     tool_preamble=300,
     size_blocks=lambda blocks: [len(block.text) for block in blocks],
 )
+COUNTER.name = "characters"
 
 
 class Story:
@@ -52,7 +51,7 @@ class Story:
 
     def settle(self, *others, **options):
         self.session = Session("synthetic", threads=[story.finish() for story in (self, *others)])
-        with patch("ctxprof.ledger.counter_for", lambda model, exact: COUNTER):
+        with patch("ctxprof.ledger.counters.counter_for", lambda model, exact: COUNTER):
             ledger.settle(self.session, **options)
         for index, turn in enumerate(self.thread.turns):
             assert sum(block.tokens for block in self.thread.window(index)) == turn.input_tokens

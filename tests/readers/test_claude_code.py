@@ -267,3 +267,18 @@ def test_endless_switching_between_branches_is_refused(monkeypatch):
         tips[turn % 2] = log.reply(910 + turn)
     with pytest.raises(ctxprof.CtxprofError, match="past the limit of 50 blocks"):
         ctxprof.profile(log.records)
+
+
+def test_one_id_and_no_usage_for_every_response_still_gives_a_turn_each(tmp_path):
+    log = ClaudeLog()
+    log.user("Go")
+    log.reply(0, tool_use("a", file_path="a.py"), id="chatcmpl", output=0)
+    log.result("a", "pass")
+    log.reply(0, tool_use("b", file_path="b.py"), id="chatcmpl", output=0)  # a parallel call of the first response
+    log.result("b", "pass")
+    log.reply(0, "Both are empty.", id="chatcmpl", output=0)
+    log.user("And c?")
+    log.reply(0, tool_use("c", file_path="c.py"), id="chatcmpl", output=0)
+    log.result("c", "pass")
+    log.reply(0, "That too.", id="chatcmpl", output=0)
+    assert len(ctxprof.profile(log.save(tmp_path / "s.jsonl")).session.threads[0].turns) == 4

@@ -21,6 +21,7 @@ class Responses:
         self.reused_ids: set[str] = set()
         self._latest: dict[str, _Line] = {}  # by id
         self._by_size: dict[tuple[str, int], str] = {}
+        self._by_uuid: dict[str, str] = {}  # of lines without usage, which resuming writes again
 
     def identify(self, id: str, record: Json, message: Json, *, after_input: bool) -> str:
         """All lines of a response log the same input, so another size after new input is another response."""
@@ -30,14 +31,27 @@ class Responses:
         usage = fields.mapping(message.get("usage"))
         size = sum([fields.count(usage.get(key)) for key in _INPUT_COUNTS])
         if not size:
-            return before.response if before else id
+            return self._without_usage(id, record, message, after_input)
         line = _Line(id, size, record.get("requestId"), bool(message.get("stop_reason")))
         response = self._by_size.get((id, size)) or (before.response if before else id)
-        if before and after_input and (id, size) not in self._by_size and not _completes(line, before):
+        if before and before.size and after_input and (id, size) not in self._by_size and not _completes(line, before):
             response = f"{id}:{fields.text(record.get('uuid')) or size}"
             self.reused_ids.add(id)
         self._latest[id], self._by_size[id, size] = _Line(response, *line[1:]), response
         return response
+
+    def _without_usage(self, id: str, record: Json, message: Json, after_input: bool) -> str:
+        """Only further calls of one response can follow the results of its first ones."""
+        uuid, before = fields.text(record.get("uuid")), self._latest.get(id)
+        if uuid not in self._by_uuid or not uuid:
+            is_call = any(part.get("type") == "tool_use" for part in fields.mappings(message.get("content"))[:1])
+            is_new = before and not before.size and after_input and (not is_call or id in self.reused_ids)
+            if is_new:
+                self.reused_ids.add(id)
+            if is_new or not before:
+                self._latest[id] = _Line(f"{id}:{uuid}" if before else id, 0, None, False)
+            self._by_uuid[uuid] = self._latest[id].response
+        return self._by_uuid[uuid]
 
 
 def _completes(line: _Line, before: _Line) -> bool:
