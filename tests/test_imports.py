@@ -10,9 +10,10 @@ from tests.helpers import ROOT
 PACKAGE = ROOT / "ctxprof"
 # A part may import from the layers before its own, and not from its neighbours.
 LAYERS = [
-    ["errors", "payback"],
-    ["model", "privacy", "files"],
-    ["units", "agents", "config"],
+    ["errors"],
+    ["model", "files"],
+    ["units"],
+    ["privacy", "agents", "config"],
     ["readers", "tokens", "actions"],
     ["ledger"],
     ["waste", "cost", "timing", "audit", "sampling", "toolweight"],

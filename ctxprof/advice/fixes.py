@@ -48,7 +48,7 @@ def habit(result: Block) -> str:
         return "take fewer and smaller screenshots"
     if not result.call:
         return "ask tools for less at a time"
-    action = (result.call.action.follows or result.call).action
+    action = result.call.origin.action
     if action.command and action.kind == "search" and len(result.text) > _LONG_LINE * (result.text.count("\n") + 1):
         return "when searching files with long lines, pass the hits through cut -c1-300"
     if quiet := how_to_quiet(result.call):

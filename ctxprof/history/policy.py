@@ -21,7 +21,7 @@ _FEWEST_SESSIONS = 3  # from which to say that a server or a skill is never used
 _LISTS = ("drop_servers", "drop_skills")
 _PLAIN_NAME = re.compile(r"[\w.-]{1,64}")  # any other would need quoting, or was masked
 
-Outcomes = list[tuple[Entry, Trial]]  # one candidate, in each session that it changes
+Tried = list[tuple[Entry, Trial]]  # one candidate, in each session that it changes
 
 
 class PolicyLine(NamedTuple):
@@ -58,7 +58,7 @@ class Candidates:
     agent: str
     _entries: list[Entry] = field(default_factory=list)
     _versions: set[str] = field(default_factory=set)
-    _outcomes: defaultdict[str, dict[str | int, Outcomes]] = field(default_factory=lambda: defaultdict(dict))
+    _outcomes: defaultdict[str, dict[str | int, Tried]] = field(default_factory=lambda: defaultdict(dict))
 
     def add(self, entry: Entry, version: str | None, trials: Sequence[Trial]) -> None:
         self._entries.append(entry)
@@ -71,7 +71,7 @@ class Candidates:
         sent = sum(entry.summary.totals.input_tokens for entry in self._entries)
         least = max(_LEAST_SHARE * cost, _LEAST_USD) if cost else _LEAST_SHARE * sent
 
-        def gain(outcomes: Outcomes) -> float:
+        def gain(outcomes: Tried) -> float:
             return sum((trial.saved_usd or 0) if cost else trial.saved_tokens for _, trial in outcomes)
 
         chosen = []
@@ -89,7 +89,7 @@ class Candidates:
         tokens, usd = _together([one for _, line, outcomes in chosen if line.is_available for one in outcomes])
         return Policy(self.agent, len(self._entries), [line for _, line, _ in chosen], tokens, usd)
 
-    def _line(self, name: str, values: list[str | int], outcomes: Outcomes) -> PolicyLine:
+    def _line(self, name: str, values: list[str | int], outcomes: Tried) -> PolicyLine:
         agent = agent_named(self.agent)
         setting: Setting | None = next((one for key, one in agent.remedies.settings.items() if key == name), None)
         is_available = not setting or setting.is_in(max(self._versions, key=version_key))
@@ -119,7 +119,7 @@ class Candidates:
 
 
 def _choices(
-    name: str, ranked: list[str | int], candidates: dict[str | int, Outcomes], sessions: int
+    name: str, ranked: list[str | int], candidates: dict[str | int, Tried], sessions: int
 ) -> Iterator[list[str | int]]:
     """The values of each line: a setting has one or a list of names, and every instruction is a line of its own."""
     if name == INSTRUCTION:
@@ -132,15 +132,15 @@ def _choices(
         yield ranked[:1]
 
 
-def _recurs(outcomes: Outcomes) -> bool:
+def _recurs(outcomes: Tried) -> bool:
     return outcomes[0][0] is not outcomes[-1][0]  # they stand session by session
 
 
-def _is_never_used(outcomes: Outcomes) -> bool:
+def _is_never_used(outcomes: Tried) -> bool:
     return len(outcomes) >= _FEWEST_SESSIONS and not any(trial.rules_out for _, trial in outcomes)
 
 
-def _by_session(outcomes: Outcomes) -> Outcomes:
+def _by_session(outcomes: Tried) -> Tried:
     """What several names save adds up, and an instruction that two rules gave is counted once."""
     merged: dict[str, tuple[Entry, Trial]] = {}
     for entry, trial in outcomes:
@@ -154,7 +154,7 @@ def _by_session(outcomes: Outcomes) -> Outcomes:
     return list(merged.values())
 
 
-def _together(outcomes: Outcomes) -> tuple[int, float | None]:
+def _together(outcomes: Tried) -> tuple[int, float | None]:
     """In each session, every change saves its share of what the others leave."""
     sessions: dict[str, tuple[Entry, list[Trial]]] = {}
     for entry, trial in outcomes:

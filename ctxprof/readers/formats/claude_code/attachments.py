@@ -94,22 +94,34 @@ def sent_blocks(kind: str, attachment: Json, record: Json, at: Place) -> list[Bl
     rendered = "\n".join(anthropic.flatten(one.get("content"))[0] for one in fields.mappings(record.get("rendered")))
     at = at._replace(field="rendered" if rendered else "attachment")
     if kind == "queued_command":
-        text, images = anthropic.flatten(attachment.get("prompt"))
-        found = blocks.user_text(text, at, images)
-        for block in found:
-            authors.attribute(block, attachment)
-        return found + _wrapper(rendered, [text], at, Kind.REMINDER)
+        return _queued_command(attachment, rendered, at)
     if kind in _LISTS:
-        sent_as, key, named_by = _LISTS[kind]
-        found = [
-            Block("system", fields.text(one.get("content")), at, sent_as, fields.text(one.get(named_by)))
-            for one in fields.mappings(attachment.get(key))
-        ]
-        if all(block.text.strip() in rendered for block in found) or not rendered:
-            return found + _wrapper(rendered, [block.text for block in found], at, sent_as)
-        return [Block("system", rendered, at, sent_as, found[0].subject if len(found) == 1 else "")]
+        return _listed(kind, attachment, rendered, at)
     if kind not in _SENT and not rendered:
         return [] if kind in _NEVER_SENT else None
+    return _injected(kind, attachment, rendered, at)
+
+
+def _queued_command(attachment: Json, rendered: str, at: Place) -> list[Block]:
+    text, images = anthropic.flatten(attachment.get("prompt"))
+    found = blocks.user_text(text, at, images)
+    for block in found:
+        authors.attribute(block, attachment)
+    return found + _wrapper(rendered, [text], at, Kind.REMINDER)
+
+
+def _listed(kind: str, attachment: Json, rendered: str, at: Place) -> list[Block]:
+    sent_as, key, named_by = _LISTS[kind]
+    found = [
+        Block("system", fields.text(one.get("content")), at, sent_as, fields.text(one.get(named_by)))
+        for one in fields.mappings(attachment.get(key))
+    ]
+    if all(block.text.strip() in rendered for block in found) or not rendered:
+        return found + _wrapper(rendered, [block.text for block in found], at, sent_as)
+    return [Block("system", rendered, at, sent_as, found[0].subject if len(found) == 1 else "")]
+
+
+def _injected(kind: str, attachment: Json, rendered: str, at: Place) -> list[Block]:
     sent_as, name, read = _SENT.get(kind, (Kind.INJECTED, kind.replace("_", " "), _field()))
     text = rendered or read(attachment)
     if kind == "session_context":
