@@ -56,9 +56,16 @@ def how_to_quiet(call: Call) -> str | None:
     if not action.command:
         return None
     known = flag and (name if name in _FLAGS else name.partition(" ")[0])
+    if flag is _FLAGS["grep"] and _names_no_file(call.result):
+        return f"run {known} with -c first, then narrow the pattern or add -m 20"
     if flag and not re.search(flag.has, action.command[:2_000]):
         return f"run {known} {flag.how}"
     return f"run {known or 'each test or build'} {_TO_A_FILE}" if action.checks or flag in _QUIET else None
+
+
+def _names_no_file(result: Block | None) -> bool:
+    """A search of one file prints bare lines, and listing the files would not help there."""
+    return result is not None and not any(map(_LISTED_FILE.match, result.text[:2_000].splitlines()))
 
 
 def unneeded_tokens(result: Block, call: Call, opened: Collection[str]) -> int:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ctxprof.advice.fixes import habit
 from ctxprof.advice.models import binds_thinking, smallest_cached
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import ToolDefinition
@@ -107,3 +108,9 @@ def test_a_list_of_subagents_is_the_users_only_beyond_the_built_in_ones(tokens, 
     one = found(run.ask().work(20).session()).get("heavy-prefix")
     assert bool(one) == is_advised
     assert not one or one.action.startswith("Remove the subagents")
+
+
+@pytest.mark.parametrize(("hit", "flag"), [("src/a.py:3: WARNING", "-l"), ("12:00:01 WARNING late", "-c")])
+def test_listing_files_is_not_advised_for_a_search_of_one(hit, flag):
+    result = Work(5_000).run("grep WARNING", kind="search", text=f"{hit}\n" * 50)
+    assert habit(result).startswith(f"run grep with {flag} first")
