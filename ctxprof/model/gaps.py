@@ -26,6 +26,7 @@ _MEANINGS: dict[GapKind, _Meaning] = {
     "refused": _Meaning(("peak",), "request", "{} that failed or went over the limit"),
     "side_calls": _Meaning(("cost", "tokens"), "side call", "the file omits {}, such as a compaction"),
     "prices": _Meaning(("cost",), "request", "no price for {}", "give one with --price"),
+    "cache_writes": _Meaning(("cost",), "request", "cache writes, which cost more, are not logged for {}"),
     "growth": _Meaning(("waste", "findings"), "run", "most of what entered the window is unlogged in {}"),
 }
 

@@ -64,3 +64,13 @@ def test_a_subagent_that_completed_has_its_answer_in_its_file(tmp_path):
     own = {"agentId": "explore-c9", "agentName": "explore", "isSidechain": True}
     save(tmp_path / "subagents/q1/agent-explore-c9.jsonl", [record("c", "assistant", call, size=700, **own)])
     assert [gap.kind for gap in read_path(save(tmp_path / "chats/q1.jsonl", records)).gaps] == ["records"]
+
+
+def test_cache_writes_are_not_logged_so_claudes_cost_is_a_lower_bound():
+    def gaps(model):
+        return [
+            gap.kind
+            for gap in parse([record("u", "user", "Hi"), record("a", "assistant", "Hello", size=900, model=model)]).gaps
+        ]
+
+    assert (gaps("claude-opus-4-8"), gaps("qwen3-coder-plus")) == (["cache_writes"], [])

@@ -17,6 +17,7 @@ GapKind = Literal[
     "refused",  # a request that the API turned down as too long
     "files",  # of a scan: they may hold requests, and could not be read
     "prices",
+    "cache_writes",  # logged as plain input, on a model that charges more for them
     "growth",  # most of what entered the window is unlogged
 ]
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from ctxprof.model.kinds import Kind, ThreadKind
 from ctxprof.model.prose import Prose
-from ctxprof.model.session import Block, Delegation, Place, Session, Thread, Turn, Usage
+from ctxprof.model.session import Block, Delegation, Gap, Place, Session, Thread, Turn, Usage
 from ctxprof.readers.builder import Mark, ThreadBuilder
 from ctxprof.readers.chain import Chain
 from ctxprof.readers.content import blocks, fields, gemini, overflow
@@ -78,6 +78,9 @@ class _QwenTranscript:
                 thread.parent = threads[0]
         threads += self._side_calls(threads[0]) if threads else []
         self._session.diagnostics += self._chain.breaks()
+        turns = [turn for thread in self._session.threads for turn in thread.turns]
+        if surcharged := [turn for turn in turns if turn.usage and turn.usage.fresh and "claude" in (turn.model or "")]:
+            self._session.gaps.append(Gap("cache_writes", surcharged[0].at, len(surcharged)))
         return self._session
 
     def _chat(self, record: Json) -> "_QwenChat":
