@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ctxprof import units
 from ctxprof.model.audit import VERDICTS, Claim
@@ -11,11 +12,13 @@ from ctxprof.model.options import Options
 from ctxprof.model.prompt_cost import PromptCost
 from ctxprof.model.session import Session, Thread
 from ctxprof.model.totals import Totals
-from ctxprof.profiles import Profile
 from ctxprof.render.disclosure import Disclosure
 
+if TYPE_CHECKING:  # a warm scan never loads the pipeline
+    from ctxprof.profiles import Profile
 
-def description(profile: Profile, disclosure: Disclosure) -> list[str]:
+
+def description(profile: "Profile", disclosure: Disclosure) -> list[str]:
     """The session in a few facts: its format, size, threads and models."""
     session = profile.session
     models = Counter(turn.model for thread in session.threads for turn in thread.turns if turn.model)
@@ -50,7 +53,7 @@ def cost(totals: Totals, missing: Missing, *, estimated: bool = False) -> str:
     return hedge + units.usd(totals.cost_usd)
 
 
-def session_cost(profile: Profile) -> str:
+def session_cost(profile: "Profile") -> str:
     return cost(profile.totals, profile.missing, estimated=bool(profile.bill.estimated_turns))
 
 
@@ -93,7 +96,7 @@ def limit_points(prompt: PromptCost) -> str:
     )
 
 
-def peak(profile: Profile) -> tuple[str, str]:
+def peak(profile: "Profile") -> tuple[str, str]:
     """The size of the largest window; and its share of the limit, and its turn."""
     thread, index = profile.peak
     turn, limit = thread.turns[index], profile.window_limit(thread)
@@ -105,7 +108,7 @@ def peak(profile: Profile) -> tuple[str, str]:
     return size, f"at {where}, {units.percent(turn.input_tokens / limit.tokens)} of {whole}"
 
 
-def estimates(profile: Profile) -> list[str]:
+def estimates(profile: "Profile") -> list[str]:
     """Why some windows are estimates, in a line for each cause."""
     unreported = [turn for thread in profile.session.threads for turn in thread.turns if not turn.reported]
     summed = [turn for turn in unreported if turn.billed]

@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 
 import pytest
 from hypothesis import given
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 
 from ctxprof.model.prose import Prose
 from ctxprof.readers.files.bookmarks import Bookmark
-from tests.helpers import ClaudeLog, run
+from tests.helpers import ClaudeLog, run, run_process
 
 
 @pytest.fixture(autouse=True)
@@ -53,3 +54,11 @@ def test_a_compressed_session_has_its_title_too(tmp_path):
     plain = asked("Pack the logs " * 9).save(tmp_path / "s.jsonl")
     (tmp_path / "packed.jsonl.gz").write_bytes(gzip.compress(plain.read_bytes()))
     assert "Pack the logs" in run("scan", tmp_path / "packed.jsonl.gz").stdout
+
+
+def test_a_warm_scan_does_not_load_the_analyses(tmp_path):
+    asked("Hello").save(tmp_path / "s.jsonl")
+    run_process("scan", tmp_path)
+    imported = run_process("scan", tmp_path, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert b"ctxprof.render.scan.terminal" in imported
+    assert b"ctxprof.profiles" not in imported
