@@ -43,7 +43,6 @@ def measure(seed: Path, scratch: Path, repeats: int) -> Iterator[Result]:
         "report --by prompt": ["report", "{}", "--by", "prompt", "--weight", "cost", "-o", "report.folded"],
         "report --by file": ["report", "{}", "--by", "file", "-o", "report.speedscope.json"],
         "report (pprof)": ["report", "{}", "-o", "report.pb.gz"],
-        "check": ["check", "{}", "--max-peak", "100000000"],
         "audit": ["audit", "{}"],
         "show": ["show", "{}", "b2"],
         "scan": ["scan", "{}", "--no-cache"],
@@ -51,6 +50,10 @@ def measure(seed: Path, scratch: Path, repeats: int) -> Iterator[Result]:
     }.items():
         commands = [[*CTXPROF, *(argument.format(file) for argument in arguments)] for file in files]
         yield _growth(name, race(commands, env, repeats))
+    # A limit that is exceeded has a verdict even where the session lacks something.
+    yield _growth(
+        "check", race([[*CTXPROF, "check", file, "--max-peak", "1"] for file in files], env, repeats, exit_code=1)
+    )
     yield _growth("hook", race([[sys.executable, "-c", _STOP_HOOK, file] for file in files], env, repeats))
     for call in _API:
         yield _growth(call, [float(run([sys.executable, "-c", _TIME_API, call, file, repeats], env)) for file in files])

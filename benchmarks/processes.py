@@ -39,19 +39,26 @@ def scratch_environment(home: Path) -> Environment:
     return os.environ | dict.fromkeys(folders, str(home))
 
 
-def run(command: Command, env: Environment) -> bytes:
-    arguments = list(map(str, command))
-    return subprocess.run(arguments, env=env, cwd=env["HOME"], check=True, capture_output=True).stdout
+def run(command: Command, env: Environment, exit_code: int = 0) -> bytes:
+    done = subprocess.run(list(map(str, command)), env=env, cwd=env["HOME"], check=False, capture_output=True)
+    if done.returncode != exit_code:
+        raise SystemExit(f"{' '.join(done.args)} exited with {done.returncode}: {done.stderr.decode()}")
+    return done.stdout
 
 
 def race(
-    commands: Sequence[Command], env: Environment, repeats: int, prepare: Callable[[], None] | None = None
+    commands: Sequence[Command],
+    env: Environment,
+    repeats: int,
+    *,
+    prepare: Callable[[], None] | None = None,
+    exit_code: int = 0,
 ) -> list[float]:
     """Median seconds of each, after one run to warm up. They take turns, so that a busy machine slows them all."""
 
     def seconds(command: Command) -> float:
         start = time.perf_counter()
-        run(command, env)
+        run(command, env, exit_code)
         return time.perf_counter() - start
 
     rounds = []

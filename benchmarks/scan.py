@@ -46,7 +46,7 @@ def measure(corpus: Path, scratch: Path, ctxlens_python: Command, ccusage: Comma
     if ccusage:
         rivals = [[*scan, large], [*ccusage, "claude", "session", "--offline", "--json"]]
         for name, prepare in (("warm scan", None), ("warm scan, the largest session grown", _grower(_largest(large)))):
-            ours, theirs = race(rivals, env, repeats, prepare)
+            ours, theirs = race(rivals, env, repeats, prepare=prepare)
             detail = f"{theirs / ours:.1f}x the speed of ccusage on {large_mb:.0f} MB ({ours:.2f} s, {theirs:.2f} s)"
             yield Result(name, detail, theirs >= WARM_GOAL * ours)
     yield from viewer.measure(large, env, scratch, repeats)
