@@ -40,7 +40,7 @@ def saving_beside_waste(profile: Profile) -> str:
         amount, share, whole = units.usd(advice.combined_usd), advice.combined_usd / totals.priced_usd, "the cost"
     else:
         amount, share, whole = units.tokens(advice.combined_tokens), totals.share(advice.combined_tokens), "input"
-    changes = "This change saves" if count == 1 else f"All {count} changes save"
+    changes = {1: "This change saves", 2: "Both changes save"}.get(count, f"All {count} changes save")
     saving = f"{changes} about {amount} ({units.percent(share)} of {whole})."
     if share > totals.waste_ratio:
         return f"{saving} Waste is lower: it is only repeated, stale or oversized input."
