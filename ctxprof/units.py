@@ -8,7 +8,7 @@ if TYPE_CHECKING:  # the status line has no time to import the model
 
 def tokens(count: float) -> str:
     size = abs(count)
-    if size < 1_000:
+    if size < 999.5:
         return f"{count:.0f}"
     if size < 999_500:
         return f"{count / 1e3:.{1 if size < 99_950 else 0}f}k"
@@ -49,11 +49,11 @@ def period(minutes: int) -> str:
 
 
 def shortened(name: str, width: int) -> str:
-    """Cut in the middle. A path keeps more of its end, where the file's name is, and a command more of its start."""
+    """Cut in the middle. A path or an MCP tool keeps more of its end, where its own name is; a command, its start."""
     if len(name) <= width:
         return name
     last = name.rpartition(" ")[2]
-    end = min(max(len(last), width // 3), width * 3 // 4) if "/" in last else width // 4
+    end = min(max(len(last), width // 3), width * 3 // 4) if "/" in last or "__" in last else width // 4
     file = len(last) - last.rfind("/")
     if "/" in last and end < file < width:
         end = file

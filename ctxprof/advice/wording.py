@@ -1,34 +1,27 @@
-"""Short names and figures for titles. Transcript text is masked before it is cut."""
+"""Short names for titles. Transcript text is masked before it is cut."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from ctxprof.model.session import Block, Call
-from ctxprof.privacy import excerpt
-from ctxprof.units import shortened
+from ctxprof.privacy import masked_name
 
 Key = TypeVar("Key")
 
 
-def size(tokens: float) -> str:
-    if tokens >= 999_500:
-        return f"{tokens / 1e6:.1f}M"
-    return f"{tokens:.0f}" if tokens < 1_000 else f"{tokens / 1_000:.{1 if tokens < 9_950 else 0}f}k"
-
-
 def tool_name(name: str, width: int = 24) -> str:
     """An MCP tool goes by its own name, without its server's."""
-    return excerpt(excerpt(name, 200).rpartition("__")[2] or name, width)
+    return masked_name(masked_name(name).rpartition("__")[2] or name, width)
 
 
 def names(items: Sequence[str], width: int = 36) -> str:
     """As many as fit, and the count of the others."""
-    shown = [excerpt(items[0], width - 8)]
+    shown = [masked_name(items[0], width - 8)]
     for item in items[1:4]:
         if len(", ".join([*shown, item])) > width - 8:
             break
-        shown.append(excerpt(item, width))
+        shown.append(masked_name(item, width))
     return ", ".join(shown) + (f" +{len(items) - len(shown)} more" if len(items) > len(shown) else "")
 
 
@@ -48,14 +41,16 @@ def family_of(result: Block) -> str:
 def source(block: Block, width: int) -> str:
     """Where a block came from: the tool or the kind of text, and the file or the command."""
     action = block.call.action if block.call else None
-    target = excerpt(block.target, 300)
+    target = masked_name(block.target, 300)
     if action and action.command and target:
-        return excerpt(target, width)
+        return masked_name(target, width)
     if not action or block.target in action.paths:
         target = file_name(target)
         if action and len(f"{block.label} {target}") > width:  # the file says more than the tool that read it
-            return shortened(target, width)
-    return excerpt(f"{tool_name(block.label)} {target}", width)
+            return masked_name(target, width)
+    tool = tool_name(block.label)
+    room = width - len(tool) - 1
+    return f"{tool} {masked_name(target, room)}" if target and room > 4 else tool
 
 
 def heaviest(weighed: Iterable[tuple[Key, float]]) -> list[Key]:

@@ -8,7 +8,7 @@ from ctxprof.model.audit import Finding
 from ctxprof.model.samples import Sample, Samples, Weight, source
 from ctxprof.model.session import Activity, Block, Turn
 from ctxprof.model.waste import WasteItem
-from ctxprof.privacy import excerpt
+from ctxprof.privacy import excerpt, masked_name
 from ctxprof.profiles import Profile
 from ctxprof.units import percent, plural, tokens, usd
 
@@ -71,7 +71,7 @@ def of_findings(check: Check, findings: list[Finding]) -> None:
 
 def _name(group: Sample) -> str:
     block = group.block
-    name = f"{excerpt(block.label, 40)} {excerpt(block.target, 70)}".strip()
+    name = f"{masked_name(block.label, 40)} {masked_name(block.target, 70)}".strip()
     if (block.segment != "tool_result" or not name) and name != block.segment:
         name = f"{block.segment.replace('_', ' ')}: {name}".removesuffix(": ")
     return name + (f" (x{len(group.parts)})" if len(group.parts) > 1 else "")

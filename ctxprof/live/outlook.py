@@ -22,8 +22,8 @@ from ctxprof.errors import CtxprofError
 from ctxprof.model.kinds import Kind
 from ctxprof.model.options import Options
 from ctxprof.model.session import Block, Usage, mcp_server
+from ctxprof.privacy import masked_name
 from ctxprof.profiles import Profile
-from ctxprof.render.disclosure import masked_name
 
 _FILLERS = 3
 _LEAST_SHARE = 0.05

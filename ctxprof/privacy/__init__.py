@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from ctxprof import units
 from ctxprof.privacy import credentials
 
 MASK = "[masked]"
@@ -16,6 +17,7 @@ _LOG_COMMAND = re.compile(r"(?<![\w>):]):(?=:[\w-]+(?: [^\n]{0,1000}?)?::)|##(?=
 # Control characters, and the marks that reorder text on screen.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _LONGEST_CREDENTIAL = 700  # of what a pattern must see before it matches
+_LONGEST_NAME = 2_000
 
 
 def mask(text: str) -> str:
@@ -64,3 +66,8 @@ def excerpt(text: str, width: int = 120) -> str:
     line = " ".join(clean(text[: width * 4 + _LONGEST_CREDENTIAL]).split())
     line = _defused(line[: width + 1])  # joining lines may have completed a command
     return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def masked_name(text: str, width: int = 200) -> str:
+    """A path, a command or another name: like an excerpt, but cut in the middle."""
+    return units.shortened(excerpt(text, _LONGEST_NAME), width)

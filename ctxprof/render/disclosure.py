@@ -10,20 +10,14 @@ from ctxprof import units
 from ctxprof.model.prose import Prose
 from ctxprof.model.samples import Frame
 from ctxprof.model.session import Block, Place, Session, Thread
-from ctxprof.privacy import clean, excerpt
+from ctxprof.privacy import clean, excerpt, masked_name
 
-NAME_WIDTH = 200
-_LONGEST_NAME = 2_000
+_LONGEST_OPENING = 2_000
 _QUOTE_WIDTH = 300
 _SENTENCE_WIDTH = 1_000
 # A public name, as opposed to a path, an address, a tuned model's owner or an account's number.
 _PUBLIC_NAME = re.compile(r"(?!.*(?:\d{9}|[0-9a-f]{8}-[0-9a-f]{4}-))[A-Za-z][\w.\- ]{0,99}(?::\d+)?(?:\[\w+\])?")
 _WRAPPING = re.compile(r"<command-message>[^<]*</command-message>|</?[a-z][\w-]*>")  # the message repeats the name
-
-
-def masked_name(text: str, width: int = NAME_WIDTH) -> str:
-    """On one line, with credentials masked, and cut in the middle."""
-    return units.shortened(excerpt(text, _LONGEST_NAME), width)
 
 
 def on_screen(text: Prose | None, width: int = _QUOTE_WIDTH) -> str:
@@ -33,7 +27,7 @@ def on_screen(text: Prose | None, width: int = _QUOTE_WIDTH) -> str:
 
 def opening_on_screen(text: Prose, width: int = _QUOTE_WIDTH) -> str:
     """The first words of a prompt or a title, without the tags that an agent wraps a command in."""
-    return excerpt(_WRAPPING.sub(" ", text.private[:_LONGEST_NAME]), width)
+    return excerpt(_WRAPPING.sub(" ", text.private[:_LONGEST_OPENING]), width)
 
 
 class StandIns:

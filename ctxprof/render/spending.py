@@ -6,8 +6,8 @@ from ctxprof import units
 from ctxprof.advice.needs import may_be_history
 from ctxprof.model.kinds import Kind
 from ctxprof.model.samples import Sample, Samples, Weight
+from ctxprof.privacy import masked_name
 from ctxprof.profiles import Profile
-from ctxprof.render.disclosure import masked_name
 from ctxprof.render.terminal.console import SEGMENT_STYLES
 from ctxprof.render.terminal.lines import fitting, line
 from ctxprof.sampling.stacks import family_of

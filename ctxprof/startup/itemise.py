@@ -13,19 +13,16 @@ from ctxprof.model.session import Block, Segment, ToolDefinition
 from ctxprof.model.startup import Origin, Part, Startup
 from ctxprof.privacy import excerpt
 from ctxprof.readers import read
-from ctxprof.readers.content import fields
 from ctxprof.readers.files.source import Source
 from ctxprof.startup.probe import Capture
 from ctxprof.startup.sections import Piece, cut
-from ctxprof.startup.stub import Body
 from ctxprof.tokens import counter_for
 
 _NAME_WIDTH = 200
 
 
 def itemise(capture: Capture, *, exact: bool) -> Startup:
-    request = capture.request | {"tools": _with_server_names(capture.request.get("tools"))}
-    profile = pipeline.analyse(read(Source("<first request>", value=request)), Options(exact=exact))
+    profile = pipeline.analyse(read(Source("<first request>", value=capture.request)), Options(exact=exact))
     thread = profile.session.threads[0]
     model = thread.turns[-1].model or ""
     sizes: Counter[Part] = Counter()
@@ -35,18 +32,6 @@ def itemise(capture: Capture, *, exact: bool) -> Startup:
             sizes[part._replace(owner=owner, name=name, tokens=0)] += part.tokens
     parts = [part._replace(tokens=tokens) for part, tokens in sizes.most_common() if tokens]
     return Startup(capture.agent.name, excerpt(model), profile.counter, parts)
-
-
-def _with_server_names(tools: object) -> list[Body]:
-    """The Responses API takes a server's tools as a namespace, under their bare names."""
-    named = []
-    for tool in fields.mappings(tools):
-        if (space := fields.text(tool.get("name"))).startswith("mcp__") and "tools" in tool:
-            prefix = space.removesuffix("__")
-            named += [one | {"name": f"{prefix}__{one.get('name')}"} for one in fields.mappings(tool["tools"])]
-        else:
-            named.append(tool)
-    return named
 
 
 def _parts(block: Block, capture: Capture, model: str, exact: bool) -> Iterator[Part]:

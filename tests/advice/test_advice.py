@@ -141,7 +141,7 @@ def test_only_what_the_user_added_makes_a_prefix_heavy():
     run.add("system", 16_000, kind=Kind.INSTRUCTIONS, subject="/work/CLAUDE.md")
     one = by_rule(run.work(10).session(agent="claude-code"))["heavy-prefix"]
     assert one.saved_tokens == approx(80_000, abs=20)
-    assert one.names == "16k CLAUDE.md"
+    assert one.names == "16.0k CLAUDE.md"
 
 
 def paused(lifetime, seconds, pauses):

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from ctxprof import units
 from ctxprof.advice.case import Case
 from ctxprof.advice.compactor import Compactor
 from ctxprof.advice.proposal import NEVER_SHOWN, Proposal, Proposals
-from ctxprof.advice.wording import size
 from ctxprof.cost.cache import idle_seconds
 from ctxprof.cost.rebuild_causes import ONE_HOUR
 from ctxprof.model.payback import LEAST_HISTORY, LEFT
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call, Prompt, Thread
-from ctxprof.units import plural
 
 _SIZES = (400_000, 300_000, 200_000, 160_000, 130_000, 100_000)  # below these, summaries lose too much too often
 _LEAST_PROMPT = 14  # tokens; a shorter one, such as "go on", leans on what came before
@@ -24,7 +23,7 @@ _BREAK = 900  # seconds
 _LEAST_ROOM = 70_000  # between the prefix and the size at which to compact
 _HANDS_OVER = (("git", "commit"), ("git", "push"), ("gh", "pr create"))
 _ASSUMED = (
-    f"The history becomes {size(LEFT)} tokens, and the files that are edited later are read again. "
+    f"The history becomes {units.tokens(LEFT)} tokens, and the files that are edited later are read again. "
     "The summary's request and the new cache are paid for. What a summary forgets is not modelled."
 )
 
@@ -50,10 +49,10 @@ def compact(case: Case) -> Proposals:
 
 def _at_breaks(case: Case, compactor: Compactor, breaks: list[int]) -> Proposal:
     first = case.thread_of(breaks[0])[1]
-    more = f", and {plural(len(breaks) - 1, 'time')} more" if breaks[1:] else ""
+    more = f", and {units.plural(len(breaks) - 1, 'time')} more" if breaks[1:] else ""
     agent = case.agent
     return Proposal(
-        f"The work changed at turn {breaks[0] - first + 1}, with {size(case.requests.window[breaks[0] - 1])} "
+        f"The work changed at turn {breaks[0] - first + 1}, with {units.tokens(case.requests.window[breaks[0] - 1])} "
         f"tokens of history{more}",
         "Summarise the history, or start a new one, when the user turns to another task."
         if case.fixes.in_own_code
@@ -88,7 +87,7 @@ def _by_the_agent(case: Case, compactor: Compactor) -> Proposals:
             action = f"{case.fixes.to_set('compact_at', limit)}{buffer}."
             yield _at_size(case, compactor, limit, moments, action)._replace(setting="compact_at", values={limit: 1})
         else:
-            action = f"Summarise the history in your agent loop once the window passes {size(limit)} tokens."
+            action = f"Summarise the history in your agent loop once the window passes {units.tokens(limit)} tokens."
             yield _at_size(case, compactor, limit, moments, action)
 
 
@@ -96,7 +95,7 @@ def _at_size(case: Case, compactor: Compactor, limit: int, moments: list[int], a
     over = int((case.requests.window > limit).sum())
     least_share = 0.08 if over >= _MANY_REQUESTS else 0.2  # it strikes in mid-task, so it must be worth that
     return Proposal(
-        f"{plural(over, 'request')} sent over {size(limit)} tokens; compact at that size",
+        f"{units.plural(over, 'request')} sent over {units.tokens(limit)} tokens; compact at that size",
         action,
         f"It compacts {'once' if len(moments) == 1 else f'{len(moments)} times'}. {_ASSUMED}",
         compactor.compacted(moments),

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from ctxprof import units
 from ctxprof.advice.case import Case
 from ctxprof.advice.change import Extra
 from ctxprof.advice.proposal import Proposal, Proposals
-from ctxprof.advice.wording import carried, size
+from ctxprof.advice.wording import carried
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Block
-from ctxprof.units import plural, turns
 
 _FEWEST_LOOKS = 4
 _LEAST_UNUSED = 10_000  # tokens
@@ -45,13 +45,13 @@ def explore_in_subagent(case: Case) -> Proposals:
     change.extras = errands
     # The first request of a run now briefs the subagent, and the last reads the files that mattered.
     change.skipped = [turn for _, run in runs for turn in run[1:-1]]
-    where = turns(runs[0][1][0], runs[0][1][-1] + 1)
-    more = f" and {plural(len(runs) - 1, 'more run')}" if runs[1:] else ""
+    where = units.turns(runs[0][1][0], runs[0][1][-1] + 1)
+    more = f" and {units.plural(len(runs) - 1, 'more run')}" if runs[1:] else ""
     yield Proposal(
-        f"{size(sum(cuts.values()))} tokens explored and not used again, in {where}{more}",
+        f"{units.tokens(sum(cuts.values()))} tokens explored and not used again, in {where}{more}",
         case.agent.to_instruct(_ORDER),
-        f"A subagent makes the same looks behind a prefix of its own, and {size(_REPORT)} tokens of brief and report "
-        "serve as well. Files that were used later are read by both.",
+        f"A subagent makes the same looks behind a prefix of its own, and {units.tokens(_REPORT)} tokens of brief and "
+        "report serve as well. Files that were used later are read by both.",
         change,
         turns=[turn for _, run in runs for turn in run],
         least_share=0.05,

@@ -1,12 +1,12 @@
 """Output that nobody needed."""
 
+from ctxprof import units
 from ctxprof.advice.case import Case
 from ctxprof.advice.fixes import habit, most_typical
 from ctxprof.advice.proposal import Proposal, Proposals
 from ctxprof.advice.quieting import unneeded_tokens
-from ctxprof.advice.wording import family_of, heaviest, size, tool_name
+from ctxprof.advice.wording import family_of, heaviest, tool_name
 from ctxprof.model.rule import rule
-from ctxprof.units import plural
 
 _SMALL = 500  # tokens of a result that there is no point in quieting
 
@@ -34,7 +34,7 @@ def noisy_calls(case: Case) -> Proposals:
     worst = most_typical(list(cuts))
     is_search = worst.call and worst.call.action.kind in ("search", "list")
     yield Proposal(
-        f"{plural(len(cuts), 'call')} printed {size(sum(cuts.values()))} tokens that nobody needed",
+        f"{units.plural(len(cuts), 'call')} printed {units.tokens(sum(cuts.values()))} tokens that nobody needed",
         case.fixes.to_shorten(worst),
         "Hits in files that were never opened come as file names only."
         if is_search

@@ -1,15 +1,15 @@
 """Results above the cap, and what the agent's own caps would do to them."""
 
+from ctxprof import units
 from ctxprof.advice.case import Case
 from ctxprof.advice.change import Extra
 from ctxprof.advice.fixes import habit, most_typical
 from ctxprof.advice.needs import reads_text
 from ctxprof.advice.proposal import Proposal, Proposals
-from ctxprof.advice.wording import size, source, tool_name
+from ctxprof.advice.wording import source, tool_name
 from ctxprof.agents.remedies import Setting, SettingName
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Block, Call
-from ctxprof.units import plural
 
 _CALL = 100  # tokens that the model writes to ask for the rest of a result
 
@@ -66,12 +66,12 @@ def _capped(case: Case, name: SettingName, results: list[tuple[Block, Call]], li
     change = case.shrink(cuts)
     change.extras = list(dict.fromkeys(fetches))
     worst = most_typical(list(cuts) or [over[0][0]])
-    becomes = f"a {size(setting.preview)}-token preview" if setting.preview else "its start and its end"
+    becomes = f"a {units.tokens(setting.preview)}-token preview" if setting.preview else "its start and its end"
     yield Proposal(
         _over(len(cuts), worst, limit),
         f"{setting.action(limit)}. {case.agent.to_instruct(habit(worst))}",
         f"Longer output becomes {becomes}. The agent fetches again, with one more request, "
-        f"the {plural(len(over) - len(cuts), 'result')} that it needed whole.",
+        f"the {units.plural(len(over) - len(cuts), 'result')} that it needed whole.",
         change,
         names=source(worst, 32),
         lead=[worst],
@@ -88,5 +88,7 @@ def _kept(setting: Setting, block: Block, limit: int) -> int:
 
 def _over(count: int, worst: Block, limit: int) -> str:
     return (
-        f"One result took {size(worst.tokens)} tokens" if count == 1 else f"{count} results over {size(limit)} tokens"
+        f"One result took {units.tokens(worst.tokens)} tokens"
+        if count == 1
+        else f"{count} results over {units.tokens(limit)} tokens"
     )

@@ -1,15 +1,15 @@
 """What every request sends before the conversation."""
 
+from ctxprof import units
 from ctxprof.advice.case import Case
 from ctxprof.advice.needs import is_prefix, may_be_history
 from ctxprof.advice.proposal import Proposal, Proposals
 from ctxprof.advice.rules.unused import never_called
-from ctxprof.advice.wording import file_name, grouped, size, tool_name
+from ctxprof.advice.wording import file_name, grouped, tool_name
 from ctxprof.model.kinds import Kind
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Block
-from ctxprof.privacy import excerpt
-from ctxprof.units import plural
+from ctxprof.privacy import masked_name
 
 _LEAST_NAMED, _LEAST_HIDDEN = 4_000, 10_000  # tokens; the agent's own part of a hidden prefix is only roughly known
 _BUILT_IN_AGENTS = 1_500  # tokens of the list of subagents, at most
@@ -36,9 +36,9 @@ def oversized_definitions(case: Case) -> Proposals:
     )
     name, lead = next(iter(large.items()), ("", []))
     yield Proposal(
-        f"{plural(len(large), 'tool definition')} over {size(cap)} tokens"
+        f"{units.plural(len(large), 'tool definition')} over {units.tokens(cap)} tokens"
         if large
-        else f"Tool definitions are over their budget of {size(budget)} tokens",
+        else f"Tool definitions are over their budget of {units.tokens(budget)} tokens",
         "Run `ctxprof tools` on the tool list to see why; shorten descriptions and enums, and drop unused $defs.",
         f"Each is cut to {cap:,} tokens and all to {budget:,}, from the first request.",
         case.remove(items),
@@ -65,16 +65,22 @@ def heavy_prefix(case: Case) -> Proposals:
         return
     parts = sorted(sizes, key=lambda name: -sizes[name])
     lead = [block for block in blocks if _part(block) == parts[0]]
-    own = f" The agent's own {size(case.agent.own_prefix)} or so are not counted." if case.agent.own_prefix else ""
+    own = (
+        f" The agent's own {units.tokens(case.agent.own_prefix)} or so are not counted."
+        if case.agent.own_prefix
+        else ""
+    )
     yield Proposal(
-        f"Each request opens with {size(total)} tokens, likely an earlier session's"
+        f"Each request opens with {units.tokens(total)} tokens, likely an earlier session's"
         if may_be_history(lead[0])
-        else f"Your set-up adds {size(total)} tokens to a request",
+        else f"Your set-up adds {units.tokens(total)} tokens to a request",
         _action(case, lead[0]),
         f"Half of them are never sent.{own}",
         case.shrink({block: tokens // 2 for block, tokens in added.items()}),
         names=", ".join(
-            f"{size(sizes[name])} {name}" for name in parts[: 1 if may_be_history(lead[0]) else 3] if sizes[name] >= 500
+            f"{units.tokens(sizes[name])} {name}"
+            for name in parts[: 1 if may_be_history(lead[0]) else 3]
+            if sizes[name] >= 500
         ),
         lead=lead,
         least_share=0.04,
@@ -110,10 +116,12 @@ def _is_named_as_users(case: Case, block: Block) -> bool:
 
 def _part(block: Block) -> str:
     if block.segment == "unlogged":
-        return excerpt(file_name(block.subject), 22) or _UNKNOWN
+        return masked_name(file_name(block.subject), 22) or _UNKNOWN
     if block.kind is Kind.HOOK:
-        return excerpt(f"hook {block.subject}", 26)
-    return excerpt(file_name(block.subject) if block.kind is Kind.INSTRUCTIONS and block.subject else block.label, 22)
+        return masked_name(f"hook {block.subject}", 26)
+    return masked_name(
+        file_name(block.subject) if block.kind is Kind.INSTRUCTIONS and block.subject else block.label, 22
+    )
 
 
 def _action(case: Case, lead: Block) -> str:

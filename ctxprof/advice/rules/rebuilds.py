@@ -4,18 +4,18 @@ from bisect import bisect_right
 from collections import Counter
 from dataclasses import replace
 
+from ctxprof import units
 from ctxprof.actions.vocabulary import asks_a_person
 from ctxprof.advice.case import Case
 from ctxprof.advice.change import Change, Extra
 from ctxprof.advice.proposal import Proposal, Proposals
 from ctxprof.advice.rules.caching import cache_lifetime
-from ctxprof.advice.wording import heaviest, size
+from ctxprof.advice.wording import heaviest
 from ctxprof.cost.rebuild_causes import ONE_HOUR
 from ctxprof.model.cost import CacheMiss
 from ctxprof.model.payback import LEAST_HISTORY, LEFT, SUMMARY
 from ctxprof.model.rule import rule
 from ctxprof.model.waste import Span
-from ctxprof.units import duration, plural
 
 # By cause: what happened, what to do in a coding agent, and what to do in one's own.
 _BREAKS = {
@@ -130,10 +130,10 @@ def cache_expired(case: Case) -> Proposals:
         return
     in_code = ("own" if case.fixes.in_own_code and kind in ("short", "long") else kind for kind in advised)
     action = " ".join(_AFTER_PAUSES[kind] for kind in dict.fromkeys(in_code))
-    longest = duration(max(miss.idle_seconds or 0 for miss in misses))
+    longest = units.duration(max(miss.idle_seconds or 0 for miss in misses))
+    paid, pauses = units.tokens(sum(miss.tokens for miss in misses)), units.plural(len(misses), "pause")
     yield Proposal(
-        f"{size(sum(miss.tokens for miss in misses))} tokens were paid for again after {plural(len(misses), 'pause')}"
-        f" of {'up to ' if misses[1:] else ''}{longest}",
+        f"{paid} tokens were paid for again after {pauses} of {'up to ' if misses[1:] else ''}{longest}",
         action.format(compact=case.agent.compact, afresh=case.agent.start_afresh),
         "After a wait or a short break, the work goes on before the cache expires. Before a break of over an hour, "
         "a summary is paid for, and only what it leaves is written again.",

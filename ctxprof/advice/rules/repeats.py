@@ -1,13 +1,13 @@
 """Text that the model already had."""
 
+from ctxprof import units
 from ctxprof.advice.case import Case
 from ctxprof.advice.fixes import NO_REPEATS
 from ctxprof.advice.proposal import Proposal, Proposals
-from ctxprof.advice.wording import heaviest, size, source
+from ctxprof.advice.wording import heaviest, source
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Block
 from ctxprof.model.waste import WasteItem
-from ctxprof.units import plural
 
 _DEARER = "Leave them until you compact: each removal rewrites the cache behind it, which costs more than they do."
 
@@ -23,7 +23,7 @@ def repeated_content(case: Case) -> Proposals:
         return
     lead, named = _worst(items)
     yield Proposal(
-        f"{size(sum(item.tokens for item in items))} tokens came again",
+        f"{units.tokens(sum(item.tokens for item in items))} tokens came again",
         case.fixes.for_repeat(lead[0]),
         "The later copies are never added.",
         case.remove(items),
@@ -42,7 +42,7 @@ def stale_outputs(case: Case) -> Proposals:
     # In a coding agent only a compaction removes them, and that has its own rule.
     if not items or not case.fixes.in_own_code:
         return
-    outputs = plural(len(items), "stale output")
+    outputs = units.plural(len(items), "stale output")
     lead, named = _worst(items)
     yield Proposal(
         f"{outputs} stayed",

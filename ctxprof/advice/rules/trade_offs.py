@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+from ctxprof import units
 from ctxprof.advice.case import Case
 from ctxprof.advice.change import Change
 from ctxprof.advice.models import next_down
 from ctxprof.advice.proposal import Proposal, Proposals
-from ctxprof.advice.wording import heaviest, size
+from ctxprof.advice.wording import heaviest
 from ctxprof.cost.prices import Tariff, listed_window, tariff_for
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Usage
@@ -42,7 +43,8 @@ def lower_effort(case: Case) -> Proposals:
     change = case.halve([block for block in blocks if block.carried])
     change.unwritten = {turn: tokens // 2 for turn, tokens in written.items()}
     yield Proposal(
-        f"The model thought for {size(sum(written.values()))} tokens" + (f" at {effort} effort" if effort else ""),
+        f"The model thought for {units.tokens(sum(written.values()))} tokens"
+        + (f" at {effort} effort" if effort else ""),
         f"{how} for routine work, between sessions: a change rebuilds the cache. {_NOT_MODELLED}.",
         f"It thinks half as much, and does the same work. {_NOT_MODELLED}, so this is not in the combined saving.",
         change,

@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ctxprof import units
 from ctxprof.advice.case import Case
 from ctxprof.advice.proposal import NEVER_SHOWN, Proposal, Proposals
-from ctxprof.advice.wording import carried, grouped, names, size, tool_name
+from ctxprof.advice.wording import carried, grouped, names, tool_name
 from ctxprof.model.advice import Trial
 from ctxprof.model.kinds import Kind
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Block, mcp_server
 from ctxprof.privacy import excerpt
-from ctxprof.units import plural
 
 _LEAST_UNUSED = 2_000  # tokens; every agent has a few tools that one run does not need
 _NEVER_SENT = "They are never sent. Other tasks may need them."
@@ -39,7 +39,7 @@ def unused_servers(case: Case) -> Proposals:
         setting.action(*shown) if setting else f"Leave {names(list(servers), 50)} out of the tool list for this task"
     )
     yield Proposal(
-        f"Unused MCP servers, {size(tokens)} tokens a request",
+        f"Unused MCP servers, {units.tokens(tokens)} tokens a request",
         _or_on_demand(case, action + (", and likewise for the others" if setting and len(servers) > 3 else "")),
         _NEVER_SENT,
         case.shrink({block: block.tokens for block in blocks}),
@@ -59,7 +59,7 @@ def unused_tools(case: Case) -> Proposals:
         return
     tools = grouped(blocks, _name)
     yield Proposal(
-        f"{plural(len(tools), 'tool')} never called, {size(_distinct_tokens(blocks))} tokens a request",
+        f"{units.plural(len(tools), 'tool')} never called, {units.tokens(_distinct_tokens(blocks))} tokens a request",
         _or_on_demand(case, case.agent.drop_tools),
         _NEVER_SENT,
         case.shrink({block: block.tokens for block in blocks}),
@@ -85,7 +85,7 @@ def unused_skills(case: Case) -> Proposals:
                 weights[entry[1]] += tokens * (block.end - block.start)
     if skills := [name for name, weight in weights.most_common() if weight]:
         yield Proposal(
-            f"{plural(len(skills), 'skill')} never loaded, {size(max(cuts.values()))} tokens a request",
+            f"{units.plural(len(skills), 'skill')} never loaded, {units.tokens(max(cuts.values()))} tokens a request",
             f"{setting.action('NAME')} for those that you seldom want. You can still run them by name.",
             "Their descriptions are never sent. Other tasks may need them.",
             case.shrink(cuts),

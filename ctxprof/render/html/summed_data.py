@@ -7,7 +7,7 @@ from heapq import nlargest
 
 from ctxprof.model.gaps import Missing
 from ctxprof.model.samples import Frame, Sample, Samples, Stack
-from ctxprof.render.disclosure import masked_name
+from ctxprof.privacy import masked_name
 from ctxprof.render.document import Json
 from ctxprof.render.html.packing import FrameTree, Strings, packed_overview, packed_table
 from ctxprof.render.layout import Overview

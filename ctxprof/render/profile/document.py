@@ -11,10 +11,10 @@ from ctxprof.model.samples import Sample
 from ctxprof.model.session import SEGMENTS, Block, Diagnostic, Thread
 from ctxprof.model.timing import Jump, Timing
 from ctxprof.model.waste import WasteItem
-from ctxprof.privacy import excerpt
+from ctxprof.privacy import excerpt, masked_name
 from ctxprof.profiles import Profile
 from ctxprof.render.audit.document import AUDIT_PARTS
-from ctxprof.render.disclosure import Disclosure, masked_name
+from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.document import FORMAT_VERSION, Json, made_safe, missing_dict, totals_dict
 
 _TOP_CONSUMERS = 100

@@ -6,7 +6,7 @@ from datetime import date
 
 from ctxprof import units
 from ctxprof.history.merge import Scan
-from ctxprof.render.disclosure import masked_name
+from ctxprof.privacy import masked_name
 from ctxprof.render.document import Json
 
 _COLOURS = 6

@@ -15,9 +15,8 @@ from ctxprof.model.gaps import Missing
 from ctxprof.model.samples import Frame, Sample, Samples, Stack
 from ctxprof.model.session import SEGMENTS
 from ctxprof.model.totals import Totals
-from ctxprof.privacy import clean
+from ctxprof.privacy import clean, masked_name
 from ctxprof.render import wording
-from ctxprof.render.disclosure import masked_name
 from ctxprof.render.document import Json
 from ctxprof.render.html.summed_data import Sums, hedges, summed_data
 from ctxprof.render.layout import Number, Overview, Table

@@ -7,8 +7,8 @@ from rich.text import Text
 
 from ctxprof import units
 from ctxprof.model.session import Block, Segment
-from ctxprof.privacy import excerpt
-from ctxprof.render.disclosure import masked_name, on_screen
+from ctxprof.privacy import excerpt, masked_name
+from ctxprof.render.disclosure import on_screen
 from ctxprof.render.terminal.console import SEGMENT_STYLES
 
 Part = str | Text | tuple[str, str]

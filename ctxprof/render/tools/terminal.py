@@ -4,7 +4,7 @@ from rich.console import Console
 
 from ctxprof import units
 from ctxprof.model.tool_weights import PARTS, Breach, Part, Repeat, ToolWeights, WeighedTool
-from ctxprof.privacy import excerpt
+from ctxprof.privacy import excerpt, masked_name
 from ctxprof.render.terminal.console import make_console
 from ctxprof.render.terminal.lines import heading, line
 
@@ -76,9 +76,7 @@ def _section(console: Console, title: str, note: str = "") -> None:
 
 
 def _row(console: Console, label: str, size: int, weights: ToolWeights, note: str, width: int = _NAME_WIDTH) -> None:
-    label = excerpt(label, 400)
-    if len(label) > width:  # names in one list tend to differ at the end
-        label = "…" + label[1 - width :]
+    label = masked_name(label, width)
     share = units.percent(size / weights.tokens)
     line(console, f"  {label:<{width}}{size:>8,} {share:>5}  ", (note, "dim"))
 
@@ -97,7 +95,7 @@ def _print_repeat(console: Console, repeat: Repeat, weights: ToolWeights) -> Non
     unused = f", {repeat.unused_copies:,} unused" if repeat.unused_copies else ""
     note = f"{repeat.copies:,} copies of {repeat.tokens:,}{unused}"
     _row(console, repeat.path, repeat.tokens * repeat.copies, weights, note)
-    names = ", ".join(excerpt(tool.definition.name, _NAME_WIDTH) for tool in repeat.tools[:_TOP])
+    names = ", ".join(masked_name(tool.definition.name, _NAME_WIDTH) for tool in repeat.tools[:_TOP])
     line(console, (f"    in {units.plural(len(repeat.tools), 'tool')}: {names}", "dim"))
 
 
@@ -105,7 +103,7 @@ def _print_verdict(console: Console, breaches: list[Breach], top: int | None) ->
     if not breaches:
         line(console, ("PASS", "bold green"), "  within the limits")
     for breach in breaches[:top]:
-        subject = excerpt(breach.tool.definition.name, _NAME_WIDTH) if breach.tool else "all definitions"
+        subject = masked_name(breach.tool.definition.name, _NAME_WIDTH) if breach.tool else "all definitions"
         over = f"  {subject}: {breach.tokens:,} tokens, over {breach.limit} {breach.allowed:,}"
         line(console, ("FAIL", "bold red"), over)
     if top and breaches[top:]:
