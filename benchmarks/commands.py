@@ -18,7 +18,7 @@ sys.argv[1:] = ["hook"]
 main()
 """
 _TIME_API = """
-import statistics, sys, timeit
+import gc, statistics, sys, timeit
 from ctxprof import as_dict, profile
 _, expression, path, repeats = sys.argv
 times = timeit.repeat(expression, "gc.enable()", number=1, repeat=int(repeats) + 1, globals=globals())
