@@ -97,7 +97,9 @@ class Case:
     def waited_for_user(self) -> defaultdict[int, float]:
         """Seconds, by turn."""
         waited = defaultdict[int, float](float)
-        for step in self.timing.steps if self.timing else ():
+        if not self.timing:
+            return waited
+        for step in self.timing.steps:
             if step.part == "user":
                 waited[self.requests.first_turn[step.thread] + step.turn] += step.seconds
         return waited

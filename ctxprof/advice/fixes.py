@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from ctxprof import waste
 from ctxprof.advice.models import binds_thinking
 from ctxprof.advice.needs import reads_data
 from ctxprof.advice.quieting import how_to_quiet
@@ -24,9 +25,14 @@ SEGMENT_FIXES: dict[Segment, str] = {
     "unlogged": "Trim the system prompt and tools, which are not logged.",
 }
 NO_REPEATS = "do not re-read or re-run what is already in context; after an edit, read only the changed lines"
-_RULES_BY_WASTE = {"duplicate": ("repeated-content",), "stale": ("stale-outputs",)}
 _SAME_FOR_ALL = ("stale-outputs", "unused-servers", "unused-tools", "oversized-definitions")  # of their blocks
 _RULES_ON_SIZE = (*_SAME_FOR_ALL[1:], "oversized-results", "noisy-calls", "biggest-consumer", "heavy-prefix")
+# The recommendations that deal with what a waste rule found, or with mere size. Any other waste rule gives its own fix.
+_RULES_BY_WASTE = {
+    "duplicate": ("repeated-content",),
+    "stale": ("stale-outputs",),
+    **dict.fromkeys(("bloat", "schema", ""), _RULES_ON_SIZE),
+}
 _USERS_OWN = (Kind.INSTRUCTIONS, Kind.SKILL, Kind.SKILL_LIST, Kind.AGENT_LIST, Kind.HOOK)
 _UNLOGGED_PREFIX = (Kind.HIDDEN_PREFIX, Kind.MEASURED)
 _HABITS = {
@@ -93,7 +99,8 @@ class Fixes:
 
     def for_contributor(self, block: Block, waste_rule: str, advice: Advice) -> str:
         """What the profile's own advice says of a block that fails a check, or else what it would say."""
-        rules = _RULES_BY_WASTE.get(waste_rule, _RULES_ON_SIZE)
+        if not (rules := _RULES_BY_WASTE.get(waste_rule)):
+            return next(rule.fix for rule in waste.RULES if rule.name == waste_rule)
         for one in (*advice.recommendations, *advice.not_worth_it):
             named = one.blocks if one.rule in _SAME_FOR_ALL else one.blocks[:1]
             if one.rule in rules and any((it.label, it.target) == (block.label, block.target) for it in named):

@@ -21,6 +21,7 @@ _MODULES = (
 )
 _ALL: list[Agent] = [import_module(f"{__name__}.{name}").AGENT for name in _MODULES]
 AGENTS = {agent.name: agent for agent in _ALL}
+TOOL_SEARCHES = {agent.tool_search for agent in _ALL if agent.tool_search}
 _UNKNOWN = Agent()
 
 

@@ -71,10 +71,7 @@ def command(
 
     profile = load_profile(path, options)
     session = profile.session
-    if weight == "cost" and profile.totals.cost_usd is None:
-        raise CtxprofError("--weight cost: no price is known for this session; give one with --price")
-    if weight == "time" and not profile.timing:
-        raise CtxprofError("--weight time: this file has no timestamps")
+    _check_weight(profile, weight)
     disclosure = Anonymous(session) if anonymize else Disclosure(session, private=text)
     report, origin = Report(profile, disclosure, by, _WEIGHTS[weight or "tokens"], waiting), _origin(profile)
     data = export(report) if export else report_page(report, origin).encode()
@@ -87,6 +84,13 @@ def command(
 
         if not webbrowser.open(Path(output).resolve().as_uri()):
             click.echo("No browser was found to open it.", err=True)
+
+
+def _check_weight(profile: "Profile", weight: str | None) -> None:
+    if weight == "cost" and profile.totals.cost_usd is None:
+        raise CtxprofError("--weight cost: no price is known for this session; give one with --price")
+    if weight == "time" and not profile.timing:
+        raise CtxprofError("--weight time: this file has no timestamps")
 
 
 def _origin(profile: "Profile") -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from ctxprof.agents import AGENTS
+from ctxprof.agents import TOOL_SEARCHES
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, CacheCause, Thread, Turn
 
@@ -27,7 +27,6 @@ _COMMANDS: dict[str, CacheCause] = {
     "/mcp": "tools_changed",
     "/reload-plugins": "tools_changed",
 }
-_TOOL_SEARCHES = {agent.tool_search for agent in AGENTS.values() if agent.tool_search}
 _LOOK_BACK = 20  # blocks before a breakpoint in which Anthropic's API looks for a cached prefix
 
 
@@ -119,7 +118,7 @@ def _change_with(new: list[Block], *, effort_is_logged: bool) -> Explanation | N
         cause = _COMMANDS.get(block.subject) if block.segment == "user" else None
         if cause and not (cause == "effort_changed" and effort_is_logged):
             return cause, f"it followed {block.subject}"
-    if any(block.name in _TOOL_SEARCHES for block in new):
+    if any(block.name in TOOL_SEARCHES for block in new):
         return "tools_changed", "a tool search changed the tool definitions"
     if not effort_is_logged and any(block.kind is Kind.SKILL for block in new):
         return "effort_changed", "a skill was loaded, and a skill can set its own effort"

@@ -35,7 +35,7 @@ class _Input:
 
 
 @dataclass(slots=True)
-class _JudgedRun:
+class _GatedRun:
     judgement: Judgement
     name: str
     sizes: Sizes | None = None
@@ -70,11 +70,11 @@ def check_paths(
 
 def _judge_all(
     paths: Sequence[str], options: Options, limits: Limits, jobs: int | None
-) -> tuple[Outcome, list[_JudgedRun]]:
+) -> tuple[Outcome, list[_GatedRun]]:
     inputs = _inputs(paths)
     in_order = any(one.file == "-" for one in inputs)  # a worker has no standard input
     results = dict(run_all(partial(_judge_file, options, limits), inputs, jobs=1 if in_order else jobs))
-    judged, notes, used = list[_JudgedRun](), [], set()
+    judged, notes, used = list[_GatedRun](), [], set()
     for index, given in enumerate(inputs):
         if isinstance(result := results[index], Unread):
             notes.append(f"skipped {given.file}: {result.reason}")
@@ -112,7 +112,7 @@ def _inputs(paths: Sequence[str]) -> list[_Input]:
     return [replace(one, name=Path(one.file).as_posix()) if taken[one.name] > 1 else one for one in inputs]
 
 
-def _judge_file(options: Options, limits: Limits, given: _Input) -> list[_JudgedRun] | Unread:
+def _judge_file(options: Options, limits: Limits, given: _Input) -> list[_GatedRun] | Unread:
     """One for each run in the file; or why it is skipped, if it only happens to lie among the transcripts."""
     try:
         return _judge_runs(pipeline.profile(given.file, options), limits, given)
@@ -120,34 +120,34 @@ def _judge_file(options: Options, limits: Limits, given: _Input) -> list[_Judged
         why = Unread.of(given.file, error)
         if given.folder and why.kind == "other":
             return why
-        return [_JudgedRun(Judgement(given.file, problems=[Problem(why.reason, Place(given.file))]), given.name)]
+        return [_GatedRun(Judgement(given.file, problems=[Problem(why.reason, Place(given.file))]), given.name)]
 
 
-def _judge_runs(whole: Profile, limits: Limits, given: _Input) -> list[_JudgedRun]:
+def _judge_runs(whole: Profile, limits: Limits, given: _Input) -> list[_GatedRun]:
     session, groups, judged = whole.session, runs(whole.session), []
     for threads in groups:
         run, lead = whole.of_threads(threads), threads[0]
         judgement = Judgement(session.file, limit_checks(run, limits), run=lead.id if len(groups) > 1 else None)
         name = excerpt(lead.scenario or given.name, 300)
         gaps = [replace(gap, thread=None) for gap in gaps_in(run, "peak")]
-        judged.append(_JudgedRun(judgement, name, baselines.sizes_of(run), session.files, gaps))
+        judged.append(_GatedRun(judgement, name, baselines.sizes_of(run), session.files, gaps))
     judged[0].judgement.problems = crashes(session)
     return judged
 
 
-def _by_name(judged: list[_JudgedRun]) -> dict[str, list[_JudgedRun]]:
-    groups: dict[str, list[_JudgedRun]] = {}
+def _by_name(judged: list[_GatedRun]) -> dict[str, list[_GatedRun]]:
+    groups: dict[str, list[_GatedRun]] = {}
     for one in judged:
         if one.sizes:
             groups.setdefault(one.name, []).append(one)
     return groups
 
 
-def _mean(group: list[_JudgedRun]) -> Sizes:
+def _mean(group: list[_GatedRun]) -> Sizes:
     return baselines.mean_of([one.sizes for one in group if one.sizes])
 
 
-def _save(outcome: Outcome, judged: list[_JudgedRun], path: str) -> None:
+def _save(outcome: Outcome, judged: list[_GatedRun], path: str) -> None:
     for one in judged:
         if one.gaps:
             why = "; ".join(Missing.of(one.gaps).sentences(remedies=True))
@@ -159,7 +159,7 @@ def _save(outcome: Outcome, judged: list[_JudgedRun], path: str) -> None:
     outcome.notes.append(f"saved the baseline of {plural(len(judged), 'session')} to {path}")
 
 
-def _judge_growth(outcome: Outcome, judged: list[_JudgedRun], before: dict[str, Sizes], limit: float | None) -> None:
+def _judge_growth(outcome: Outcome, judged: list[_GatedRun], before: dict[str, Sizes], limit: float | None) -> None:
     groups = _by_name(judged)
     if groups and not groups.keys() & before.keys():
         # Agents give every run a new file name.
@@ -180,7 +180,7 @@ def _judge_growth(outcome: Outcome, judged: list[_JudgedRun], before: dict[str, 
         outcome.judgements.append(Judgement(name, problems=[gone]))
 
 
-def _lost_runs(group: list[_JudgedRun], entries: int, before: Sizes, limit: float | None) -> list[Judgement]:
+def _lost_runs(group: list[_GatedRun], entries: int, before: Sizes, limit: float | None) -> list[Judgement]:
     """Fewer runs may be a smaller sample of one task. But if their mean is far lower, the large ones may be gone."""
     least = before.input_tokens * (1 - (baselines.DEFAULT_GROWTH if limit is None else limit))
     if len(group) >= entries or _mean(group).input_tokens >= least:

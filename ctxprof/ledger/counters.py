@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate, groupby, pairwise
 
 from ctxprof.model.session import Block, Session, Thread
-from ctxprof.tokens import Counter, counter_for
+from ctxprof.tokens import TokenCounter, counter_for
 
 # One model for each tokenizer that can be estimated. A gateway may serve any of them under another's name.
 _STAND_INS = ("claude-sonnet-4-6", "claude-opus-4-8", "gpt-5")
@@ -17,10 +17,10 @@ _CLEARLY_OFF = 0.12
 Step = tuple[list[Block], int]  # the blocks that came with a request, and how many tokens they added
 
 
-def count(session: Session, *, exact: bool) -> dict[Thread, list[Counter]]:
+def count(session: Session, *, exact: bool) -> dict[Thread, list[TokenCounter]]:
     """Set each block's size. Returns the counter of each turn."""
     counters = {thread: _named(thread, exact) for thread in session.threads}
-    steps: defaultdict[Counter, list[Step]] = defaultdict(list)
+    steps: defaultdict[TokenCounter, list[Step]] = defaultdict(list)
     for thread, named in counters.items():
         _size(thread, named)
         for index, step in _plain_steps(thread):
@@ -32,13 +32,13 @@ def count(session: Session, *, exact: bool) -> dict[Thread, list[Counter]]:
     return counters
 
 
-def _named(thread: Thread, exact: bool) -> list[Counter]:
+def _named(thread: Thread, exact: bool) -> list[TokenCounter]:
     """A turn that names no model goes by the one before it."""
     model = next((turn.model for turn in thread.turns if turn.model), None)
     return [counter_for(model := turn.model or model, exact) for turn in thread.turns]
 
 
-def _size(thread: Thread, counters: list[Counter]) -> None:
+def _size(thread: Thread, counters: list[TokenCounter]) -> None:
     last = len(counters) - 1
     for counter, group in groupby(thread.blocks, lambda block: counters[min(block.start, last)]):
         blocks = list(group)
@@ -46,7 +46,7 @@ def _size(thread: Thread, counters: list[Counter]) -> None:
             block.tokens = tokens
 
 
-def _shown_by_usage(steps: list[Step], named: Counter) -> Counter | None:
+def _shown_by_usage(steps: list[Step], named: TokenCounter) -> TokenCounter | None:
     """Text that is not logged adds to some steps. Only another tokenizer explains an error that grows with them."""
     if len(steps) < _FEWEST_STEPS or _error(steps, lambda blocks: [block.tokens for block in blocks]) < _CLEARLY_OFF:
         return None

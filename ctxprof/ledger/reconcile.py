@@ -10,7 +10,7 @@ from ctxprof.ledger.thinking import Thinking
 from ctxprof.ledger.window import Window
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Diagnostic, Thread, Turn
-from ctxprof.tokens import Counter
+from ctxprof.tokens import TokenCounter
 
 _FRAMING_SLACK = 24  # tokens by which the framing around a step's messages varies
 _GUESS_RANGE = 2.0  # a size guessed from a signature is right within this factor
@@ -21,7 +21,7 @@ _NOTABLE_TOKENS = 500  # a smaller disagreement with usage is not worth a diagno
 
 
 class Reconciler:
-    def __init__(self, thread: Thread, counters: list[Counter], diagnostics: list[Diagnostic]) -> None:
+    def __init__(self, thread: Thread, counters: list[TokenCounter], diagnostics: list[Diagnostic]) -> None:
         self._thread = thread
         self._counters = counters
         self._diagnostics = diagnostics

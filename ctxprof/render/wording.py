@@ -77,6 +77,10 @@ def price_basis(options: Options, lists: Sequence[str] = ()) -> str:
     return f"{' and '.join(lists[:2])} API list price".strip()
 
 
+def saving(tokens: int, usd: float | None) -> str:
+    return f"{units.tokens(tokens)} tokens" if usd is None else units.usd(usd)
+
+
 def activities(prompt: PromptCost, most: int = 3) -> str:
     """What its requests did, by their share of its cost, or of its input where no price is known."""
     usd, tokens = prompt.totals.priced_usd, prompt.totals.input_tokens or 1

@@ -65,7 +65,8 @@ def _recognise(command: Sequence[str], name: str | None) -> tuple[Agent, int]:
     """The agent, and how many words of the command name it."""
     programs = {word: one for one in AGENTS.values() if one.probe for word in one.probe.programs.split()}
     is_launched = Path(command[0]).stem in _LAUNCHERS
-    for length, word in enumerate(command if is_launched else command[:1], 1):
+    candidates = command if is_launched else command[:1]
+    for length, word in enumerate(candidates, 1):
         program = Path(re.sub(r"(?<=\w)@[\w.^~-]+$", "", word)).stem.lower()  # without a package's version
         if program in programs:
             return runnable_agent(name) if name else programs[program], length

@@ -15,7 +15,7 @@ _EXACT_ERROR = 0.02  # the text is counted exactly, but the framing is not
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Counter:
+class TokenCounter:
     name: str  # for display
     error: float  # the relative error within which a step's size may be corrected from usage
     count: Callable[[Sequence[str]], list[int]]  # of bare texts; none's size depends on the others
@@ -77,12 +77,12 @@ def _parallel_results(blocks: Sequence[Block]) -> dict[Block, int]:
 
 
 @cache
-def counter_for(model: str | None, exact: bool = False) -> Counter:
+def counter_for(model: str | None, exact: bool = False) -> TokenCounter:
     """Raises CtxprofError when `exact` is asked for and the model's real tokenizer is not to be had."""
     family = family_of(model)
     if not exact:
         count = partial(estimate, weights=family.weights)
-        return Counter(f"estimator for {family.name}", family.error, count, family, model or "")
+        return TokenCounter(f"estimator for {family.name}", family.error, count, family, model or "")
     if not model:
         raise CtxprofError("--exact needs to know the model, and the transcript names none; leave it out to estimate")
     if not family.vocabulary:
@@ -92,4 +92,4 @@ def counter_for(model: str | None, exact: bool = False) -> Counter:
 
     count = partial(real.count, tokenizer=real.load(family.vocabulary))
     name = f"ctok for {family.name}" if family.vendor == "anthropic" else f"tiktoken {family.vocabulary}"
-    return Counter(name, _EXACT_ERROR, count, family, model)
+    return TokenCounter(name, _EXACT_ERROR, count, family, model)

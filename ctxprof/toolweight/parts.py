@@ -7,7 +7,7 @@ import orjson
 
 from ctxprof.model.session import Block, ToolDefinition
 from ctxprof.model.tool_weights import Part
-from ctxprof.tokens import Counter
+from ctxprof.tokens import TokenCounter
 from ctxprof.toolweight.schema import DEFINITIONS, without, without_unused_definitions
 
 Cut = Callable[[ToolDefinition], ToolDefinition]
@@ -22,7 +22,7 @@ _CUTS: dict[Part, Cut] = {
 }
 
 
-def split_sizes(blocks: list[Block], counter: Counter) -> list[dict[Part, int]]:
+def split_sizes(blocks: list[Block], counter: TokenCounter) -> list[dict[Part, int]]:
     """The parts of each definition, which add up to its size."""
     left = counter.size_blocks(blocks)
     parts: list[dict[Part, int]] = [{} for _ in blocks]

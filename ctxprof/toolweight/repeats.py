@@ -1,6 +1,6 @@
 """Finds the pieces of schema that a request carries more than once."""
 
-import collections
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ import orjson
 
 from ctxprof.model.session import Block
 from ctxprof.model.tool_weights import Repeat, WeighedTool
-from ctxprof.tokens import Counter
+from ctxprof.tokens import TokenCounter
 from ctxprof.toolweight.schema import DEFINITIONS
 
 _MIN_BYTES = 160  # about 40 tokens; anything shorter is how schemas are written
@@ -25,11 +25,9 @@ class _SchemaPiece(NamedTuple):
     size: int
 
 
-def find_repeats(tools: list[WeighedTool], blocks: list[Block], counter: Counter) -> list[Repeat]:
+def find_repeats(tools: list[WeighedTool], blocks: list[Block], counter: TokenCounter) -> list[Repeat]:
     """The largest repeated pieces, without the pieces inside them. `blocks` are those of `tools`."""
-    seen = collections.Counter(
-        piece.content for tool in tools for piece in _pieces(tool.definition.schema, (), lambda _: False)
-    )
+    seen = Counter(piece.content for tool in tools for piece in _pieces(tool.definition.schema, (), lambda _: False))
     places: dict[int, list[tuple[int, _SchemaPiece]]] = {}
     for index, tool in enumerate(tools):
         for piece in _pieces(tool.definition.schema, (), lambda content: seen[content] > 1):

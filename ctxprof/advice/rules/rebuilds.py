@@ -11,6 +11,7 @@ from ctxprof.advice.change import Change, Extra
 from ctxprof.advice.proposal import Proposal, Proposals
 from ctxprof.advice.rules.caching import cache_lifetime
 from ctxprof.advice.wording import heaviest
+from ctxprof.agents import TOOL_SEARCHES
 from ctxprof.cost.rebuild_causes import ONE_HOUR
 from ctxprof.model.cost import CacheMiss
 from ctxprof.model.payback import LEAST_HISTORY, LEFT, SUMMARY
@@ -145,7 +146,7 @@ def cache_expired(case: Case) -> Proposals:
 
 
 def _follows_a_tool_search(case: Case, miss: CacheMiss) -> bool:
-    return any(call.name.lower().replace("_", "") == "toolsearch" for call in case.calls[case.turn(miss) - 1])
+    return any(call.name in TOOL_SEARCHES for call in case.calls[case.turn(miss) - 1])
 
 
 def _kind_of_pause(case: Case, miss: CacheMiss) -> str:

@@ -15,8 +15,10 @@ def message_blocks(role: str, content: object, at: Place, calls: Calls, field: s
     """The blocks of a message's `content`; `field` is where that stands in the record."""
     if type(content) is str:
         return _text(role, content, Place(at.file, at.line, at.message, field))
+    if type(content) is not list:
+        return []
     found: list[Block] = []
-    for index, part in enumerate(content if type(content) is list else ()):
+    for index, part in enumerate(content):
         where = Place(at.file, at.line, at.message, f"{field}[{index}]")
         found += part_blocks(role, part, where, calls) if type(part) is dict else _text(role, fields.text(part), where)
     return found

@@ -81,31 +81,12 @@ def tables(comparison: Comparison, top: int) -> list[Table]:
     sampled = not comparison.is_of_two_runs
     columns = ["before", "after", "change", *(["95% interval", "verdict"] if sampled else ["relative"])]
 
-    def row(name: str, change: Difference) -> list[str | Number]:
-        cells = [
-            Number(text, value) for text, value in zip(_sides(change, ">"), (change.before, change.after), strict=True)
-        ]
-        cells.append(Number(_signed(change.change, change.unit), change.change))
-        if not sampled:
-            return [name, *cells, _relative_cell(change)]
-        interval = " to ".join(_signed(end, change.unit) for end in change.interval or ())
-        return [
-            name,
-            *cells,
-            Number(interval if change.verdict != "unchanged" else "", change.interval and change.interval[0]),
-            change.verdict,
-        ]
-
-    def success_row(name: str, success: Success) -> list[str | Number]:
-        counts = (Number(f"{passed}/{runs}", passed / runs) for passed, runs in (success.before, success.after))
-        return [name, *counts, *row(name, success.change)[3:]]
-
     def changed(
         title: str, column: str, changes: list[Difference], place: Callable[[Name], Stack], note: str = "carried tokens"
     ) -> Table:
         moved = [one for one in changes if one.verdict != "unchanged" and one.change and one.name[-1]]
         moved.sort(key=lambda one: one.verdict not in ("higher", "lower"))
-        rows = [row(_name(one), one) for one in moved[:top]]
+        rows = [_row(_name(one), one, sampled) for one in moved[:top]]
         note += "; the intervals hold together" * sampled
         if len(changes) == MOST_ROWS and changes[-1].change:
             note = f"{len(rows):,} of the largest changes; {note}"
@@ -113,10 +94,10 @@ def tables(comparison: Comparison, top: int) -> list[Table]:
             note = cut_note(note, top, len(moved))
         return Table(title, [column, *columns], rows, note, [place(one.name) for one in moved[:top]])
 
-    totals = [success_row("success", comparison.success)] if comparison.success else []
-    totals += [row(_LABELS[name], change) for name, change in comparison.measures.items()]
+    totals = [_success_row("success", comparison.success, sampled)] if comparison.success else []
+    totals += [_row(_LABELS[name], change, sampled) for name, change in comparison.measures.items()]
     by_scenario = sorted(comparison.success_by_scenario, key=lambda one: one.change.change or 0)
-    scenarios = [success_row(one.change.name[0], one) for one in by_scenario if one.change.change]
+    scenarios = [_success_row(one.change.name[0], one, sampled) for one in by_scenario if one.change.change]
     tool_frames = _tool_frames(comparison)
     parts = [
         Table("Totals", ["measure", *columns], totals, "means of a run" if sampled else ""),
@@ -133,6 +114,27 @@ def tables(comparison: Comparison, top: int) -> list[Table]:
     ]
     # With a part of one side missing, every row of it would read as a saving.
     return parts[:2] if comparison.measures["input_tokens"].verdict == "unknown" else parts
+
+
+def _row(name: str, change: Difference, sampled: bool) -> list[str | Number]:
+    cells = [
+        Number(text, value) for text, value in zip(_sides(change, ">"), (change.before, change.after), strict=True)
+    ]
+    cells.append(Number(_signed(change.change, change.unit), change.change))
+    if not sampled:
+        return [name, *cells, _relative_cell(change)]
+    interval = " to ".join(_signed(end, change.unit) for end in change.interval or ())
+    return [
+        name,
+        *cells,
+        Number(interval if change.verdict != "unchanged" else "", change.interval and change.interval[0]),
+        change.verdict,
+    ]
+
+
+def _success_row(name: str, success: Success, sampled: bool) -> list[str | Number]:
+    counts = (Number(f"{passed}/{runs}", passed / runs) for passed, runs in (success.before, success.after))
+    return [name, *counts, *_row(name, success.change, sampled)[3:]]
 
 
 def _tool_frames(comparison: Comparison) -> dict[str, Stack]:

@@ -62,21 +62,8 @@ def _print_spending(console: Console, profile: Profile, *, brief: bool) -> None:
 
 def _print_advice(console: Console, profile: Profile, *, brief: bool, most: int) -> None:
     advice = profile.advice
-    count, shown = len(advice.recommendations), _distinct(advice.recommendations)[:most]
-    saving = (
-        units.tokens(advice.combined_tokens) + " tokens"
-        if advice.combined_usd is None
-        else units.usd(advice.combined_usd)
-    )
-    together = f"all {count} in the report" if count > len(shown) else "together"
-    note = (
-        f"estimates; {together} save {saving}"
-        if count > 1
-        else "estimated saving"
-        if count
-        else "nothing worth changing"
-    )
-    heading(console, "What to change", note)
+    shown = _distinct(advice.recommendations)[:most]
+    heading(console, "What to change", _combined_saving(advice, len(shown)))
     for rank, one in enumerate(shown):
         amount = units.tokens(one.saved_tokens) if one.saved_usd is None else units.usd(one.saved_usd)
         wrapped(console, Text(f"{amount:>7} ", "bold green"), excerpt(one.title, 200))
@@ -86,6 +73,14 @@ def _print_advice(console: Console, profile: Profile, *, brief: bool, most: int)
         print_rows(console, "Or save", _trade_offs(advice))
         print_rows(console, "Slow", [[excerpt(one.title, 200)] for one in advice.time_savers[:1]])
     print_rows(console, "Waste", [_waste(profile)])
+
+
+def _combined_saving(advice: Advice, shown: int) -> str:
+    count = len(advice.recommendations)
+    if count < 2:
+        return "estimated saving" if count else "nothing worth changing"
+    together = f"all {count} in the report" if count > shown else "together"
+    return f"estimates; {together} save {wording.saving(advice.combined_tokens, advice.combined_usd)}"
 
 
 def _distinct(ranked: list[Recommendation]) -> list[Recommendation]:

@@ -255,13 +255,9 @@ def unread_table(scan: Scan, top: int) -> Table:
 
 
 def policy_heading(policy: Policy) -> tuple[str, str]:
-    saved = saving(policy.saved_tokens, policy.saved_usd)
+    saved = wording.saving(policy.saved_tokens, policy.saved_usd)
     title = f"Lines to add for {agent_title(policy.agent)}"
     return title, f"together {saved} net, over {units.plural(policy.sessions, 'session')}"
-
-
-def saving(tokens: int, usd: float | None) -> str:
-    return f"{units.tokens(tokens)} tokens" if usd is None else units.usd(usd)
 
 
 def policies_table(scan: Scan) -> Table:
@@ -276,7 +272,9 @@ def policies_table(scan: Scan) -> Table:
         for policy in scan.policies
         for one in policy.available
     ]
-    savings = [f"{saving(one.saved_tokens, one.saved_usd)} for {agent_title(one.agent)}" for one in scan.policies]
+    savings = [
+        f"{wording.saving(one.saved_tokens, one.saved_usd)} for {agent_title(one.agent)}" for one in scan.policies
+    ]
     columns = ["line", "for", "in", "sessions that gain", "that lose", "saving"]
     return Table("Lines to add", columns, rows, f"together and net of losses, {', '.join(savings)}")
 

@@ -126,7 +126,7 @@ def _best_habit(scan: Scan, doors: Doors) -> list[Json]:
         "badge": "habit",
         "title": f"{best.rule.replace('-', ' ').capitalize()}, in {sessions}",
         "body": clean(content.habit_action(best)),
-        "figure": f"saves about {content.saving(best.saved_tokens, best.saved_usd)}",
+        "figure": f"saves about {wording.saving(best.saved_tokens, best.saved_usd)}",
         "link": link if link and "href" in link else None,
         "evidence": [],
     }

@@ -77,7 +77,7 @@ def _print_policy(console: Console, policy: Policy) -> None:
     lines = policy.available
     for where in dict.fromkeys(one.where for one in lines):
         here = [one for one in lines if one.where == where]
-        savings = ", ".join(content.saving(one.saved_tokens, one.saved_usd) for one in here)
+        savings = ", ".join(wording.saving(one.saved_tokens, one.saved_usd) for one in here)
         line(console, f"  In {where}", (f"  {savings}", "dim"))
         for one in here:
             if one.is_setting:  # never cut or wrapped, so that it can be copied

@@ -16,8 +16,8 @@ _FAILED = ("aborted", "error")
 
 
 @dataclass(slots=True, eq=False)
-class _Node:
-    parent: "_Node | None"
+class _TreeEntry:
+    parent: "_TreeEntry | None"
     blocks: list[Block]
     history: Mark  # with this entry in it
     is_message: bool
@@ -34,8 +34,8 @@ class Tree:
         self._effort = fields.name(header.get("thinkingLevel"))
         self.gaps: list[Gap] = []
         self._prefix = messages.PiPrefix()
-        self._entries: dict[object, _Node] = {}
-        self._leaf: _Node | None = None
+        self._entries: dict[object, _TreeEntry] = {}
+        self._leaf: _TreeEntry | None = None
         # A block and the copies that compactions made of it share one Place object.
         self._copies: dict[int, list[Block]] = defaultdict(list)
         self._indexed = 0
@@ -65,7 +65,7 @@ class Tree:
             found = self._message(message, time, at, inherited)
         if kind in (*_MESSAGES, "compaction", "usage") and message.get("role") != "assistant" and not inherited:
             self._bill_aside(message)
-        self._leaf = self._entries[id] = _Node(self._leaf, found, self.builder.mark, kind in _MESSAGES)
+        self._leaf = self._entries[id] = _TreeEntry(self._leaf, found, self.builder.mark, kind in _MESSAGES)
         return kind in (*_MESSAGES, *_NOT_SENT, "compaction", "context_edit")
 
     def _move_to(self, parent_id: str | None, at: Place) -> None:
@@ -125,7 +125,7 @@ class Tree:
         self.builder.add(blocks.as_message(summary), time)
         self.builder.restore(block for entry in reversed(kept) for block in entry.blocks)
 
-    def _kept(self, compaction: Json) -> list[_Node]:
+    def _kept(self, compaction: Json) -> list[_TreeEntry]:
         """The entries that follow the summary, the newest first. It names the first of them, or repeats them all."""
         named = fields.name(compaction.get("firstKeptEntryId")) or fields.count(compaction.get("firstKeptEntryIndex"))
         first = self._entries.get(named)

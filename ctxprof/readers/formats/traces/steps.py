@@ -44,7 +44,9 @@ class _StepsRun:
         self._recording.attempts.append(Attempt(turn, record.get("reply")))
         calls = [block.call for block in output if block.call]
         results = record.get("results")
-        for index, result in enumerate(results if type(results) is list else []):
+        if type(results) is not list:
+            return
+        for index, result in enumerate(results):
             where = at._replace(field=f"results[{index}]")
             if fields.mapping(result).get("type") == "tool_result":
                 builder.add(anthropic.message_blocks("user", [result], where, builder.calls))
