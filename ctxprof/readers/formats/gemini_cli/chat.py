@@ -139,12 +139,7 @@ class GeminiChat:
         if builder.thread.turns and opening in added and fields.name(first.get("id")) not in self._before:
             self._compress(messages, new, old, at)
             return
-        surplus = Counter(map(_key, history)) - Counter(_key(block) for found in new for block in found)
-        gone = []
-        for block in history:
-            if surplus[_key(block)]:
-                surplus[_key(block)] -= 1
-                gone.append(block)
+        gone = _missing(history, [block for found in new for block in found])
         builder.drop(gone)
         builder.add(self._adopt(added))
         if gone and not any(one.turn == len(builder.thread.turns) for one in builder.thread.compactions[-1:]):
@@ -170,6 +165,17 @@ class GeminiChat:
             if block.call and (known := self.builder.calls.setdefault(block.call.id, block.call)) is not block.call:
                 block.call, block.copied = known, True
         return found
+
+
+def _missing(history: list[Block], restated: list[Block]) -> list[Block]:
+    """The blocks that were not restated. Of several that are alike, the oldest are the ones to go."""
+    surplus = Counter(map(_key, history)) - Counter(map(_key, restated))
+    gone = []
+    for block in history:
+        if surplus[_key(block)]:
+            surplus[_key(block)] -= 1
+            gone.append(block)
+    return gone
 
 
 def _key(block: Block) -> object:

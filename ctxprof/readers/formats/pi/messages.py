@@ -1,13 +1,12 @@
 """pi's messages, which have one form whichever provider answered."""
 
+from ctxprof.agents.pi import AGENT
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, Place, Usage
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import blocks, fields, images, tools
 from ctxprof.readers.content.blocks import Calls, Images
 from ctxprof.readers.files.source import Json
-
-_BUILT_IN_TOOLS = ("read", "write", "edit", "bash", "grep", "find", "ls")
 
 
 def input_blocks(message: Json, at: Place, calls: Calls) -> list[Block]:
@@ -75,7 +74,7 @@ class PiPrefix:
             self._tools.pop(fields.text(tool.get("name")), None)
         for tool in fields.mappings(message.get("toolsAdded")):
             name = fields.text(tool.get("name"))
-            for block in tools.definitions([tool], at, agents_own=name in _BUILT_IN_TOOLS):
+            for block in tools.definitions([tool], at, agents_own=AGENT.has_tool(name)):
                 self._tools[name] = block
         builder.pin("system", [block for section in self._sections.values() for block in section])
         builder.pin("tool_definitions", list(self._tools.values()))

@@ -62,6 +62,15 @@ class _QwenTranscript:
 
     def finish(self) -> Session:
         threads = self._session.threads = [chat.builder.finish() for chat in self._chats.values()]
+        self._link_subagents(threads)
+        threads += self._side_calls(threads[0]) if threads else []
+        self._session.diagnostics += self._chain.breaks()
+        turns = [turn for thread in self._session.threads for turn in thread.turns]
+        if surcharged := [turn for turn in turns if turn.usage and turn.usage.fresh and "claude" in (turn.model or "")]:
+            self._session.gaps.append(Gap("cache_writes", surcharged[0].at, len(surcharged)))
+        return self._session
+
+    def _link_subagents(self, threads: list[Thread]) -> None:
         launches = {
             call.id: (call.delegation, thread) for thread in threads for call in thread.calls if call.delegation
         }
@@ -76,12 +85,6 @@ class _QwenTranscript:
                     self._session.diagnostics += cut_short(thread.turns[-1].at)
             if thread.is_subagent and thread.parent not in threads[: threads.index(thread)]:
                 thread.parent = threads[0]
-        threads += self._side_calls(threads[0]) if threads else []
-        self._session.diagnostics += self._chain.breaks()
-        turns = [turn for thread in self._session.threads for turn in thread.turns]
-        if surcharged := [turn for turn in turns if turn.usage and turn.usage.fresh and "claude" in (turn.model or "")]:
-            self._session.gaps.append(Gap("cache_writes", surcharged[0].at, len(surcharged)))
-        return self._session
 
     def _chat(self, record: Json) -> "_QwenChat":
         agent = fields.name(record.get("agentId")) if record.get("isSidechain") else None
