@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import settings
 
+from ctxprof.render.terminal.console import CI_VARIABLES
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
@@ -34,6 +36,6 @@ def scratch_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in HOME_VARIABLES:
             patch.setenv(name, str(home))
-        for name in ("GITHUB_STEP_SUMMARY", "FORCE_COLOR", *MOVED_FOLDERS):
+        for name in (*CI_VARIABLES, "GITHUB_STEP_SUMMARY", "FORCE_COLOR", *MOVED_FOLDERS):
             patch.delenv(name, raising=False)
         yield home

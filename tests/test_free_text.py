@@ -166,8 +166,9 @@ def test_titles_reach_the_screen_and_the_viewer_but_no_cache_or_ci_log(tmp_path,
     log.reply(1_000)
     path = log.save(tmp_path / "s.jsonl")
     for ci, is_shown in (("", True), ("true", False)):
-        monkeypatch.setenv("CI", ci)
-        assert ("ZQ1Q" in run("scan", path).stdout) == is_shown
+        monkeypatch.setenv("GITHUB_ACTIONS", ci)
+        for command in (["scan", path], [path], [path, "--prompt", 1]):
+            assert ("ZQ1Q" in run(*command).stdout) == is_shown
     site = Site(Library([str(path)], ctxprof.Options(), rows=5))
     assert b"ZQ1Q" in site.answer("", {}).body
     assert not any(b"ZQ1Q" in file.read_bytes() for file in (tmp_path / "cache").rglob("*") if file.is_file())

@@ -47,7 +47,7 @@ _REPORTS = (
 
 
 class UnansweredSessionError(NotATranscriptError):
-    """There is a prompt, but no request was answered. The runs are in `session.unstarted`."""
+    """No request was answered, though there is a prompt or the file is empty. The runs are in `session.unstarted`."""
 
     session: Session
 
@@ -115,6 +115,10 @@ def _without_requests(session: Session, threads: list[Thread]) -> NotATranscript
             if session.agent
             else NotATranscriptError(message)
         )
+    return _unanswered(message, session)
+
+
+def _unanswered(message: str, session: Session) -> UnansweredSessionError:
     error = UnansweredSessionError(message)
     error.session = session
     return error
@@ -136,8 +140,10 @@ def _was_asked(thread: Thread) -> bool:
 
 def _recognise(source: Source) -> tuple[str, Reader]:
     head = source.head
+    if not head and source.diagnostics:
+        raise NotATranscriptError(f"{source.name}: not JSON or JSON Lines")
     if not head:
-        raise NotATranscriptError(f"{source.name}: {'not JSON or JSON Lines' if source.diagnostics else 'no records'}")
+        raise _unanswered(f"{source.name}: no records", Session(source.name))
     fault = None
     for name in FORMATS:
         reader = cast(Reader, import_module(f"{__name__}.formats.{name}"))

@@ -182,3 +182,12 @@ def test_the_screen_fits_80_columns(tmp_path, monkeypatch):
         lines = run("scan", "same-read-six-times.jsonl", "false-summary.json", "-j1", *more).stdout.splitlines()
         assert len(lines) > 5
         assert max(map(len, lines)) <= 80
+
+
+def test_an_empty_file_hides_no_spend(tmp_path):
+    log = ClaudeLog()
+    log.user("Go")
+    log.reply(1_000)
+    log.save(tmp_path / "s.jsonl")
+    (tmp_path / "empty.jsonl").touch()
+    assert "at least" not in run("scan", tmp_path, "-j1").stdout

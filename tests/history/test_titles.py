@@ -2,18 +2,12 @@ import gzip
 import json
 import os
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ctxprof.model.prose import Prose
 from ctxprof.readers.files.bookmarks import Bookmark
 from tests.helpers import ClaudeLog, run, run_process
-
-
-@pytest.fixture(autouse=True)
-def own_screen(monkeypatch):
-    monkeypatch.delenv("CI", raising=False)
 
 
 def asked(prompt):

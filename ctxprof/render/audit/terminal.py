@@ -4,12 +4,13 @@ from rich.console import Console
 
 from ctxprof import units
 from ctxprof.model.audit import QUESTION_TITLES, VERDICTS, Claim, Evidence, Finding
+from ctxprof.model.prose import Prose
 from ctxprof.model.session import Block
 from ctxprof.privacy import excerpt
 from ctxprof.profiles import Profile
 from ctxprof.render import wording
 from ctxprof.render.disclosure import on_screen
-from ctxprof.render.terminal.console import SEVERITY_STYLES, make_console
+from ctxprof.render.terminal.console import SEVERITY_STYLES, is_own_screen, make_console
 from ctxprof.render.terminal.lines import heading, line, print_prose
 
 _VERDICT_STYLES = {"contradicted": "bold red", "unsupported": "yellow", "confirmed": "green"}
@@ -63,7 +64,7 @@ def _where(block: Block, turn: int) -> str:
 
 def _print_evidence(console: Console, evidence: list[Evidence]) -> None:
     for one in evidence:
-        print_prose(console, f"{one.block.ref} > {on_screen(one.quote, 200)}", "cyan", indent=6)
+        print_prose(console, f"{one.block.ref} > {_shown(one.quote, 200)}", "cyan", indent=6)
 
 
 def _print_claims(console: Console, claims: list[Claim], everything: bool) -> None:
@@ -102,8 +103,14 @@ def _print_subagents(console: Console, profile: Profile) -> None:
             console,
             f"  {ref} ",
             ", ".join(map(excerpt, figures)),
-            (f"  {on_screen(run.description, 80)}", "bold"),
+            (f"  {_shown(run.description, 80)}", "bold"),
         )
-        print_prose(console, excerpt(run.prompt, 150) or "(no prompt in the file)", "dim", indent=4)
+        print_prose(
+            console, _shown(Prose(run.prompt), 150) if run.prompt else "(no prompt in the file)", "dim", indent=4
+        )
         if run.rules:
             print_prose(console, f"Findings: {', '.join(run.rules)}", indent=4)
+
+
+def _shown(text: Prose, width: int) -> str:
+    return on_screen(text, width) if is_own_screen() else ""

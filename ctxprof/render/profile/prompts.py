@@ -10,7 +10,7 @@ from ctxprof.profiles import Profile
 from ctxprof.render import spending, wording
 from ctxprof.render.disclosure import Disclosure
 from ctxprof.render.profile.vitals import INDENT, print_rows, print_source
-from ctxprof.render.terminal.console import SEGMENT_STYLES, make_console
+from ctxprof.render.terminal.console import SEGMENT_STYLES, is_own_screen, make_console
 from ctxprof.render.terminal.lines import Part, block_name, heading, line, print_prose
 
 _DEAREST, _TOOLS_SHOWN, _BLOCKS_SHOWN, _SUBAGENTS_SHOWN = 3, 6, 8, 5
@@ -87,7 +87,7 @@ def print_prompt(profile: Profile, prompt: PromptCost) -> None:
 
 
 def _print_subagents(console: Console, profile: Profile, brought: Samples) -> None:
-    weight, disclosure = spending.weight_of(profile), Disclosure(profile.session, private=True)
+    weight, disclosure = spending.weight_of(profile), Disclosure(profile.session, private=is_own_screen())
     if threads := brought.where(lambda one: one.thread.parent).group(lambda one: (one.thread,)).ranked(weight):
         heading(console, "Threads that it started", f"{len(threads):,}")
         for one in threads[:_SUBAGENTS_SHOWN]:
@@ -97,7 +97,9 @@ def _print_subagents(console: Console, profile: Profile, brought: Samples) -> No
 def _opening(profile: Profile, prompt: PromptCost, width: int) -> str:
     if prompt.prompt.block is None:
         return "(before any prompt)"
-    return Disclosure(profile.session, private=True).opening(prompt.prompt.block, max(width, 10)) or "(an image)"
+    if not prompt.prompt.block.text:
+        return "(an attachment)"
+    return Disclosure(profile.session, private=is_own_screen()).opening(prompt.prompt.block, max(width, 10))
 
 
 def _effort(prompt: PromptCost) -> str:

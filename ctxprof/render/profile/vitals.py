@@ -12,6 +12,7 @@ from ctxprof.privacy import excerpt
 from ctxprof.profiles import Profile
 from ctxprof.render import wording
 from ctxprof.render.disclosure import Disclosure
+from ctxprof.render.terminal.console import is_own_screen
 from ctxprof.render.terminal.lines import Part, block_name, fitting, line, wrapped
 
 INDENT = 8
@@ -35,7 +36,7 @@ def print_rows(console: Console, title: str, rows: list[list[Part]]) -> None:
 
 def print_source(console: Console, profile: Profile) -> None:
     session = profile.session
-    disclosure = Disclosure(session, private=True)
+    disclosure = Disclosure(session, private=is_own_screen())
     title = disclosure.prose(session.title, console.width)
     if title:
         line(console, (title, "bold"))

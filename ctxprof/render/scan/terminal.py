@@ -1,6 +1,5 @@
 """A scan on the screen: totals, the sessions to open, then what recurs."""
 
-import os
 import shlex
 from collections import Counter
 from collections.abc import Sequence
@@ -18,7 +17,7 @@ from ctxprof.render import cells, wording
 from ctxprof.render.disclosure import opening_on_screen
 from ctxprof.render.layout import Number
 from ctxprof.render.scan import content
-from ctxprof.render.terminal.console import make_console
+from ctxprof.render.terminal.console import is_own_screen, make_console
 from ctxprof.render.terminal.lines import heading, line, print_prose
 from ctxprof.render.terminal.tables import print_table
 
@@ -91,12 +90,11 @@ def _print_sessions(console: Console, scan: Scan, top: int, by_id: bool) -> None
     console.line()
     heading(console, table.title, table.note)
     line(console, (f"  {_aligned(list(table.columns[2:]))}  session", "dim"))
-    is_ci_log = os.environ.get("CI", "false").lower() not in ("", "0", "false") and not console.file.isatty()
     for entry in scan.sessions[:top]:
         figures = f"  {_aligned(content.session_cells(entry))}  "
         name = entry.path if scan.is_anonymous else _session_name(entry, by_id)
         project = PurePosixPath((entry.summary.project or "").replace("\\", "/")).name
-        if not is_ci_log and (words := opening_on_screen(title(entry), console.width - 2)):
+        if is_own_screen() and (words := opening_on_screen(title(entry), console.width - 2)):
             line(console, f"  {words}")
         if len(figures + name) <= console.width:
             line(console, figures, (name, "cyan"), (f" {project}", "dim"))

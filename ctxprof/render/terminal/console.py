@@ -1,10 +1,26 @@
 """The console that every screen prints to."""
 
+import os
+
 from rich.console import Console
 
 from ctxprof.model.session import Segment
 
 MAX_WIDTH = 110
+# Not `CI` itself, which agents and scripts set on a person's own machine to keep programs from asking questions.
+CI_VARIABLES = (
+    "GITHUB_ACTIONS",
+    "GITLAB_CI",
+    "TF_BUILD",
+    "BUILDKITE",
+    "CIRCLECI",
+    "JENKINS_URL",
+    "TEAMCITY_VERSION",
+    "BITBUCKET_BUILD_NUMBER",
+    "CODEBUILD_BUILD_ID",
+    "TRAVIS",
+    "DRONE",
+)
 SEGMENT_STYLES: dict[Segment, str] = {
     "system": "magenta",
     "tool_definitions": "bright_magenta",
@@ -21,6 +37,11 @@ SEVERITY_STYLES = {"high": "bold red", "medium": "yellow", "low": "dim"}
 class _Console(Console):
     def on_broken_pipe(self) -> None:
         raise BrokenPipeError  # rich would exit with 1, which means that a limit was exceeded
+
+
+def is_own_screen() -> bool:
+    """Whether free text may be shown. A CI job's log is read by many."""
+    return not any(map(os.environ.get, CI_VARIABLES))
 
 
 def make_console() -> Console:

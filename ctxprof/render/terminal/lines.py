@@ -9,7 +9,7 @@ from ctxprof import units
 from ctxprof.model.session import Block, Segment
 from ctxprof.privacy import excerpt, masked_name
 from ctxprof.render.disclosure import on_screen
-from ctxprof.render.terminal.console import SEGMENT_STYLES
+from ctxprof.render.terminal.console import SEGMENT_STYLES, is_own_screen
 
 Part = str | Text | tuple[str, str]
 _BAR_WIDTH = 30
@@ -49,7 +49,7 @@ def fitting(parts: list[str], width: int, separator: str = "; ") -> str:
 def block_name(block: Block, width: int) -> str:
     """A tool and its target. The screen is the user's own, so a call with no target may show its caption."""
     label = masked_name(f"{block.label} call" if block.segment == "tool_call" else block.label or block.segment, width)
-    target = block.target or (on_screen(block.call.action.caption) if block.call else "")
+    target = block.target or (on_screen(block.call.action.caption) if block.call and is_own_screen() else "")
     room = width - len(label) - 1
     return f"{label} {masked_name(target, room)}" if target and room > 4 else label
 
