@@ -1,10 +1,10 @@
 """Joins requests into threads by the history that they share, for every format that logs whole requests.
 
-Exchange -> Request (pool.py stores each message once) -> lineage.py finds what it continues
+ApiExchange -> Request (pool.py stores each message once) -> lineage.py finds what it continues
          -> conversation.py turns the difference between two requests into blocks that come and go
 """
 
-from ctxprof.readers.exchanges.exchange import Exchange
+from ctxprof.readers.exchanges.exchange import ApiExchange
 from ctxprof.readers.exchanges.log import Log
 
-__all__ = ["Exchange", "Log"]
+__all__ = ["ApiExchange", "Log"]

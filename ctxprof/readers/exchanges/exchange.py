@@ -10,7 +10,7 @@ from ctxprof.readers.files.source import Json
 
 
 @dataclass(slots=True)
-class Exchange:
+class ApiExchange:
     request: Json  # a request body in any dialect
     output: list[Json]  # the messages or items of the response
     turn: Turn
@@ -20,7 +20,7 @@ class Exchange:
     scope: Hashable = None  # calls that log no history belong together if they share this
 
     @classmethod
-    def of_bodies(cls, request: Json, response: Json, at: Place) -> "Exchange":
+    def of_bodies(cls, request: Json, response: Json, at: Place) -> "ApiExchange":
         turn = messages.response_turn(response, fields.inside(at, "response"))
         turn.reply = response or None
         return cls(request, messages.response_messages(response), turn, fields.inside(at, "request"))

@@ -10,7 +10,7 @@ from ctxprof.readers.content import fields, messages
 from ctxprof.readers.content.dialects import bodies
 from ctxprof.readers.exchanges import edits, failures, terms
 from ctxprof.readers.exchanges.conversation import Conversation
-from ctxprof.readers.exchanges.exchange import Exchange, Request
+from ctxprof.readers.exchanges.exchange import ApiExchange, Request
 from ctxprof.readers.exchanges.lineage import CONVERSATION, Lineage
 from ctxprof.readers.exchanges.pool import Message, Pool
 from ctxprof.readers.files.source import Json
@@ -28,7 +28,7 @@ class Log:
         self._failures: list[failures.FailedRequest] = []
         self._inherited = 0
 
-    def add(self, exchange: Exchange) -> None:
+    def add(self, exchange: ApiExchange) -> None:
         pool, turn, body = self._pool, exchange.turn, bodies.request(exchange.request)
         if self._warm_ups and (before := self._warm_ups.get(fields.text(body.get("previous_response_id")))):
             sent = messages.request_messages(before) + messages.request_messages(body)

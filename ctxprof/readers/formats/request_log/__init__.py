@@ -2,7 +2,7 @@
 
 from ctxprof.model.session import Gap, Place, Session
 from ctxprof.readers.content import fields, messages, usage
-from ctxprof.readers.exchanges import Exchange, Log
+from ctxprof.readers.exchanges import ApiExchange, Log
 from ctxprof.readers.exchanges.pool import Pool
 from ctxprof.readers.files.source import Json, Source
 from ctxprof.readers.formats.request_log import containers, endpoints, streams
@@ -54,7 +54,7 @@ def add_record(log: Log, record: Json, at: Place) -> None:
             log.add(exchange)
 
 
-def take(log: Log, pair: Pair, at: Place) -> Exchange | None:
+def take(log: Log, pair: Pair, at: Place) -> ApiExchange | None:
     """The pair's exchange, for the caller to add. What is no turn is noted in the log."""
     request, response, events = _decoded(pair)
     is_call = _is_model_call(pair, request, response)
@@ -105,8 +105,8 @@ def _is_model_call(pair: Pair, request: Json, response: Json) -> bool:
     return bool(messages.request_messages(request)) or ("model" in request and has_outcome)
 
 
-def _exchange(pair: Pair, request: Json, response: Json, events: list[Json], at: Place) -> Exchange:
-    exchange = Exchange.of_bodies(request, response, at)
+def _exchange(pair: Pair, request: Json, response: Json, events: list[Json], at: Place) -> ApiExchange:
+    exchange = ApiExchange.of_bodies(request, response, at)
     turn = exchange.turn
     if opening := streams.opening_usage(events):
         turn.output_final = turn.stop_reason is not None

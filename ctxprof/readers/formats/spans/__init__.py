@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from ctxprof.errors import NotATranscriptError
 from ctxprof.model.session import Call, Diagnostic, Place, Session
 from ctxprof.readers.content import fields
-from ctxprof.readers.exchanges import Exchange, Log
+from ctxprof.readers.exchanges import ApiExchange, Log
 from ctxprof.readers.files.source import WRONG_SHAPE, Json, Source, own_fault
 from ctxprof.readers.formats.spans import calls, conventions, envelopes, langfuse, parts
 from ctxprof.readers.formats.spans.calls import Node
@@ -83,7 +83,7 @@ def _node(span: TracedSpan, source: Source) -> Node:
     return node
 
 
-def _exchange(node: Node, source: Source) -> Exchange:
+def _exchange(node: Node, source: Source) -> ApiExchange:
     turn, agent = node.turn, node if node.kind == "agent" else node.agent
     if node.kind == "agent" and turn.usage and node.owned:
         text = "an agent span sums the usage of calls that have no spans; its spend is known, its window is not"
@@ -91,7 +91,9 @@ def _exchange(node: Node, source: Source) -> Exchange:
         turn.passes, turn.usage = [turn.usage], None
         turn.ended = None  # its time is not the model's alone
     label = agent.name if agent and _NAME.fullmatch(agent.name) else ""
-    return Exchange(node.request, node.output, turn, node.span.at, label, scope=(agent or node.span.trace, turn.model))
+    return ApiExchange(
+        node.request, node.output, turn, node.span.at, label, scope=(agent or node.span.trace, turn.model)
+    )
 
 
 def _time_tools(session: Session, made: list[Node], tools: list[Node]) -> None:

@@ -7,7 +7,7 @@ from ctxprof.errors import MalformedRecordError
 from ctxprof.model.recording import Attempt
 from ctxprof.model.session import Gap, Place, Turn
 from ctxprof.readers.content import fields, messages
-from ctxprof.readers.exchanges import Exchange, Log
+from ctxprof.readers.exchanges import ApiExchange, Log
 from ctxprof.readers.files.source import Json
 from ctxprof.readers.formats.request_log import take
 from ctxprof.readers.formats.request_log.containers import Pair
@@ -32,7 +32,7 @@ class Process:
         self._asked: dict[Attempt, _Asked] = {}
         self._failed: list[tuple[Attempt, Place]] = []
         self._waiting: dict[int, Attempt] = {}
-        self._latest: dict[int, tuple[Attempt, Exchange]] = {}  # the last answered of each shared list, by its id
+        self._latest: dict[int, tuple[Attempt, ApiExchange]] = {}  # the last answered of each shared list, by its id
 
     def ask(self, record: Json, at: Place) -> Attempt:
         if type(record.get("messages")) is not list or not (step := fields.count(record.get("step"))):
@@ -60,7 +60,7 @@ class Process:
                 self._log.fail(_whole(attempt), f"{attempt.error} {fields.as_text(attempt.reply)}", at)
         self._log.session.gaps += [Gap("calls", self._asked[attempt].at) for attempt in self._waiting.values()]
 
-    def exchange(self, attempt: Attempt, record: Json, at: Place) -> Exchange | None:
+    def exchange(self, attempt: Attempt, record: Json, at: Place) -> ApiExchange | None:
         """None if the reply is an error, or no response of a known API. The log is then told which."""
         attempt.reply, attempt.events = record.get("reply"), fields.mappings(record.get("events"))
         attempt.echo, attempt.error = self.echo, fields.name(record.get("error"))
@@ -74,7 +74,7 @@ class Process:
         elif "reply" in record:
             response = as_response(attempt.reply, step) | ({"usage": record["usage"]} if "usage" in record else {})
             turn = messages.response_turn(response, at)
-            exchange = Exchange(request, messages.response_messages(response), turn, asked_at)
+            exchange = ApiExchange(request, messages.response_messages(response), turn, asked_at)
         else:
             raise MalformedRecordError
         turn = attempt.turn = self.last_turn = exchange.turn
