@@ -113,12 +113,9 @@ def cache_broken(case: Case) -> Proposals:
 @rule("advice", "Compact before a long pause, or start afresh after it, so that there is little to write again.")
 def cache_expired(case: Case) -> Proposals:
     """After a pause, a request paid again for the whole history."""
-    misses = case.expiries
-    if not misses:
+    if not case.expiries:
         return
-    for other in cache_lifetime.find(case):  # a setting is easier than a habit
-        if other.if_dearer and case.saving(other.change).share >= other.least_share:
-            misses = [miss for miss in misses if case.turn(miss) not in other.change.reads]
+    misses = _expiries_that_no_setting_mends(case)
     kinds = {case.turn(miss): _kind_of_pause(case, miss) for miss in misses}
     # Nobody can be asked to work through the night, so there only a smaller history helps.
     spared = {case.turn(one): _spared(case, one) if kinds[case.turn(one)] == "long" else one.tokens for one in misses}
@@ -143,6 +140,15 @@ def cache_expired(case: Case) -> Proposals:
             extras=[Extra(turn, SUMMARY) for turn in map(case.turn, misses) if kinds[turn] == "long"],
         ),
     )
+
+
+def _expiries_that_no_setting_mends(case: Case) -> list[CacheMiss]:
+    """A setting is easier than a habit."""
+    misses = case.expiries
+    for other in cache_lifetime.find(case):
+        if other.if_dearer and case.saving(other.change).share >= other.least_share:
+            misses = [miss for miss in misses if case.turn(miss) not in other.change.reads]
+    return misses
 
 
 def _follows_a_tool_search(case: Case, miss: CacheMiss) -> bool:

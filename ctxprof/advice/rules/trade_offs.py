@@ -10,7 +10,7 @@ from ctxprof.advice.proposal import Proposal, Proposals
 from ctxprof.advice.wording import heaviest
 from ctxprof.cost.prices import Tariff, listed_window, tariff_for
 from ctxprof.model.rule import rule
-from ctxprof.model.session import Usage
+from ctxprof.model.session import Block, Usage
 
 _LEAST_BILL = 1  # dollars
 _LOWER = {"max": "high", "xhigh": "high", "high": "medium", "medium": "low"}
@@ -25,13 +25,7 @@ def lower_effort(case: Case) -> Proposals:
     """
     requests = case.requests
     blocks = [block for block in requests.blocks if block.segment == "thinking" and block.tokens]
-    written = {
-        turn: one.usage.reasoning for turn, one in enumerate(requests.turns) if one.usage and one.usage.reasoning
-    }
-    for block in blocks:
-        if block.turn is not None and not block.copied:
-            turn = int(requests.shift[case.place[block]]) + block.turn
-            written[turn] = min(max(written.get(turn, 0), block.tokens), requests.turns[turn].output_tokens)
+    written = _thought_by_turn(case, blocks)
     if not written or (case.bill.total or 0) < _LEAST_BILL:
         return
     effort = heaviest((requests.turns[turn].effort, tokens) for turn, tokens in written.items())[0]
@@ -86,3 +80,16 @@ def cheaper_model(case: Case) -> Proposals:
             least_share=0.1,
             supposed=True,
         )
+
+
+def _thought_by_turn(case: Case, blocks: list[Block]) -> dict[int, int]:
+    """As the usage reports it, or by the size of the thinking block where that is more."""
+    requests = case.requests
+    written = {
+        turn: one.usage.reasoning for turn, one in enumerate(requests.turns) if one.usage and one.usage.reasoning
+    }
+    for block in blocks:
+        if block.turn is not None and not block.copied:
+            turn = int(requests.shift[case.place[block]]) + block.turn
+            written[turn] = min(max(written.get(turn, 0), block.tokens), requests.turns[turn].output_tokens)
+    return written

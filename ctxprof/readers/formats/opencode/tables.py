@@ -55,7 +55,8 @@ def _versions(connection: Connection, path: str) -> dict[str, str]:
     for table in filter(names.__contains__, _TABLES):
         is_sessions = table in _SESSION_TABLES
         of_rows = f"SELECT session_id AS id, count(*), sum(time_updated) FROM {table} GROUP BY session_id"
-        for row in connection.execute(f"SELECT * FROM {table}" if is_sessions else of_rows):
+        query = f"SELECT * FROM {table}" if is_sessions else of_rows
+        for row in connection.execute(query):
             states[row["id"]].append((table, *row))
             if is_sessions:
                 children[row["parent_id"]].append(row["id"])
