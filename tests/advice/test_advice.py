@@ -229,7 +229,7 @@ def test_every_text_fits_the_screen_and_holds_no_secret(agent):
 
 
 def test_every_rule_is_documented(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs" / "advice.md").read_text(encoding="utf-8")
+    manual = (pytestconfig.rootpath / "docs" / "rules.md").read_text(encoding="utf-8")
     assert [rule.name for rule in RULES if f"`{rule.name}`" not in manual] == []
 
 
