@@ -12,7 +12,7 @@ PACKAGE = ROOT / "ctxprof"
 LAYERS = [
     ["errors"],
     ["model", "files"],
-    ["units"],
+    ["units", "payback"],
     ["privacy", "agents", "config"],
     ["readers", "tokens", "actions"],
     ["ledger"],

@@ -10,7 +10,7 @@ from ctxprof.advice.change import Change, Cuts, Extra
 from ctxprof.advice.needs import is_prefix
 from ctxprof.cost.requests import part_rates
 from ctxprof.cost.spans import Floats, Ints, per_turn, running
-from ctxprof.model.payback import LEAST_HISTORY, LEFT, SUMMARY, compaction_cost
+from ctxprof.payback import LEAST_HISTORY, LEFT, SUMMARY, compaction_cost
 
 _MOST_BREAKS = 6
 _LEAST_FOR_ANOTHER = 0.02  # of what all input costs

@@ -11,9 +11,8 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from ctxprof import units
+from ctxprof import payback, units
 from ctxprof.live import state
-from ctxprof.model import payback
 
 Json = dict[str, Any]
 LONGEST_WORK_SECONDS = 60  # a worker ends itself by then, so an older lock has no owner

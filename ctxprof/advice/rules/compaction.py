@@ -9,9 +9,9 @@ from ctxprof.advice.compactor import Compactor
 from ctxprof.advice.proposal import NEVER_SHOWN, Proposal, Proposals
 from ctxprof.cost.cache import idle_seconds
 from ctxprof.cost.rebuild_causes import ONE_HOUR
-from ctxprof.model.payback import LEAST_HISTORY, LEFT
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Call, Prompt, Thread
+from ctxprof.payback import LEAST_HISTORY, LEFT
 
 _SIZES = (400_000, 300_000, 200_000, 160_000, 130_000, 100_000)  # below these, summaries lose too much too often
 _LEAST_PROMPT = 14  # tokens; a shorter one, such as "go on", leans on what came before

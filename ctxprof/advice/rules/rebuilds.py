@@ -14,9 +14,9 @@ from ctxprof.advice.wording import heaviest
 from ctxprof.agents import TOOL_SEARCHES
 from ctxprof.cost.rebuild_causes import ONE_HOUR
 from ctxprof.model.cost import CacheMiss
-from ctxprof.model.payback import LEAST_HISTORY, LEFT, SUMMARY
 from ctxprof.model.rule import rule
 from ctxprof.model.waste import Span
+from ctxprof.payback import LEAST_HISTORY, LEFT, SUMMARY
 
 # By cause: what happened, what to do in a coding agent, and what to do in one's own.
 _BREAKS = {
