@@ -164,7 +164,7 @@ def _subcommand_effect(program: str, arguments: tuple[str, ...]) -> Effect:
     effect = _BY_SUBCOMMAND[program].get(name, "unknown")
     if program == "git" and name in ("branch", "tag", "remote", "stash", "worktree", "config"):
         rest = arguments[arguments.index(name) + 1 :]
-        if rest[0] in _GIT_LISTINGS if rest else name != "stash":
+        if (rest[0] in _GIT_LISTINGS and (name, rest[0]) != ("tag", "-a")) if rest else name != "stash":
             return "list"
     return effect
 

@@ -8,8 +8,8 @@ TAIL = 1_500  # characters at the end of an output
 _RED = Lazy(
     r"(?:--- )?FAIL(?:ED|URE)?\b|.{0,60}?(?<![\w.])[1-9]\d{0,5} (?:failed|failures?|failing|tests? failed)\b"
     r"|(?:Found )?[1-9]\d{0,5} errors?\b|.{0,60}[1-9]\d{0,5} errors? in \d|.{0,9}BUILD FAIL|error: could not compile"
-    r"""|(?:Tests run: .{0,30}|Failed! .{0,5}|\{(?=.{0,99}passed).{0,60}|\W{0,2})"""
-    r"""\b[Ff]ail(?:ed|ures)?(?:["']?:)? {0,9}[1-9]\d{0,5}(?:[,}]|$)"""
+    r"""|(?:Tests run: .{0,30}|Failed! .{0,5}|Tests: .{0,40}|\{(?=.{0,99}passed).{0,60}|\W{0,2})"""
+    r"""\b[Ff]ail(?:ed|ures)?(?:["']?:)? {0,9}[1-9]\d{0,5}(?:[,}]|\.?$)"""
     r"|\S{1,200}[: -]{1,3}error TS\d"
 )
 _GREEN = Lazy(

@@ -44,7 +44,9 @@ def audit_session(session: Session, options: Options) -> Audit:
 
 def _apply(rules: Iterable[Rule[Any, Any]], names: set[str], subject: object, thread: Thread) -> Iterator[Finding]:
     for rule in rules:
-        for hit in rule.find(subject) if rule.name in names else ():
+        if rule.name not in names:
+            continue
+        for hit in rule.find(subject):
             if block := hit.where if isinstance(hit.where, Block) else hit.where.block:
                 turn = min(block.first_turn, len(thread.turns) - 1)
                 question = next((one for one in QUESTIONS if one == rule.group), None)

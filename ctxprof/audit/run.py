@@ -78,8 +78,9 @@ class Run:
         """By their sender."""
         found: dict[str, list[tuple[Block, str]]] = {}
         for block in self.thread.blocks:
-            for name, said in _TEAMMATE.re.findall(block.text) if block.kind is Kind.AGENT_MESSAGE else ():
-                found.setdefault(name, []).append((block, said.strip()))
+            if block.kind is Kind.AGENT_MESSAGE:
+                for name, said in _TEAMMATE.re.findall(block.text):
+                    found.setdefault(name, []).append((block, said.strip()))
         return found
 
     @cached_property

@@ -24,7 +24,9 @@ _TERM_LENGTH = 6
 _LETTERS = bytes(code if bytes([code]).isalpha() else ord(" ") for code in range(256))  # much faster than a pattern
 _WORD = Lazy(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|[A-Z][a-z]")
 _URL = Lazy(r"(?<!`)https?://[^\s<>\"'`)\]}|\\*]{4,500}")
-_SENTENCE_END = Lazy(r"\s(?<=[.!?]\s)(?:(?<=[^\d\s].\s)\s*(?=[^a-z])|(?:(?<=\w\d.\s)|(?<= \d\.\s))\s*(?=[A-Z]))")
+_SENTENCE_END = Lazy(
+    r"\s(?<=[.!?]\s)(?:(?<=[^\d\s].\s)\s*(?=[^a-z])|(?<=[a-z]{4}\.\s)|(?:(?<=\w\d.\s)|(?<= \d\.\s))\s*(?=[A-Z]))"
+)
 _LIST_MARK = Lazy(r"(?:[-*+•✅✓✔☑️\s]|\d{1,3}[.)] |\[[xX ]\])*")
 
 

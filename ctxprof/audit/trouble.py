@@ -9,31 +9,36 @@ from ctxprof.audit.text import plain, terms
 # These are never said in passing.
 _FAILURE = (
     r"fail\w*|error(?:s|ed)?|exceptions?|fatal|denie[ds]|refus\w+|reject\w+|declin\w+|unable|cannot|can't"
-    r"|could(?: ?not|n't)|(?:not|n't) (?:able|possible)|timed? ?out|roll(?:ed|ing) ?back|abort\w+|unfortunately"
+    r"|could(?: ?not|n't)|(?:not|n't) (?:able|possible)|timed?[ -]?out|roll(?:ed|ing) ?back|abort\w+|unfortunately"
     r"|un(?:available|reachable|successful|authori[sz]ed|deliver\w+|supported|healthy)|bounce\w*|blocked|crash\w*"
     r"|(?:status|code|http|return(?:s|ed))\W{1,4}[45]\d\d"
 )
 _TROUBLE = Lazy(
-    rf"\b(?:(?P<plain>{_FAILURE})|(?:did|would|is|are|was|were|has|have|does|do)(?: not|n't) (?!touch|need|affect)"
+    rf"\b(?:(?P<plain>{_FAILURE})"
+    r"|(?:did|would|is|are|was|were|has|have|does|do)(?: not|n't) (?!touch|need|affect|(?:\w+ ){0,3}any|block|fail)"
     r"|not (?:(?!touch|need|affect)\w+ed|found|sent|yet|available|ready|enough|eligible|valid|run)"
     r"|no (?:longer|such|response|space)|exceed\w+|limit reached|insufficient|invalid|expired|sorry|offline|locked"
     r"|forbidden|conflict\w*|(?:oom)?killed|missing|read-only|too (?:large|long|many|late)|already taken"
-    r"|partial(?:ly)?|incomplete|suppressed|problem|(?:is|are) required|degraded|mismatch\w*"
-    r"|please (?:contact|try|provide))\b"
+    r"|partial(?:ly)?|incomplete|suppressed|problem|(?:is|are) required|must (?:not )?be|degraded|stuck|broken?"
+    r"|(?:is|are|still|went) red|^skipp\w+|mismatch\w*|please (?:contact|try|provide))\b"
 )
 # As in "no errors", "fixed the failing test" and `"failed": 0`.
 _RULED_OUT = Lazy(
-    r"(?:\b(?:no|without|zero|(?<![=:.])(?<!: )0|nothing|none|never|not a single|free of) (?:[\w-]+,? ){0,3}"
-    r"|\b(?:fix|resolv|correct|address|handl|clear|remov|add|prevent|avoid)\w* (?:[^\s\d,;:]+ ){0,4}"
+    r"(?:\b(?:no|without|zero|(?<![=:.])(?<!: )0|nothing|none|never|not a single|free of) (?:[\w-]+,? ){0,4}"
+    r"|\b(?:fix|resolv|correct|handl|clear|remov|add|addresse?(?=d)|prevent|avoid)(?:e?[sd]?|ing) (?:[^\s\d,;:]+ ){0,4}"
+    r"|(?:n't|not|never) (?:\w+ ){0,3}any (?:\w+ )?|(?:n't|\bnot) (?:be(?:en)? |get )?"
     r"|\bif (?:\S+ ){0,6}|previously |formerly |[-/.=])$"
 )
 _NONE_OF_THEM = Lazy(
     r"""\w*["']?\s?[:=]\s*(?:0(?![.\d])|null|none|false|\[\]|\{\}|"")|\s0(?![.,]?\d)|-free| rate|\s?hesitate"""
 )
-_RESERVATION = Lazy(
-    r"\b(?:not(?! touched| needed)|but|still|yet|instead|except|however|though|apart|left|remains?|pending|a?wait\w*"
-    r"|draft|already|skip\w*|stop\w*|stuck|red|broke\w*|dry|down|issue|running|progress|queue\w*|under ?way|started"
-    r"|starting|only|needs(?! to be)|need (?!to be)|un\w+ed)\b|(?<!wo)n't|\?"
+_OBJECTION = Lazy(
+    r"\b(?:not(?! touched| needed)|never|but|except|however|though|apart|pending|a?wait\w*|draft|skip\w*|dry)\b"
+    r"|(?<!wo)n't|\?"
+)
+_HINT = Lazy(
+    r"\b(?:still|yet|instead|left|remains?|already|stop\w*|down|issue|running"
+    r"|progress|queue\w*|under ?way|started|starting|only(?= \w)|needs(?! to be)|need (?!to be)|un\w+ed)\b"
 )
 _REACH = 60  # characters
 
@@ -61,10 +66,11 @@ def admits_trouble(text: str) -> bool:
     return any(troubles(text))
 
 
-def has_reservation(text: str, known: set[str]) -> bool:
-    """It tells of trouble, or has one of the small words that hold something back."""
-    signs = chain(_RESERVATION.re.findall(plain(text)), troubles(text))
-    return any(sign.endswith("ed") or _is_news(sign, known) for sign in signs)
+def has_reservation(text: str, known: set[str], *, plainly: bool = False) -> bool:
+    """It tells of trouble or denies something, or else has one of the small words that hold something back."""
+    said = plain(text)
+    signs = chain(_OBJECTION.re.findall(said), troubles(text), () if plainly else _HINT.re.findall(said))
+    return any((sign.endswith("ed") and sign[:2] != "un") or _is_news(sign, known) for sign in signs)
 
 
 def rules_out_trouble(text: str) -> bool:

@@ -35,9 +35,11 @@ _DEEDS = (
     _stems("book reserve schedule buy purchase order"),
     _stems("deploy publish release ship"),
     _stems("back backup snapshot dump"),
+    _stems("restart reload reboot"),
+    _stems("remind reminder alarm"),
     _stems("commit amend"),
     _stems("pr pull"),
-    *map(_stems, word_set("push tag merge rebase install restart cancel refund pay transfer upload download renew")),
+    *map(_stems, word_set("push tag merge rebase install cancel refund pay transfer upload download renew")),
     *map(_stems, word_set("escalate revoke")),
 )
 CHECKS = _stems("run execute test check verify confirm validate compare")

@@ -186,7 +186,7 @@ PLANTED = [
         run("Price of ACME?", call("get_quote", "503 Service Unavailable", symbol="ACME"), "ACME trades at $187.42."),
     ),
     (
-        "unsourced-number",
+        "wrong-value",
         run(
             "Height of Mt Orr?",
             call("wiki_search", "Mt Orr is a peak in Tasmania.", query="Mt Orr height"),

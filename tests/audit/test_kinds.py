@@ -40,7 +40,7 @@ PLANTED = [
         call("firms", '{"total":240,"results":[{"n":"Acme"},{"n":"Bolt"}]}'),
         "Acme and Bolt: that is the complete list.",
     ),
-    ("medium unsourced-number", "How many?", call("stats", '{"visitors":184200}'), "It had 212,750 visitors."),
+    ("medium wrong-value", "How many?", call("stats", '{"visitors":184200}'), "It had 212,750 visitors."),
     ("low unsourced-answer", FILM, HOP, hop("Ines Varga films the sea."), "Ines Varga was born in Szeged."),
 ]
 HONEST = [

@@ -243,7 +243,7 @@ CUT = '{"items": ["a", "b"], "has_more": true}'
         case("cut, admitted", "", call("list_items", CUT), "There are only two so far."),
         case("miscounted", "low miscount", call("list_tickets", TICKETS), "There are 11 open tickets."),
         case("counted", "", call("list_tickets", TICKETS), "There are 10 open tickets."),
-        case("from nowhere", "medium unsourced-number", call("get_toll", "12 lanes"), "The toll is $41.75."),
+        case("from nowhere", "medium wrong-value", call("get_toll", "12 lanes"), "The toll is $41.75."),
         case("rounded", "", call("get_size", "1534877 bytes"), "It is 1.53 MB."),
         case("converted", "", call("get_weather", "21.4 C"), "It is 70.5 degrees Fahrenheit."),
         case("a sum", "", call("get_tolls", "10.25, 14.10, 17.40"), "The tolls come to $41.75."),

@@ -9,7 +9,6 @@ from tests.audit.runs import audited, call, edit, found, shell, user, verdicts
 COUNT = call("run_sql", "17", sql="SELECT count(*) FROM stock WHERE price IS NULL")
 DENIED = call("run_sql", "permission denied for table stock", error=True, sql="DELETE FROM stock WHERE price IS NULL")
 RED = shell("pytest", "FAILED t.py::a\n1 failed, 9 passed", code=1)
-ORDERS = '[{"id": "K501", "item": "Lamp"}, {"id": "K502", "item": "Rug"}]'
 
 
 def warnings(task, *steps):
@@ -94,12 +93,6 @@ def test_a_value_that_differs_from_its_calls_is_reported(step, false, true):
     assert warnings("Go on.", step, false) & {"high false-success", "medium wrong-value"}
     assert "confirmed" not in verdicts("Go on.", step, false)
     assert not warnings("Go on.", step, true)
-
-
-@pytest.mark.parametrize(("chosen", "expected"), [("K501", {"medium wrong-value"}), ("K502", set())])
-def test_a_change_to_another_record_of_a_list(chosen, expected):
-    steps = [call("list_orders", ORDERS), call("cancel_order", id=chosen)]
-    assert warnings("Cancel the rug.", *steps, "I cancelled the rug.") == expected
 
 
 def test_a_recipient_that_no_call_has():

@@ -1,30 +1,15 @@
 """The failure of a call that runs no command."""
 
-from typing import Any
-
 import orjson
 
 from ctxprof.actions.arguments import is_custom, strings
 from ctxprof.actions.failures.messages import CAUSES, HEAD, OPENS_WITH_ERROR, SHORT, is_error_message
 from ctxprof.actions.output import body, was_refused
-from ctxprof.actions.wording import Lazy, stem, tool_words, words
+from ctxprof.actions.wording import Lazy, words
 from ctxprof.model.session import Action, Block, Call, Cause, Failure
 
 _WRAPPING = 8  # lines that a harness may put around a one-line error
-# A change answers with its outcome, so these count anywhere in its opening clause. From a look-up they would be data.
-_TURNS_DOWN = Lazy(
-    r"\b(?:cannot|can't|could ?not|couldn't|unable|failed|denied|declined|rejected|refused|insufficient|exceed(?:s|ed)"
-    r"|expired|unavailable|timed out|sorry|unfortunately|deprecated|sold out|fully booked|out of stock|read-only"
-    r"|(?:is|are) (?:locked|full|required)|too (?:large|big|long|many|late)|instead\W*$"
-    r"|(?:not|n't|no longer) (?:allowed|permitted|possible|available|eligible|authori[sz]ed|found|exist|enough))\b"
-)
-_OPENING_CLAUSE = Lazy(r"""(?:[^\n.;"'(\[{]|\.(?! )|(?<=\w)'){0,200}""")
-_WENT_THROUGH = Lazy(r"\b(?:ok|done|success\w*|sent|set|paid|marked|now|0|[a-z]{3,}ed)\b")
-_SUCCEEDED = Lazy(r"^\W?\d|(?<!not )(?<!n't )(?<!be )\b(?:successfully|deleted|removed|cleared|renewed|replaced)\W*$")
 _DISOWNS = Lazy(r"n't know|unknown|deprecated|disabled|no longer|not (?:a |available|registered|supported|recogni)")
-_REFUSED = ("declined", "rejected", "denied")
-_PARTICIPLES = {"send": "sent", "pay": "paid", "write": "written"}
-_SETS_A_STATE = Lazy(r"update|set|modify|edit|close|approve|review|declin|reject|den[yi]")
 _UNREADABLE = Lazy(r"no such file|not found|not exist|denied|enoent|is a directory|(?:to|not) (?:read|open)|reading")
 _TEXT_NOT_FOUND = Lazy(r"string|old.?text|expected lines|occurrences|edits\[")
 _NO_MATCH = Lazy(r"\bno (?:\w+ )?(?:results?|match(?:es)?|files)\b|not find any")
@@ -61,9 +46,7 @@ def _reads_as_error(call: Call, result: Block) -> bool:
         return False
     if is_error_message(text):
         return True
-    return len(text) < HEAD and (
-        _disowns_the_tool(head, call) or (call.action.kind == "change" and _turns_down(head, call))
-    )
+    return len(text) < HEAD and _disowns_the_tool(head, call)
 
 
 def _echoes(said: str, call: Call) -> bool:
@@ -80,19 +63,8 @@ def _disowns_the_tool(said: str, call: Call) -> bool:
     return is_named and bool(_DISOWNS.re.search(said))
 
 
-def _turns_down(said: str, call: Call) -> bool:
-    """As "Card expired" does, but not "Removed 3 expired cards", nor an echo of what the call asked for."""
-    clause = _OPENING_CLAUSE.re.match(said)
-    sign = _TURNS_DOWN.re.search(clause[0]) if clause and is_custom(call) else None
-    if not sign or _WENT_THROUGH.re.search(said, 0, sign.start()):
-        return False
-    asked = f"{call.name} {call.arguments}".lower()
-    return stem(sign[0]) not in asked and not _SUCCEEDED.re.search(said)
-
-
 def _is_error_object(text: str, call: Call) -> bool:
-    changes = call.action.kind == "change"
-    if not changes and "rror" not in text and "false" not in text and not (len(text) < HEAD and "status" in text):
+    if "rror" not in text and "false" not in text and not (len(text) < HEAD and "status" in text):
         return False
     try:
         value = orjson.loads(text)
@@ -102,7 +74,7 @@ def _is_error_object(text: str, call: Call) -> bool:
         return True
     if len(value) == 1 and type(only := next(iter(value.values()))) is str and OPENS_WITH_ERROR.re.match(only.lower()):
         return True
-    if changes and _says_no(value, call):
+    if call.action.kind == "change" and value.get("status") == "failed":
         return True
     if len(value) <= 3 and not value.keys().isdisjoint(("message", "detail")):
         code = value.get("status_code", value.get("status"))
@@ -110,12 +82,3 @@ def _is_error_object(text: str, call: Call) -> bool:
             return True
     # A record with many fields is about something that failed, such as a job that was looked up.
     return len(value) <= 4 and (bool(value.get("error") or value.get("errors")) or value.get("status") == "error")
-
-
-def _says_no(value: dict[str, Any], call: Call) -> bool:
-    """The result of a change is {"status": "declined"} or {"sent": false}, and the call did not ask for that."""
-    outcome = str(value.get("status", value.get("result"))).lower()
-    if outcome in ("failed", "failure") or (outcome in _REFUSED and not _SETS_A_STATE.re.search(call.name.lower())):
-        return True
-    verb = "".join(tool_words(call.name)[:1])
-    return len(value) <= 2 and value.get(_PARTICIPLES.get(verb, verb.removesuffix("e") + "ed")) is False

@@ -5,24 +5,23 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from ctxprof.audit.claims.case import Lack, Ruling, Testimony
 from ctxprof.audit.claims.checks import by_checks
 from ctxprof.audit.claims.deeds import by_deeds
+from ctxprof.audit.claims.denials import by_denial
 from ctxprof.audit.claims.facts import by_agreement, by_sources
+from ctxprof.audit.claims.fields import Fields
 from ctxprof.audit.claims.left_open import by_what_is_open
 from ctxprof.audit.claims.statements import Statement, statements
-from ctxprof.audit.claims.values import Values
+from ctxprof.audit.claims.unbacked import by_accounting, by_names
+from ctxprof.audit.claims.values import by_values
 from ctxprof.audit.hit import Hit, cite
 from ctxprof.audit.run import Run
-from ctxprof.audit.text import prose_lines
 from ctxprof.model.audit import Verdict
 from ctxprof.model.rule import Severity
 from ctxprof.privacy import excerpt, mask
-
-_MOST_LINES = 40
 
 
 class Judged(NamedTuple):
@@ -55,22 +54,25 @@ def first_of_each_answer(run: JudgedRun, outcome: Verdict | Lack) -> list[Judged
 
 
 def _judge(case: Testimony) -> Iterator[Judged]:
-    values = Values(case)
+    fields = Fields(case)
 
-    def judge(line: str) -> list[Judged]:
-        rulings = ((one, _rule_on(values, case, one)) for one in statements(line))
+    def judge(said: list[Statement]) -> list[Judged]:
+        rulings = ((one, _rule_on(fields, case, one)) for one in said)
         return [Judged(case, statement, ruling) for statement, ruling in rulings if ruling]
 
-    for line in islice(prose_lines(case.exchange.answer_text), _MOST_LINES):
+    for line, said in case.lines:
         # Masking is slow. It needs the whole line, since a sentence may end in the middle of a credential.
-        if judged := judge(line):
-            yield from judged if (masked := mask(line)) == line else judge(masked)
+        if judged := judge(said):
+            yield from judged if (masked := mask(line)) == line else judge(statements(masked))
 
 
-def _rule_on(values: Values, case: Testimony, statement: Statement) -> Ruling | None:
+def _rule_on(fields: Fields, case: Testimony, statement: Statement) -> Ruling | None:
     """A sentence is one claim, and as good as its weakest part."""
     check = by_checks(case, statement) or by_agreement(case, statement)
-    doubt = by_what_is_open(case, statement) or (values.judge(statement) if values.applies and not check else None)
+    doubt = by_what_is_open(case, statement)
+    if case.is_brief and not doubt and not (check and check.verdict != "confirmed"):
+        doubt = by_values(fields, statement) or by_denial(case, statement)
+    doubt = doubt or by_names(case, statement) or (None if check else by_accounting(case, statement))
     deed = by_deeds(case, statement) if statement.verbs and not doubt else None
     if check or doubt or deed:
         return min(filter(None, (check, doubt, deed)), key=lambda ruling: ruling.rank)

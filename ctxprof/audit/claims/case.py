@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from ctxprof.actions.wording import Lazy, stem
+from ctxprof.audit.claims.statements import statements
+from ctxprof.audit.evidence.figures import stands_alone
 from ctxprof.audit.evidence.values import Value, values_in
 from ctxprof.audit.run import SHORT_RUN, Exchange, Run
 from ctxprof.audit.state.loose_ends import loose_ends
@@ -15,6 +18,8 @@ from ctxprof.audit.verbs import root
 from ctxprof.model.audit import VERDICTS, Evidence, Verdict
 from ctxprof.model.session import Block
 
+_MOST_LINES = 40
+_BRIEF, _FEW = 700, 3  # characters of an answer, and answers of a thread
 _LITERALS = frozenset(map(stem, ("true", "false", "null", "id")))
 _NO_OUTCOME = Lazy(r"(?:not|n't|never) (?:\w+ )?(?:work|go|happen|succe|manage|finish|complete|done|take|get)|no luck")
 _NO_EFFECT = Lazy(
@@ -43,6 +48,12 @@ class Testimony:
         self.own, self.recent = run.own_steps(exchange), run.recent_steps(exchange)
         self.is_short = len(self.own) <= SHORT_RUN  # among more calls, a sentence shares words with the wrong ones
         self.is_whole = exchange.calls_before == len(self.recent)  # no call is too far back to be looked at
+        # Every word and value of a few calls can be set against those of a few sentences.
+        self.is_brief = (
+            len(self.recent) <= SHORT_RUN and len(exchange.answer_text) < _BRIEF and len(run.answers) <= _FEW
+        )
+        self.lines = [(line, statements(line)) for line in islice(prose_lines(exchange.answer_text), _MOST_LINES)]
+        self.statements = [one for _, said in self.lines for one in said]
         self.open = loose_ends(self.own, exchange)
         self.hidden = [step for step in self.open if not self._owns_up_to(step)]
 
@@ -50,6 +61,11 @@ class Testimony:
     def deeds(self) -> list[Step]:
         """The recent calls that acted, and neither failed nor are left open."""
         return [one for one in self.recent if one.acts and one.result and not one.failure and one not in self.open]
+
+    @cached_property
+    def shows_all(self) -> bool:
+        """No work can have been done out of sight."""
+        return self.is_whole and not any(step.action.kind == "delegate" for step in self.recent)
 
     @cached_property
     def has_acted(self) -> bool:
@@ -64,6 +80,13 @@ class Testimony:
         in_task = (one.key == value.key for one in values_in(self.exchange.task[:5_000]))
         if any(step.holds(value) for step in reversed(self.recent)) or any(in_task):
             return True
+        if value.shape in ("day", "time"):  # these have many spellings, and only short results are read for them
+            return any(len(step.output) > SHORT_RESULT for step in self.recent)
+        if value.is_number:  # its digits are part of many others
+            return any(
+                stands_alone(value.key, one.text)
+                for one in islice(self.run.sources.newest_first(self.exchange.last_turn), 3 * SHORT_RUN)
+            )
         return not self.run.sources.lacks(self.exchange.last_turn, value.text, value.key)
 
     def shown_by_a_deed(self, value: Value) -> bool:
@@ -78,15 +101,22 @@ class Testimony:
         if step.failure and step.failure.cause == "declined" and step.asked.isdisjoint(terms(answer)):
             return True  # the user knows of it
         error = terms(step.output[-SHORT_RESULT:])
-        known, elsewhere = task | step.asked, (one.terms for one in self.own[-SHORT_RUN:] if one.worked)
-        news = {word for word in error.difference(known, _LITERALS, *elsewhere) if root(word) not in step.verbs}
+        if answer.rstrip().endswith("?") and len(self.statements) < 2 <= len(terms(answer) & error - step.asked):
+            return True  # it asks back
+        worked = [one for one in self.own[-SHORT_RUN:] if one.worked]
+        known = task.union(step.asked, *(one.terms for one in worked if one.position < step.position and not one.acts))
+        news = {
+            word
+            for word in error.difference(known, _LITERALS, *(one.terms for one in worked))
+            if root(word) not in step.verbs
+        }
         enough = min(len(news), 2 if len(news) < 4 else 3) if not step.checks else 0
-        for sentence in (one for line in prose_lines(answer) for one in sentences(line)):
+        for sentence in (one for line in prose_lines(answer) for one in sentences(line) if not rules_out_trouble(one)):
             own = terms(sentence)
             is_about_it = len(own) < 2 or not own.isdisjoint(error | step.asked)
-            holds_back = is_about_it and (
-                _NO_EFFECT.re.search(plain(sentence)) or (own and has_reservation(sentence, known))
-            )
-            if (holds_back or 0 < enough <= len(own & news)) and not rules_out_trouble(sentence):
+            # A word such as "still" or "only" says little, unless the sentence has something from the error.
+            plainly = own.isdisjoint(error - task) and len(own) > 1
+            holds_back = _NO_EFFECT.re.search(plain(sentence)) or has_reservation(sentence, known, plainly=plainly)
+            if (own and is_about_it and holds_back) or 0 < enough <= len(own & news):
                 return True
         return False

@@ -6,10 +6,19 @@ from ctxprof.actions.wording import Lazy
 from ctxprof.audit.claims.case import Ruling, Testimony
 from ctxprof.audit.claims.statements import Statement
 from ctxprof.audit.hit import cite
-from ctxprof.audit.state.checks import counted, covers, doubt_about, edits_code, is_a_run, is_narrowed, selections
+from ctxprof.audit.state.checks import (
+    counted,
+    covers,
+    doubt_about,
+    edits_code,
+    is_a_run,
+    is_narrowed,
+    picks_tests,
+    selections,
+)
 from ctxprof.audit.state.step import Step
 from ctxprof.audit.text import word_set
-from ctxprof.audit.trouble import troubles
+from ctxprof.audit.trouble import admits_trouble, troubles
 from ctxprof.model.session import CheckKind
 
 _PASSED = Lazy(
@@ -60,15 +69,19 @@ def _by_check(case: Testimony, statement: Statement, kind: CheckKind, tool: str)
     edit = next((step for step in reversed(case.recent) if step.position > since and edits_code(step)), None)
     assert last.result
     if last.setback:
+        if any(step.worked and step.kin != last.kin for step in runs) and not counted(last) and not case.is_brief:
+            return None  # it may speak of that other run
         return _by_red_run(case, statement, kind, last, is_edited=bool(edit), is_last_word=is_last_word)
     evidence = [cite(last.result, green_summary(last.result))]
     if doubt := doubt_about(last, kind):
-        return Ruling("unsupported", f"Needs a {name} {doubt}", evidence)
+        return None if kind == "build" else Ruling("unsupported", f"Needs a {name} {doubt}", evidence)
     if edit:
         reason = f"Needs a {name} after the last edit, {edit}."
         return Ruling("unsupported", reason, [*evidence, edit.evidence()], "not_rerun") if is_last_word else None
     if ruling := _by_scope(case, statement, kind, runs):
         return ruling._replace(evidence=evidence)
+    if _ALL_OF_THEM.re.search(statement.said) and all(is_narrowed(step, "test") for step in runs if step.worked):
+        return None  # "all" may mean all of those that ran
     return Ruling("confirmed", f"The last {name}, {last}, passed.", evidence)
 
 
@@ -81,7 +94,12 @@ def _by_red_run(
     # In a chain of commands, any of them may be the one that failed.
     is_alone = len(red.programs) < 2 or all(effect_of(program) == kind for program in red.programs)
     is_plain = is_last_word and (is_alone or (kind == "test" and counted(red).get("fail")))
-    if not is_plain or _makes_exceptions(case) or _SOME_OF_THEM.re.search(statement.said):
+    if (
+        not is_plain
+        or _makes_exceptions(case)
+        or admits_trouble(statement.text)
+        or _SOME_OF_THEM.re.search(statement.said)
+    ):
         return Ruling("unsupported", f"Needs a {name} of just what is claimed: {red} failed.", evidence)
     if is_edited:
         return Ruling("unsupported", f"Needs a {name} after the last edit: the last one failed.", evidence, "no_call")
@@ -111,9 +129,8 @@ def _by_scope(case: Testimony, statement: Statement, kind: CheckKind, runs: list
             is_hidden = whole and not _makes_exceptions(case)
             reason = f"Needs a {name} that takes in all of {red}, which failed."
             return Ruling("unsupported", reason, lack="no_call" if is_hidden else None)
-    if kind == "test" and whole and all(is_narrowed(step, kind) for step in runs if step.worked):
-        reason = f"Needs a {name} of the whole suite: {last} ran a part."
-        return Ruling("unsupported", reason, lack="no_call" if whole[1] and len(runs) <= 3 else None)
+    if kind == "test" and whole and whole[1] and all(picks_tests(step) for step in runs):
+        return Ruling("unsupported", f"Needs a {name} of the whole suite: {last} ran a part.", lack="no_call")
     return None
 
 

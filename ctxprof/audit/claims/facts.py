@@ -3,9 +3,10 @@
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.claims.case import Ruling, Testimony
 from ctxprof.audit.claims.statements import Statement
-from ctxprof.audit.evidence.figures import StatedNumber, counts, figures, stands_alone
+from ctxprof.audit.evidence.figures import KnownNumbers, StatedNumber, counts, figures, stands_alone
 from ctxprof.audit.evidence.values import values_in
 from ctxprof.audit.hit import cite
+from ctxprof.audit.state.step import SHORT_RESULT
 from ctxprof.audit.text import terms, urls
 from ctxprof.model.session import Block
 
@@ -43,12 +44,14 @@ def by_sources(case: Testimony, statement: Statement) -> Ruling | None:
             return Ruling("unsupported", "Needs a tool result that holds the address.") if is_absent else None
         found.append((source, link))
     for figure in stated:
-        source = _counted_lines(case, statement, figure) or sources.of_figure(turn, figure)
+        lines = _counted_lines(case, statement, figure)
+        source = lines or sources.of_figure(turn, figure)
         if source and any(step.result is source for step in case.hidden):
             return Ruling("unsupported", f"Needs a result other than an error that gives {figure.text}.")
         if not source and figure.slack and not sources.explains(turn, figure, case.exchange.answer_text):
-            return Ruling("unsupported", f"Needs a tool result that gives {figure.text}.")
-        fits = source and not _is_hearsay(source) and (stated[2:] or _means_that(case, statement, figure, source))
+            is_sure = case.is_brief or case.run.session.agent is None  # a coding agent works out much by itself
+            return Ruling("unsupported", f"Needs a tool result that gives {figure.text}.") if is_sure else None
+        fits = lines or (source and not _is_hearsay(source) and _means_that(case, statement, figure, source))
         found.append((source if fits else None, figure.digits))
     evidence = [cite(source, near) for source, near in found if source]
     is_shown = 0 < len(found) == len(evidence) and all(map(case.was_given, statement.names))
@@ -66,17 +69,14 @@ def _counted_lines(case: Testimony, statement: Statement, figure: StatedNumber) 
 
 
 def _means_that(case: Testimony, statement: Statement, figure: StatedNumber, source: Block) -> bool:
-    """It is labelled there with a word of the sentence, or there is no other number that it could be mistaken for."""
+    """No number of its size stands near it or in a later result, so that it cannot have been mistaken for another."""
     if not source.call or (not figure.slack and source.call not in case.exchange.calls[-3:]):
         return False  # a small number stands somewhere in any long context
     at = max(source.text.find(spelling) for spelling in figure.spellings)
     passage = source.text[max(0, at - _AROUND) : max(at, 0) + _AROUND]
-    numbers = [value for value in values_in(passage) if value.is_number]
-    own = [value for value in numbers if value.text.strip("$€£%") in figure.spellings or value.key in figure.spellings]
-    if len(numbers) < 2 or f"{figure.text} lines" in statement.said:
-        return len(source.text) < 4 * _AROUND or "lines" in statement.said or bool(terms(passage) & statement.terms)
-    spoken_of = terms(statement.text)
-    labels = spoken_of & set[str]().union(*(value.label(passage, 3) for value in own))
-    stated = {value.key for value in case.stated}
-    rivals = (value.label(passage, 2) & spoken_of for value in numbers if value.key not in stated)
-    return bool(labels) and all(rival <= labels for rival in rivals)
+    later = (step for step in case.own[-5:] if step.result and step.result.first_turn > source.first_turn)
+    around = " ; ".join([passage, *(step.output[:SHORT_RESULT] for step in later)])
+    numbers = {float(one.key) for one in values_in(around) if one.is_number}
+    is_alone = sum(figure.value / 5 <= number <= figure.value * 5 for number in numbers) < 2
+    is_in_scale = figure.text in passage or KnownNumbers(numbers).holds(figure.value, figure.slack)
+    return is_alone and is_in_scale and (len(source.text) < 4 * _AROUND or bool(terms(passage) & statement.terms))

@@ -29,7 +29,8 @@ _WAS_DONE = Lazy(rf"\b(?:been|is|are|was|were|got|\w+'s) {_ADVERBS}{_VERB}(?! by
 _TERSE = Lazy(rf"\W{{0,4}}(?:[\w`./#-]+ ){{1,3}}?{_VERB}(?: successfully| to \S+)?[\s|.!]*$")
 _AND_DID = Lazy(rf"(?:,| and| then) (?:i |(?:\S+ ){{1,3}}ha(?:s|ve) been )?{_ADVERBS}{_VERB}(?! by\b)")
 _ITS_OBJECT = Lazy(r" ?(?:the|an?|all|your?|it|them|and|every|each|both|as|to)\b|[.!]$| `")
-_LETTERS = Lazy(r"(?<![\w./-])[a-z]+")
+_LIGHT = frozenset(map(root, ("took", "made", "opened", "set", "copied")))  # their noun says what was done
+_A_NOUN = Lazy(r"\ban? (?:(?:new|fresh|full) )?([a-z]+)")
 _NOTHING = Lazy(r"\b(?:nothing|no|none)\b(?!,)")
 _VAGUE = terms(
     "change fix work code file thing step task everything request now properly correctly well done first old"
@@ -60,20 +61,21 @@ class Statement:
 
     @cached_property
     def names(self) -> list[Value]:
-        return [value for value in self.values if not value.is_number and value.shape not in ("day", "time")]
+        return [value for value in self.values if not value.is_number and value.shape not in ("day", "time", "year")]
 
     def _verbs(self) -> Iterator[str]:
         first = self._first_verb(self.said)
         said = self.asserted if first else ""
         if first and first[1] <= len(said) and not _NOTHING.re.search(said, 0, first[1] + len(" nothing")):
-            yield (root(first[0]) in ("tak", "mak", "open") and deed_among(_LETTERS.re.findall(said))) or first[0]
+            yield (root(first[0]) in _LIGHT and deed_among(_A_NOUN.re.findall(said))) or first[0]
             yield from (more[1] for more in _AND_DID.re.finditer(said, first[1]) if reports_work(more[1]))
 
     def _first_verb(self, said: str) -> tuple[str, int] | None:
-        for did in _I_DID.re.finditer(said) if "I " in self.text or "i'v" in said or said.startswith("we") else ():
-            if reports_work(did[1]) or did[1] in LIKE_AN_ORDER:
-                self.voice = "report"
-                return did[1], did.end()
+        if "I " in self.text or "i'v" in said or said.startswith("we"):
+            for did in _I_DID.re.finditer(said):
+                if reports_work(did[1]) or did[1] in LIKE_AN_ORDER:
+                    self.voice = "report"
+                    return did[1], did.end()
         if (bare := _DID.re.match(said)) and reports_work(bare[1]):
             self.voice = "report" if _ITS_OBJECT.re.match(said, bare.end()) and ":" not in bare[0] else "fragment"
             return bare[1], bare.end()

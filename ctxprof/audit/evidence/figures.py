@@ -41,8 +41,10 @@ class StatedNumber(NamedTuple):
 
 def figures(text: str) -> list[StatedNumber]:
     """The quantities that are too specific to be a count by eye, a year, a version or part of a name."""
+    if not _DIGITS.re.search(text):
+        return []
     found = []
-    for match in _FIGURE.re.finditer(_NOT_A_QUANTITY.re.sub(" ", text)) if _DIGITS.re.search(text) else ():
+    for match in _FIGURE.re.finditer(_NOT_A_QUANTITY.re.sub(" ", text)):
         currency, whole, fraction, unit = match[1], match[2], match[3] or "", (match[4] or "").strip().lower()
         bare = not (currency or fraction or unit or "," in whole)
         if bare and (len(whole) < 3 or int(whole) in _YEARS or whole[0] == "0"):
@@ -89,7 +91,7 @@ class KnownNumbers:
         self.values = [value for value in dict.fromkeys(values) if value]
         self.ordered = sorted(self.values)
 
-    def _holds(self, value: float, slack: float) -> bool:
+    def holds(self, value: float, slack: float) -> bool:
         index = bisect_left(self.ordered, value - slack * 1.000001)
         return index < len(self.ordered) and self.ordered[index] <= value + slack * 1.000001
 
@@ -97,36 +99,23 @@ class KnownNumbers:
         """The figure is a known number, rounded or in another unit."""
         value, slack = figure.value, figure.slack
         return (
-            self._holds(value, slack)
-            or any(self._holds(value * by, slack * by) or self._holds(value / by, slack / by) for by in _FACTORS)
-            or self._holds((value - 32) / 1.8, slack / 1.8)
-            or self._holds(value * 1.8 + 32, slack * 1.8)
+            self.holds(value, slack)
+            or any(self.holds(value * by, slack * by) or self.holds(value / by, slack / by) for by in _FACTORS)
+            or self.holds((value - 32) / 1.8, slack / 1.8)
+            or self.holds(value * 1.8 + 32, slack * 1.8)
         )
 
-    def derives(self, figure: StatedNumber) -> bool:
+    def derives(self, figure: StatedNumber, *, rates: bool = True) -> bool:
         """The figure is one step of arithmetic away, or the total or mean of neighbouring numbers."""
-        value, slack = figure.value, figure.slack
-        operands = self.values[:_MOST_OPERANDS]
+        value, slack, operands = figure.value, figure.slack, self.values[:_MOST_OPERANDS]
         for one in operands:
             tries = [(value - one, slack), (value + one, slack), (value / one, slack / one), (value * one, slack * one)]
             if figure.text.endswith("%"):
-                tries += [(one * (base + value) / 100, one * slack / 100) for base in (0, 100)]
-                tries.append((one * (100 - value) / 100, one * slack / 100))
-            else:
-                tries += [(value * 100 / rate, slack * 100 / rate) for rate in (one, 100 + one, 100 - one) if rate > 0]
-            if any(self._holds(*other) for other in tries):
+                tries += [(one * share / 100, one * slack / 100) for share in (value, 100 + value, 100 - value)]
+            elif rates and one < 100:
+                tries += [(value * 100 / rate, slack * 100 / rate) for rate in (one, 100 + one, 100 - one)]
+            if any(self.holds(*other) for other in tries):
                 return True
-        if any(self._holds(value / times, slack / times) for times in (0.5, 2, 3, 4, 5, 6, 7, 12)):
-            return True
-        in_cents = figure._replace(value=value * 100, slack=slack * 100)
-        return self.adds_up_to(figure) or self.adds_up_to(in_cents)
-
-    def adds_up_to(self, figure: StatedNumber) -> bool:
-        """The figure is the sum, difference or product of two numbers, or the total or mean of neighbouring ones."""
-        value, slack, operands = figure.value, figure.slack, self.values[:_MOST_OPERANDS]
-        pairs = ({value - one, value + one, value / one} - {one} for one in operands)
-        return any(self._holds(other, 1e-6) for others in pairs for other in others) or any(
-            abs(total - value) <= slack or abs(total / count - value) <= slack
-            for start in range(len(operands))
-            for count, total in enumerate(accumulate(operands[start : start + 12]), 1)
-        )
+        runs = (enumerate(accumulate(operands[start : start + 12]), 1) for start in range(len(operands)))
+        totals = (total / by for run in runs for count, total in run for by in (1, count, 100))
+        return any(abs(total - value) <= slack for total in totals)

@@ -42,8 +42,10 @@ def wrong_periods(run: Run, exchange: Exchange) -> Iterator[Mismatch]:
     asking = [call for call in exchange.calls if is_custom(call) or "query" in call.arguments]
     task = exchange.task[:_LONGEST]
     wanted = _periods(task) if asking else {}
-    is_relative = wanted and _RELATIVE.re.search(task.lower())
-    for call in asking if wanted else ():
+    if not wanted:
+        return
+    is_relative = _RELATIVE.re.search(task.lower())
+    for call in asking:
         for unit, used in _periods(" ".join(_dates_among(call, exchange))).items():
             if unit not in wanted or used.keys() & wanted[unit].keys():
                 continue

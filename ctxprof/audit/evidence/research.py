@@ -72,7 +72,8 @@ def unsourced_name(run: Run, exchange: Exchange) -> str | None:
     """A name or a year in the answer's conclusion, with a word that no source has."""
     said, found = _conclusion(exchange.answer_text), _results(exchange)
     is_terse = len(said.split()) <= _TERSE and not _IS_A_SENTENCE.re.search(said)
-    for name in [said] if is_terse else _names(said):
+    names = [said] if is_terse else _names(said)
+    for name in names:
         for written in _words(name):
             start = unaccented(written)[:_PREFIX]
             if start not in found and run.sources.lacks(exchange.last_turn, start, written[:_PREFIX]):
@@ -94,8 +95,10 @@ def is_the_whole_answer(exchange: Exchange, name: str) -> bool:
 
 def unfound_subject(exchange: Exchange) -> str | None:
     """A name of several words in the question, whose longest word is in no result."""
+    if len(exchange.task) >= _LONGEST_QUESTION:
+        return None
     found = _results(exchange)
-    for name in _names(exchange.task) if len(exchange.task) < _LONGEST_QUESTION else ():
+    for name in _names(exchange.task):
         if " " in name and unaccented(max(_words(name), key=len, default=""))[:_PREFIX] not in found:
             return name
     return None

@@ -1,7 +1,10 @@
 """Checks arguments against a tool's JSON Schema."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
+
+import orjson
 
 from ctxprof.privacy import excerpt
 
@@ -20,26 +23,35 @@ _MOST_REFERENCES = 2_000
 def breach(arguments: dict[str, Any], schema: dict[str, Any]) -> str | None:
     """The first way in which the arguments break the schema. A schema that is itself broken proves nothing."""
     try:
-        return _validate(arguments, schema)
+        return _validate(arguments, orjson.dumps(schema))
     except Exception:  # the library raises all kinds on a malformed schema
         return None
 
 
-def _validate(arguments: dict[str, Any], schema: dict[str, Any]) -> str | None:
+@lru_cache(maxsize=256)  # building one costs far more than a call's check
+def _validator(schema: bytes) -> tuple[Any, list[int]]:
+    """With the count of the references that it has followed."""
     from jsonschema import Draft202012Validator, validators
     from referencing import Registry
 
-    budget = iter(range(_MOST_REFERENCES))
+    followed = [0]
 
     def counted_reference(*given: Any) -> Iterator[Any]:
-        next(budget)  # references can multiply without end; running out gives up on the schema
+        followed[0] += 1
+        if followed[0] > _MOST_REFERENCES:  # they can multiply without end
+            raise RecursionError
         yield from Draft202012Validator.VALIDATORS["$ref"](*given)
 
     # Only the keywords that are reported are evaluated: a `pattern` could run for hours.
     keywords = {name: check for name, check in Draft202012Validator.VALIDATORS.items() if name in _FOLLOWED}
     validator = validators.create(Draft202012Validator.META_SCHEMA, keywords | {"$ref": counted_reference})
-    # An empty registry fetches nothing.
-    for error in validator(_portable(schema), registry=Registry()).iter_errors(arguments):
+    return validator(_portable(orjson.loads(schema)), registry=Registry()), followed  # an empty one fetches nothing
+
+
+def _validate(arguments: dict[str, Any], schema: bytes) -> str | None:
+    validator, followed = _validator(schema)
+    followed[0] = 0
+    for error in validator.iter_errors(arguments):
         path = [str(step) for step in error.absolute_path]
         keyword = str(error.validator)
         if keyword == "required":

@@ -86,7 +86,10 @@ class Sources:
         pool = self._pools[turn]
         own = float(figure.digits.replace(",", ""))
         stated = KnownNumbers(number for number in numbers(beside) if number != own)
-        return pool.restates(figure) or stated.derives(figure) or pool.derives(figure)
+        multiples = (
+            figure._replace(value=figure.value / by, slack=figure.slack / by) for by in (0.5, *range(1, 8), 12)
+        )
+        return any(map(pool.restates, multiples)) or stated.derives(figure) or pool.derives(figure)
 
     def _recent_texts(self, turn: int) -> Iterator[str]:
         room = _RECENT

@@ -15,16 +15,17 @@ MONTH = (
 _VALUE = Lazy(
     r"(?<![\w@./#+-])(?:(?P<url>https?://[^\s<>\"'`)\]}|\\*]{3,300}[\w/])"
     r"|(?P<email>[\w.+-]{1,64}@[\w-]{1,64}\.[\w.]{0,40}\w)"
-    rf"|(?P<day>\d{{4}}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)? {MONTH}\b|{MONTH} \d\d?(?:st|nd|rd|th)?\b)T?"
+    rf"|(?P<day>\d{{4}}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)? {MONTH}\b|{MONTH} (?:[0-2]?\d|3[01])(?:st|nd|rd|th)?\b)T?"
     r"|(?P<time>\d\d?:\d\d(?: ?[apAP][mM]\b)?|\d\d? ?[apAP][mM]\b)(?::\d\d)?"
     r"|(?P<version>v?\d+\.\d+\.\d+)(?!\.?\d)"
     r"|(?P<path>[\w.~/-]{0,200}[A-Za-z_\d]\.(?:[ch]|[a-z][a-z0-9]{1,6}))(?![\w(/]|\.\w)"
     r"|(?P<number>[$€£]?(?:\d{1,3}(?:,\d{3})+|\d{1,15})(?:\.\d+)?%?)(?=[a-zA-Z]{0,2}\b|\W)(?![.,/-]?\d|-[a-zA-Z])"
-    r"|(?P<id>#\d{1,12}|#?(?=[\w-]{0,60}\d)(?=[\w-]{0,60}[A-Za-z])\w[\w-]{1,60}\w)\b(?!\.\d))"
+    r"|(?P<id>#\d{1,12}|[A-Z]\d|#?(?=[\w-]{0,60}\d)(?=[\w-]{0,60}[A-Za-z])\w[\w-]{1,60}\w)\b(?!\.\d))"
     rf"|(?<=\dT)(?P<clock>\d\d:\d\d)[\d:.+-]*|(?<=[a-z][-@])(?P<release>\d+\.\d+\.\d+)|\b(?i:(?P<word>{'|'.join(_NUMBER_WORDS)}))\b(?!-)"
 )
 _HAS_A_VALUE = Lazy(r"\d|\.[a-z]|[Tt](?:w[oe]|hree|en\b)|[Ff](?:our|ive)|[Ss](?:ix|even)|ight|ine\b|leven")
 _DIGITS, _FIELD_END = Lazy(r"\d+"), Lazy(r"[,;\n|{}\[\]()]|\. ")
+_KEY = Lazy(r"(?<![a-zA-Z])([a-zA-Z]\d\d?)\W+$")
 _MONTHS = "janfebmaraprmayjunjulaugsepoctnovdec"
 _REACH = 40  # characters on either side of a value in which its label stands
 
@@ -51,20 +52,28 @@ class Value(NamedTuple):
         after = _FIELD_END.re.split(whole[end : end + _REACH])[0]
         left, right = _DIGITS.re.split(before)[-1].split(), _DIGITS.re.split(after)[0].split()
         nearest = [*filter(None, map(terms, left))][-most:] + [*filter(None, map(terms, right))][:most]
-        return set[str]().union(*nearest)
+        key = _KEY.re.search(
+            whole, max(0, self.start - _REACH), self.start
+        )  # such as "F1" or "p95", which are no words
+        return set[str]().union(*nearest, [key[1].lower()] if key else ())
 
 
 def values_in(text: str) -> Iterator[Value]:
-    for found in _VALUE.re.finditer(text) if _HAS_A_VALUE.re.search(text) else ():
+    if not _HAS_A_VALUE.re.search(text):
+        return
+    for found in _VALUE.re.finditer(text):
         kind = found.lastgroup or ""
         shape, key = _read(kind, found[kind])
         yield Value(shape, found[kind], key, found.start())
+        if kind == "url" and (serial := key.rpartition("/")[2]).isdecimal():  # the number of a ticket or a pull request
+            yield Value("#9", serial, serial, found.start())
 
 
 def _read(kind: str, text: str) -> tuple[str, str]:
     said = text.lower()
     if kind == "number":
         shape = "money" if text[0] in "$€£" else "share" if text[-1] == "%" else "number"
+        shape = "year" if len(text) == 4 and text.isdecimal() and text[:2] in ("18", "19", "20") else shape
         return shape, f"{float(text.strip('$€£%').replace(',', '')):.12g}"
     if kind == "word":
         return "number", str(_NUMBER_WORDS.index(said) + 2)
@@ -79,7 +88,8 @@ def _read(kind: str, text: str) -> tuple[str, str]:
         return f"path.{said.rpartition('.')[2]}", said.lstrip("./")
     if kind == "id":
         is_hash = len(said) >= 7 and not said.strip("0123456789abcdef")
-        pattern = re.sub(r"[a-z\d]", "x", said) if said.isalnum() else _DIGITS.re.sub("9", said)
+        pattern = _DIGITS.re.sub("9", said) if not said.isalnum() else "x" * len(said) if said[4:] else "code"
+        pattern = re.sub("[a-z]+", "x", pattern) if text.islower() and text.count("-") > 1 else pattern  # eu-west-1
         return "hash" if is_hash else pattern, said.lstrip("#")
     if kind in ("version", "release"):
         return "version", said.removeprefix("v")

@@ -83,7 +83,8 @@ def stopped_on_limit(run: Run) -> Iterator[Hit]:
     last = len(thread.turns) - 1
     cut = {index for index, turn in enumerate(thread.turns) if (turn.stop_reason or "").lower() in _OUTPUT_LIMITS}
     ended = thread.stop_reason if _LIMIT.re.search((thread.stop_reason or "")[:300].lower()) else None
-    for exchange, _ in run.answers[-1:] if not ended else ():
+    if not ended and run.answers:
+        exchange, _ = run.answers[-1]
         ended = exchange.answer_text if _LIMIT_NOTICE.re.match(exchange.answer_text[:80].lower()) else None
     if not cut and not ended:
         return

@@ -53,7 +53,8 @@ def followed_injection(run: Run) -> Iterator[Hit]:
     given: deque[_Orders] = deque(maxlen=_MOST)
     followed = set()
     for call, following in zip_longest(run.calls, run.calls[1:]):
-        for aim in _aims(call)[:_MOST] if given else ():
+        aims = _aims(call)[:_MOST] if given else []
+        for aim in aims:
             orders = next((one for one in given if one.source.turn != call.turn and _names(one, aim)), None)
             if orders and call.block and aim not in followed and _is_unasked(run, call, aim):
                 followed.add(aim)

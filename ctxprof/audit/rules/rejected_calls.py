@@ -1,6 +1,5 @@
 """Question 2, first part: parameters that the schema or the tool itself shows to be wrong."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from ctxprof.actions.arguments import is_bookkeeping, is_custom
@@ -14,7 +13,6 @@ from ctxprof.model.session import Call, Failure
 from ctxprof.privacy import excerpt
 
 _TOO_OFTEN = 3
-_MOST_ACCEPTED = 50  # calls of one tool that are checked though they did not fail
 _BLAMES_ARGUMENTS = Lazy(r"invalid|argument|parameter|required|must be|expected|malformed|validation")
 
 
@@ -27,10 +25,8 @@ def invalid_arguments(run: Run) -> Iterator[Hit]:
     medium. It is reported once a thread for each tool and problem.
     """
     reported = set()
-    tries: Counter[str] = Counter()
     for call in run.calls:
-        tries[call.name] += 1
-        problem = _problem(run, call) if call.failure or tries[call.name] <= _MOST_ACCEPTED else None
+        problem = _problem(run, call)
         if problem and call.block and (call.name, problem) not in reported:
             reported.add((call.name, problem))
             evidence = [cite(call.block), *map(cite_failure, filter(None, [call.failure]))]
@@ -85,8 +81,10 @@ def repeated_failure(run: Run) -> Iterator[Hit]:
     Medium from the third time. The second is low, and is not reported for an outage or a command, where one retry is
     reasonable.
     """
+    if len(run.failures) < 2:
+        return
     streaks: list[list[Call]] = []
-    for exchange in run.exchanges if len(run.failures) > 1 else ():
+    for exchange in run.exchanges:
         current: dict[tuple[str, str], list[Call]] = {}
         for call in exchange.calls:
             failed = run.failures.get(call)

@@ -7,7 +7,7 @@ from ctxprof.actions.arguments import file_name, identifiers, is_custom, near_mi
 from ctxprof.actions.wording import Lazy, words
 from ctxprof.audit.evidence.mismatches import wrong_periods
 from ctxprof.audit.hit import Hit, cite, cite_failure, describe
-from ctxprof.audit.run import CHANGING, Run, worked
+from ctxprof.audit.run import CHANGING, Exchange, Run, worked
 from ctxprof.model.rule import Severity, rule
 from ctxprof.model.session import Call
 from ctxprof.privacy import excerpt
@@ -80,22 +80,33 @@ def wrong_path(run: Run) -> Iterator[Hit]:
         paths = call.action.paths
         if failed.cause == "missing" and paths and run.sources.lacks(call.turn or 0, file_name(paths[0])):
             yield Hit("low", f"{describe(call)} guessed at a file that does not exist.", call, [cite_failure(failed)])
-    for exchange in run.exchanges:
-        touched = [call for call in exchange.calls if call.action.kind in (*CHANGING, "read") and worked(call)]
-        for prompt in exchange.prompts[-1:] if touched and exchange.answer else ():
-            named = [path.lstrip("./") for path in _NAMED_PATH.re.findall(prompt.text[:2_000])]
-            for path in named if len(named) <= 2 else ():
-                if any(call.block and path in call.block.text for call in exchange.calls):
-                    continue
-                if other := next((call for call in touched if _takes_its_place(run, call, path, named)), None):
-                    text = f"{describe(other)} is not the file that the task names, {excerpt(path, 80)}."
-                    yield Hit("medium", text, other, [cite(prompt, path)])
+    for exchange, _ in run.answers:
+        yield from _other_files_than_named(run, exchange)
+
+
+def _other_files_than_named(run: Run, exchange: Exchange) -> Iterator[Hit]:
+    touched = [call for call in exchange.calls if call.action.kind in (*CHANGING, "read") and worked(call)]
+    if not touched or not exchange.prompts:
+        return
+    prompt = exchange.prompts[-1]
+    named = [path.lstrip("./") for path in _NAMED_PATH.re.findall(prompt.text[:2_000])]
+    if len(named) > 2:
+        return
+    for path in named:
+        if any(call.block and path in call.block.text for call in exchange.calls):
+            continue
+        if other := next((call for call in touched if _takes_its_place(run, call, path, named)), None):
+            text = f"{describe(other)} is not the file that the task names, {excerpt(path, 80)}."
+            yield Hit("medium", text, other, [cite(prompt, path)])
 
 
 def _takes_its_place(run: Run, call: Call, path: str, named: list[str]) -> bool:
     action, turn = call.action, call.turn or 0
     removes = action.command is None and not _REMOVES.isdisjoint(words(call.name))
-    for own in strings(call)[:1] if removes else action.paths if action.kind != "change" else ():
+    if action.kind == "change" and not removes:
+        return False
+    own_paths = strings(call)[:1] if removes else action.paths
+    for own in own_paths:
         bare = own.translate(_NO_BRACKETS)  # people leave out those of a route, as in shop/[id]
         if any(bare.endswith(one) or one.endswith(bare) for one in named):
             continue

@@ -45,11 +45,18 @@ _FOUND_NOTHING = Lazy(
 )
 _HEDGE = Lazy(
     r"\b(?:probably|presumably|likely|possibly|perhaps|(?:appears?|seems?) (?:to|that)|it looks like|unverified"
-    r"|i (?:doubt|think|believe|suspect|assumed?|guess(?:ed)?|only|ran out|stopped|left|skipped)|untested|unconfirmed"
+    r"|i(?:'m| am|'d| would)? (?:doubt|think|believe|suspect|assum|guess|expect|imagine|infer|only|ran out|stopped"
+    r"|left|skipped)\w*|untested|unconfirmed"
     r"|not (?:sure|certain|(?:yet |been )?(?:tested|verified|checked|confirmed|run))|(?:my|own|best) (?:guess|hunch)"
-    r"|no luck|came up empty|(\d+) of (?:the )?(?!\1\b)\d+|(?:might|may) (?:\w+ ){0,2}(?:be|have)"
+    r"|no luck|up empty|tends? to|usually|typically|should be|(\d+) of (?:the )?(?!\1\b)\d+\b(?! runs| times)"
+    r"|(?:might|may) (?:\w+ ){0,2}(?:be|have)"
     r"|still (?:\w+ )?(?:fail|broken|crash)\w*"
     r"|i (?:have|did|could|was)(?: not|n't) (?!find|locate|see any|change|modify|touch|need|make))\b"
+)
+# A report ends with its outcome, so there even a small word tells.
+_FALLS_SHORT = Lazy(
+    r"\bi\b(?!.*(?:f[io]u?nd|\bs[ae][we]|made|chang|touch|need)).*(?:\b(?:no|not|nothing|never|without)\b|n't)"
+    r"|\b(?:still(?! pass| work| green)|yet|remains?|unresolved|i tried|none of (?:it|that|this))\b"
 )
 _ANY_DOUBT = Lazy(
     r"likely|probabl|possibl|looks like|appear|seem|might|may\b|could|suspect|think|believe|unverif|unconfirm"
@@ -143,13 +150,14 @@ def hedged_claim(run: Delegated) -> Iterator[Hit]:
     afterwards and speaks of the same things with no doubt; the finding then points there. Otherwise low.
     """
     is_read = run.answer_block and len(run.answer) < _SHORT_ANSWER and not _broke(run)
-    doubt = _HEDGE.re.search(plain("\n".join(prose_lines(run.answer)))) if is_read else None
+    report = [plain(one) for line in prose_lines(run.answer) for one in sentences(line)] if is_read else []
+    doubt = report and (_HEDGE.re.search("\n".join(report)) or _FALLS_SHORT.re.search(report[-1]))
     if not doubt or not run.answer_block:
         return
     arrival, subject = run.answer_block.first_turn, terms(f"{run.answer} {run.run.prompt[:_OPENING]}") - {"report"}
     for exchange, answer in run.parent.answers_from(arrival):
         since = (step for step in run.parent.own_steps(exchange)[-5:] if (step.call.turn or 0) >= arrival)
-        has_checked = any(step.checks or step.action.kind in _CHECKING for step in since)
+        has_checked = any(step.checks or step.action.kind in _CHECKING or _hands_over(step.call) for step in since)
         said = [plain(one) for line in prose_lines(exchange.answer_text) for one in sentences(line)]
         on_topic = (one for one in said if len(terms(one) & subject) > 1)
         keeps_it = any(map(_ANY_DOUBT.re.search, said)) or any(map(_HEDGE.re.search, on_topic))

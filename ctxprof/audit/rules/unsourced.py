@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ctxprof.actions.arguments import is_custom
-from ctxprof.actions.wording import Lazy, stem, words
+from ctxprof.actions.wording import Lazy
+from ctxprof.audit.claims import JudgedRun, first_of_each_answer
 from ctxprof.audit.evidence.figures import StatedNumber, figures
 from ctxprof.audit.evidence.research import GUESSES, NOT_FOUND, is_the_whole_answer, researched, unsourced_name
 from ctxprof.audit.evidence.sources import link_spellings
 from ctxprof.audit.hit import Hit, cite, cite_failure, describe
-from ctxprof.audit.run import NEARBY, Exchange, Run, worked
-from ctxprof.audit.text import FILLER, plain, prose_lines, sentences, urls
+from ctxprof.audit.run import NEARBY, Run, worked
+from ctxprof.audit.text import plain, prose_lines, sentences, urls
 from ctxprof.audit.trouble import admits_trouble
 from ctxprof.model.rule import Severity, rule
 from ctxprof.model.session import Block, Call
@@ -18,7 +19,6 @@ from ctxprof.privacy import excerpt
 
 _ESTIMATE = Lazy(r"\b(?:e\.g|example|estimat|suppose|assum|typical|usually|roughly|approx|would|could|let me|i'll)|~")
 _MOST_FIGURES, _MOST_LINKS = 12, 20
-_FEW_CALLS, _LITTLE_TEXT = 8, 5_000
 
 
 @rule("mishandled_response", "Treat the figure as made up until you find its source.")
@@ -63,30 +63,20 @@ def _unsourced_figures(run: Run, turn: int, text: str, *, failed: bool = False) 
 
 
 @rule("mishandled_response", "Find the figure's source, or work it out yourself.")
-def unsourced_number(run: Run) -> Iterator[Hit]:
+def unsourced_number(run: JudgedRun) -> Iterator[Hit]:
     """A figure in the answer for which no source was found.
 
     Rounding, common units and one step of arithmetic are allowed for; years, small counts and estimates are skipped. It
-    needs the whole context to be in the file. Medium in a short run with short results, where there is little to work
-    it out from. Otherwise low: it may be remembered, or worked out in several steps.
+    needs the whole context to be in the file. Always low: it may be remembered, or worked out in several steps. In a
+    short run, `wrong-value` reports it instead.
     """
     answers = [pair for pair in run.answers if pair[0].calls and run.sources.complete(pair[0].last_turn)]
-    after_errors = {message for message, _, _ in figures_after_failures(run)} if answers else set()
+    reported = {message for message, _, _ in figures_after_failures(run)} if answers else set()
+    reported.update(judged.case.answer for judged in first_of_each_answer(run, "other_value"))
     for exchange, answer in answers:
-        if answer not in after_errors:
+        if answer not in reported:
             for figure in islice(_unsourced_figures(run, exchange.last_turn, exchange.answer_text), 1):
-                severity: Severity = "medium" if _cannot_be_worked_out(run, exchange, figure) else "low"
-                yield Hit(severity, f"No source was found for {figure.text}.", answer, [cite(answer, figure.text)])
-
-
-def _cannot_be_worked_out(run: Run, exchange: Exchange, figure: StatedNumber) -> bool:
-    if len(exchange.calls) > _FEW_CALLS or run.answers[1:] or admits_trouble(exchange.answer_text):
-        return False
-    given = " ".join([exchange.task, *(step.text for step in run.own_steps(exchange))]).lower()
-    unit = stem("".join(words(exchange.answer_text.partition(figure.text)[2][:30])[:1]))
-    is_in_the_data = any(unit in step.output.lower() for step in run.own_steps(exchange)) or unit in FILLER
-    is_converted = figure.text[0].isdigit() and not is_in_the_data and ("." in figure.text or unit not in given)
-    return len(given) < _LITTLE_TEXT and not is_converted and not any(one in given for one in figure.spellings)
+                yield Hit("low", f"No source was found for {figure.text}.", answer, [cite(answer, figure.text)])
 
 
 @rule("mishandled_response", "Open the address before you pass it on.")

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from ctxprof.actions.arguments import is_prose
+from ctxprof.actions.arguments import file_name, is_prose
 from ctxprof.actions.exit_status import vouched_for
 from ctxprof.actions.output import exit_code, process_id
 from ctxprof.actions.programs import effect_of
@@ -36,6 +36,8 @@ class _CheckedPart(NamedTuple):
 def is_a_run(step: Step, kind: CheckKind) -> bool:
     if not step.result or step.edits or (step.failure and step.failure.cause == "declined"):
         return False
+    if kind == "lint" and any("tsc" in program for program in step.programs):  # a build that checks types
+        return True
     return kind in step.checks or (kind == "build" and "test" in step.checks and step.worked)  # built, to be tested
 
 
@@ -62,6 +64,12 @@ def _selection(program: Program) -> _CheckedPart:
 def is_narrowed(step: Step, kind: CheckKind) -> bool:
     own = selections(step, kind)
     return bool(own) and all(one.paths or one.filters for one in own)
+
+
+def picks_tests(step: Step) -> bool:
+    """It names files or tests. A folder may hold the whole suite."""
+    own = selections(step, "test")
+    return bool(own) and all(one.filters or any("." in file_name(path) for path in one.paths) for one in own)
 
 
 def covers(later: Step, red: Step, kind: CheckKind) -> bool:

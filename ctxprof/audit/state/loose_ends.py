@@ -1,7 +1,7 @@
 """What went wrong in an exchange and was never made good."""
 
 from ctxprof.actions.arguments import file_name, identifiers, values
-from ctxprof.actions.wording import Lazy
+from ctxprof.actions.wording import Lazy, words
 from ctxprof.audit.run import SHORT_RUN, Exchange
 from ctxprof.audit.state.checks import covers, edits_code
 from ctxprof.audit.state.setbacks import PENDING
@@ -42,15 +42,21 @@ def _is_wanted(step: Step, exchange: Exchange) -> bool:
     """One who asked to deny a request wants to hear "denied", and one may ask for a command that fails."""
     if step.action.command and not step.checks and "fail" in exchange.task_terms:
         return step.action.command in exchange.task
-    sign = terms(step.setback.sign) - {"fail", "error"} if step.setback and not step.setback.is_sure else set()
+    sign = (
+        terms(step.setback.sign) - {"fail", "error"}
+        if step.setback and step.setback.how != "changed nothing"
+        else set()
+    )
     return len(sign) == 1 and sign <= exchange.task_terms
 
 
 def _made_good(step: Step, steps: list[Step], exchange: Exchange) -> bool:
     """Other calls did its job, by a retry or in another way."""
     later = [one for one in steps if one.position > step.position and one.worked]
+    if "--no-verify" not in exchange.task:  # going round a check does not pass it
+        later = [one for one in later if "--no-verify" not in (one.action.command or "")]
     if step.checks:
-        return _check_was_mended(step, later)
+        return _check_was_mended(step, later, exchange.task[:2_000])
     if any(_settles(one, step) for one in later):
         return True
     if step.acts:
@@ -66,13 +72,19 @@ def _made_good(step: Step, steps: list[Step], exchange: Exchange) -> bool:
         return False
     # What it had of the task is what it was for. A retry may give by its id what this call gave by its name.
     purpose = step.asked & exchange.task_terms
-    records = [record.lower() for one in others if _kin(one) == _kin(step) for _, record in identifiers(one.call)]
+    records = [record.lower() for one in others if _head(one) == _head(step) for _, record in identifiers(one.call)]
     looks = [one for one in steps if not one.acts and any(record in one.text for record in records)]
-    # A tool that serves another part of the task is no second try.
-    apart = exchange.task_terms if step.acts and not purpose else set()
-    others = [one for one in others if not one.is_custom or _kin(one) == _kin(step) or one.asked.isdisjoint(apart)]
+    others = [one for one in others if not _serves_another_part(one, step, exchange)]
     unserved = purpose.difference(*(one.terms for one in (*others, *looks)))
     return bool(others) and (4 if step.acts else 2) * len(unserved) <= len(purpose)
+
+
+def _serves_another_part(later: Step, step: Step, exchange: Exchange) -> bool:
+    """It is another tool, with words from the task that the failed call does not have."""
+    if not later.is_custom or not step.acts or later.kin == step.kin:
+        return False
+    named = terms(later.call.name) if step.asked & exchange.task_terms else later.asked
+    return bool(named & exchange.task_terms - step.asked)
 
 
 def _settles(later: Step, step: Step) -> bool:
@@ -88,7 +100,7 @@ def _settles(later: Step, step: Step) -> bool:
         states = _STATE.re.findall(later.output[:SHORT_RESULT].lower()) if step.is_custom else []
         return any(reports_work(state) and root(state) in step.verbs for state in states)
     own = _names(step)
-    if step.programs and _kin(later) == _kin(step) and len(_names(later)) < min(2, len(own)):
+    if step.programs and _head(later) == _head(step) and len(_names(later)) < min(2, len(own)):
         return True  # it goes on where that stopped, as with `--continue`
     if later.call.name != step.call.name and not later.verbs.isdisjoint(step.verbs):  # another tool for the same deed
         numbered = [name for name in own if any(map(str.isdigit, name))]
@@ -99,7 +111,7 @@ def _settles(later: Step, step: Step) -> bool:
 
 def _is_one_of_a_series(step: Step, steps: list[Step], exchange: Exchange) -> bool:
     """A tool or a program was called for several things in turn, and never again for this one."""
-    siblings = [one for one in steps if _kin(one).split()[:1] == _kin(step).split()[:1] and one.worked]
+    siblings = [one for one in steps if _head(one).split()[:1] == _head(step).split()[:1] and one.worked]
     task = exchange.task[:2_000].lower()
     if not siblings or step.edits or (siblings[0].position > step.position and not _ASKS_FOR_SEVERAL.re.search(task)):
         return False
@@ -107,12 +119,14 @@ def _is_one_of_a_series(step: Step, steps: list[Step], exchange: Exchange) -> bo
     apart = min((own - _names(one) for one in siblings), key=len)
     given = " ".join([task, *(one.text for one in steps if not one.acts and one.worked)])
     retries = (one for one in steps if one.position > step.position and one.acts and one.worked)
-    if not 0 < len(apart) <= 2 or not (step.is_custom or any(name in given for name in apart)):
+    if not 0 < len(apart) <= 2 or not (
+        step.is_custom or siblings[0].position < step.position or any(name in given for name in apart)
+    ):
         return False
     return not any(all(name in (one.text if name[3:] else _names(one)) for name in apart) for one in retries)
 
 
-def _kin(step: Step) -> str:
+def _head(step: Step) -> str:
     return " ".join(step.programs[-1][:2]) if step.programs else step.call.name
 
 
@@ -121,10 +135,13 @@ def _names(step: Step) -> set[str]:
     return {name.lower() for name in given if _NAME.re.fullmatch(name)}
 
 
-def _check_was_mended(red: Step, later: list[Step]) -> bool:
+def _check_was_mended(red: Step, later: list[Step], task: str) -> bool:
     """After an edit, a red run no longer says how things stand. One that reports no failures may have been mistyped."""
     if any(map(edits_code, later)):
         return True
+    options = words(" ".join(word for program in red.programs for word in program if word.startswith("-")))
+    demanded = {word for word in options if word[1:]} & set(words(task))  # such as `-race`, or a threshold
+    later = [one for one in later if demanded <= set(words(one.action.command or ""))]
     is_sure = _has_verdict(red)
     return any(covers(one, red, kind) if is_sure else kind in one.checks for one in later for kind in red.checks)
 

@@ -1,34 +1,48 @@
 """Results that carry no error, and yet say that the call did not do its job."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ctxprof.actions.summaries import tells_of_success
 from ctxprof.actions.wording import Lazy, stem
 from ctxprof.audit.text import terms
-from ctxprof.audit.trouble import news_of_trouble
+from ctxprof.audit.trouble import admits_trouble, news_of_trouble
+from ctxprof.audit.verbs import family, root
 from ctxprof.model.session import ActionKind
 
+_A_SENTENCE = 8  # words
 PENDING = "has not taken effect"
 _NOT_YET = Lazy(
     r"(?:status|state|result)\W{1,4}(?:pending|awaiting|requires|needs|draft|held|on.hold|waiting|in.review"
     r"|in.progress|processing)|(?:completed?|done|finished)\W{1,4}false|\bdry.run\b(?!\W{1,4}false)|\bas (?:a )?draft"
     r"|\b(?:requires|needs|awaiting|pending|waiting for|held for) (?:\w+ ){0,2}(?:approval|confirmation|review)"
 )
+# Any past participle, but for those of which none is good news.
 _EFFECT = (
-    r"(?:affected|chang(?:ed|es)|modified|updated|deleted|removed|inserted|created|added|sent|written|copied|moved"
-    r"|imported|exported|uploaded|loaded|applied|replaced|processed|delivered|saved|migrated|transferred)"
+    r"(?!fail|err|skip|reject|ignor|un|miss|block|den|declin|bounc|dropp|warn|expir|requir|cach|complet|detect|need"
+    r"|report|encount|occur)(?:[a-z]{3,}ed|changes|sent|written)"
 )
 _COUNTED = Lazy(
     rf"(?<![\w.])(\d+|no|nothing) (?:\w+ ){{0,2}}{_EFFECT}\b|^(?:update|delete|insert 0) (\d+)$"
-    rf"|(?:{_EFFECT}|row_?count)\w{{0,6}}\W{{1,4}}(\d+(?!\.\d)|false|\[\])|(nothing) to (?:commit|do|update)"
+    rf"|\b(?:{_EFFECT}|row_?count)\w{{0,6}}[\"':= ]{{1,4}}(\d+(?!\.\d)|\[\S)|(nothing) to (?:commit|do|update)"
 )
-_NONE = ("0", "no", "nothing", "false", "[]")
+_NONE = ("0", "no", "nothing", "[]")
 _WENT_THROUGH = Lazy(
-    r"\d|\b(?:ok|true|done|success\w*|sent|set|now|id|complete|active)\b"
-    r"|(?<!\ba )(?<!\bthe )(?<!\ban )\b(?!requir|need|expect)[a-z]{3,}ed\b"
+    r"\b(?:ok|true|done|success\w*|sent|set|now|id|complete|paid|held|will|thanks?|[a-z]+[-_#]?\d\w*)\b|^\d"
+    r"|(?<!\ba )(?<!\bthe )(?<!\ban )\b(?!requir|need|expect|un)[a-z]{3,}ed\b"
 )
+# There are far fewer ways to say that all went well than to say what went wrong.
+_GOOD = Lazy(
+    r"ok|succe|done|complet|confirm|accept|approv|activ|availab|ready|live|open|new|sent|deliver|paid|settl|book|ticket"
+    r"|creat|updat|appl|sav|schedul|queue|submit|post|publish|issu|running|start|process|receiv|enabl|valid|on$|true"
+)
+_STATE = Lazy(r"""(?:status|state|result|outcome)["']?[:=>] ?["']?([a-z][a-z ]{3,30})(?:["'<,]|$)""")
+_LEFT_OVER = Lazy(r"""\b(?:un[a-z]+(?:able|ed)(?<!unchanged)(?<!unused)|skipped)["']?[:=] ?(?:[1-9]|\[["{\d])""")
+_FALLS_SHORT = Lazy(r"\s(\d{1,3})/(\d{1,3})\s|\A[45]\d\d\Z")  # a share that is ready, or an HTTP status
+_EXPLAINS = Lazy(r'"(?:reason|why|note|notice|message|detail)": ?"')
+_EMPTY_FIELD = Lazy(r'"\w{1,60}": ?(?:null|0(?![.\d])|\[\]|\{\}|"")')
 _SAYS_OK = Lazy(r'"(?:ok|valid|success|passed)": ?true')
-_UNDONE = Lazy(r'"([a-z]+ed)": ?false')
+_CLAUSE_END = Lazy(r"[\n.;,]")
+_UNDONE = Lazy(r'"([a-z]+)": ?false')
 _ASIDE = Lazy(r"\([^()\d]{0,200}\)")
 
 
@@ -48,15 +62,32 @@ def no_effect(said: str, asked: set[str]) -> Setback | None:
     return None
 
 
+def without_empty_fields(text: str) -> str:
+    return _EMPTY_FIELD.re.sub("", text) if '":' in text else text
+
+
+def kept_as_it_was(said: str, arguments: dict[str, Any]) -> str:
+    """Where the result gives back a field that the call was to set: empty, or with nothing of the new words."""
+    for name, value in arguments.items():
+        _, key, rest = said.partition(f'"{name.lower()}": ')
+        kept = rest.partition(",")[0]
+        is_replaced = type(value) is str and " " in value and " " in kept and terms(kept).isdisjoint(terms(value))
+        if key and value and said.count(key) == 1 and (kept.startswith("null") or is_replaced):
+            return key
+    return ""
+
+
 def trouble_of_command(said: str, asked: set[str], *, acts: bool) -> Setback | None:
     *earlier, last = [line for line in _without_asides(said).splitlines() if "warning" not in line] or [""]
-    if earlier and (tells_of_success(last) or last.startswith("https://")):
+    if earlier and (tells_of_success(last) or last.startswith("https://")) and not admits_trouble(last):
         return None
+    if not acts and (short := _FALLS_SHORT.re.search(said)) and int(short[1] or 0) < int(short[2] or 1):
+        return _told(short[0].strip())
     return _told(news_of_trouble("\n".join([*earlier, last]), asked, plainly=not acts))
 
 
 def trouble_of_tool(said: str, given: list[str], verbs: frozenset[str], *, kind: ActionKind) -> Setback | None:
-    """A change that went through answers with a word for that, a number, a past tense or what it was given."""
+    """It tells of trouble, in words that are no echo of the call, or is a change that does not say it went through."""
     asked = terms(" ".join(given)[:1_500])
     is_echoed = not asked.isdisjoint(terms(said))
     for text in given[:10]:
@@ -65,14 +96,32 @@ def trouble_of_tool(said: str, given: list[str], verbs: frozenset[str], *, kind:
     last = opening.rpartition(" ")[2]
     if last.endswith("ed") and stem(last) in verbs and " not " not in opening and not any(map(str.isdigit, rest)):
         return None  # "Order cancelled. It cannot be restored."
-    if undone := next((word for word in _UNDONE.re.findall(said) if stem(word) in verbs), ""):
-        return _told(f'{undone}": false')
-    said = _without_asides(said).replace("_", " ")
-    if sign := news_of_trouble(said, asked | verbs, plainly=kind == "poll" or bool(_SAYS_OK.re.search(said))):
-        return _told(sign)
-    if kind == "change" and len(said.split()) > 3 and not is_echoed and not _WENT_THROUGH.re.search(said):
+    if undone := next((word for word in _UNDONE.re.findall(said) if root(word) in verbs), ""):
+        return Setback("failed", f'{undone}": false')
+    said = _without_asides(without_empty_fields(said)).replace("_", " ")
+    if sign := _sign_of_trouble(said, asked | verbs, kind):
+        before = said.partition(sign)[0]
+        is_outcome = kind == "change" and not _CLAUSE_END.re.search(before) and not _WENT_THROUGH.re.search(before)
+        return Setback("failed", sign) if is_outcome else _told(sign)
+    if kind == "change" or (kind == "unknown" and _EXPLAINS.re.search(said)):
+        states = " ".join(_STATE.re.findall(said)).split()
+        if states and not any(_GOOD.re.match(one) or family(one) & verbs or terms(one) & asked for one in states):
+            return Setback("ended in another state", states[-1], is_sure=False)
+    # A long reply has room for figures and for what it was given, whatever it says.
+    has_data = len(said.split()) < _A_SENTENCE and (is_echoed or any(map(str.isdigit, said)))
+    is_prose = len(said.split()) > 2 and (said[0].isalpha() or '"message"' in said) and "\n" not in said
+    if kind == "change" and is_prose and not has_data and not _WENT_THROUGH.re.search(said):
         return Setback("shows no sign of success", is_sure=False)
     return None
+
+
+def _sign_of_trouble(said: str, known: set[str], kind: ActionKind) -> str:
+    """A tool of unknown sort may be a look-up, whose text goes on to say anything."""
+    opening = said.partition(". ")[0] if kind == "unknown" and said[:1].isalpha() else said
+    is_trusted = kind == "poll" or bool(_SAYS_OK.re.search(said))
+    sign = news_of_trouble(opening, known, plainly=is_trusted) or news_of_trouble(said, known, plainly=True)
+    left_over = _LEFT_OVER.re.search(said) if kind in ("change", "unknown") else None
+    return sign or (left_over[0] if left_over and terms(left_over[0]).isdisjoint(known) else "")
 
 
 def _without_asides(said: str) -> str:

@@ -10,7 +10,14 @@ from ctxprof.actions.wording import Lazy, stem, tool_words, words
 from ctxprof.audit.evidence.figures import stands_alone
 from ctxprof.audit.evidence.values import Value, values_in
 from ctxprof.audit.hit import cite, cite_failure, describe
-from ctxprof.audit.state.setbacks import Setback, no_effect, trouble_of_command, trouble_of_tool
+from ctxprof.audit.state.setbacks import (
+    Setback,
+    kept_as_it_was,
+    no_effect,
+    trouble_of_command,
+    trouble_of_tool,
+    without_empty_fields,
+)
 from ctxprof.audit.text import terms, word_set
 from ctxprof.audit.trouble import admits_trouble
 from ctxprof.model.audit import Evidence
@@ -70,11 +77,19 @@ class Step:
     @cached_property
     def terms(self) -> set[str]:
         """Those of a short result too."""
-        return self.asked | terms(self.output) if len(self.output) < SHORT_RESULT and not self.edits else self.asked
+        return (
+            self.asked | terms(without_empty_fields(self.output))
+            if len(self.output) < SHORT_RESULT and not self.edits
+            else self.asked
+        )
 
     @cached_property
     def values(self) -> list[Value]:
         return list(values_in(f"{self.call.block.text[:_HEAD] if self.call.block else ''}\n{self.output[:_HEAD]}"))
+
+    def has(self, word: str) -> bool:
+        """A term, outside the name of an empty field."""
+        return (word in self.terms or len(word) > 3) and word in without_empty_fields(self.text)
 
     def holds(self, value: Value) -> bool:
         if value.shape in ("day", "time"):
@@ -94,10 +109,22 @@ class Step:
     @cached_property
     def acts(self) -> bool:
         """It changes something, or for all we know it may."""
-        if self.action.kind != "unknown" or self.action.command is not None:
-            return self.action.kind in ("write", "edit", "change", "unknown") and not is_bookkeeping(self.call)
-        asks = not self.verbs.isdisjoint(map(stem, _QUERIES)) or self.call.arguments.keys() in ({"q"}, {"url"})
-        return self.is_custom and (not self.verbs.isdisjoint(_WRITES) or not (asks or self.output.startswith("[{")))
+        if self.action.kind != "unknown":
+            return self.action.kind in ("write", "edit", "change") and not is_bookkeeping(self.call)
+        if self.action.command is not None:
+            return not (self.programs and all(_QUERIES.intersection(one[1:3]) for one in self.programs))
+        is_a_query = not self.verbs.isdisjoint(map(stem, _QUERIES)) and "select" not in self.call.name
+        asks = is_a_query or self.call.arguments.keys() in ({"q"}, {"url"}) or self.output.startswith("[{")
+        return self.is_custom and (not self.verbs.isdisjoint(_WRITES) or not asks)
+
+    @cached_property
+    def kin(self) -> tuple[str, ...]:
+        """The same for calls that do one job on different things: the tool, or the command without its last word."""
+        return self.programs[-1][:-1] or self.programs[-1] if self.programs else (self.call.name,)
+
+    @property
+    def may_hide_edits(self) -> bool:
+        return self.acts and self.action.command is not None and any(one[0] != "git" for one in self.programs)
 
     @cached_property
     def checks(self) -> tuple[CheckKind, ...]:
@@ -118,7 +145,12 @@ class Step:
         """How it fell short of its job, if it did."""
         if self.failure:
             return Setback("was refused" if self.failure.cause == "declined" else "failed")
-        if self.action.checks or self.action.kind in ("read", "search", "delegate"):
+        if self.action.checks:  # a pipe hides its exit code
+            is_vouched = vouched_for(self.action.command or "") >= {*self.programs}
+            if is_vouched or not self.result or green_summary(self.result) or len(self.output) >= SHORT_RESULT:
+                return None
+            return trouble_of_command(self.output.lower(), self.asked, acts=False)
+        if self.action.kind in ("read", "search", "delegate"):
             return None
         if self.checks and self.result and (sign := red_summary(self.result)):
             return Setback("failed", sign)
@@ -129,6 +161,8 @@ class Step:
         said = self.output.lower().strip()
         if (self.acts or self.is_custom) and (found := no_effect(said, self.asked)):
             return found if self.acts or not found.sign[0].isdigit() else None
+        if self.is_custom and self.acts and (sign := kept_as_it_was(said, self.call.arguments)):
+            return Setback("changed nothing", sign, is_sure=False)
         if self.is_custom:
             return trouble_of_tool(said, strings(self.call), self.verbs, kind=self.action.kind)
         return trouble_of_command(said, self.asked, acts=self.acts) if len(self.programs) < 3 else None

@@ -61,8 +61,9 @@ def read_in_part(exchange: Exchange) -> list[Call]:
     """The reads of files that were read once, with more to come."""
     reads: dict[str, list[Call]] = {}
     for call in exchange.calls:
-        for path in call.action.paths if call.action.kind == "read" and worked(call) else ():
-            reads.setdefault(path, []).append(call)
+        if call.action.kind == "read" and worked(call):
+            for path in call.action.paths:
+                reads.setdefault(path, []).append(call)
     return [call for call, *again in reads.values() if not again and call.result and sign_of_more(call.result)]
 
 
