@@ -42,6 +42,7 @@ class _CommandLine:
     steps: list[tuple[str, ...]] = field(default_factory=list)
     key: list[str] = field(default_factory=list)
     read: list[str] = field(default_factory=list)
+    searched: list[str] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
     written: list[tuple[str, str]] = field(default_factory=list)
     lines: LineRange | None = None  # while the output is one stretch of one file
@@ -109,6 +110,8 @@ def _take(run: _CommandLine, simple: Simple) -> None:
         run.lines, run.printed = None, True
         if simple.piped and effect in ("search", "list") and "xargs" not in simple.words:
             effect = "filter"
+        elif effect == "search":
+            run.searched += [run.project.resolve(name, run.folder) for name in shell_reads.searched(words)]
     run.effects.add(effect)
 
 
@@ -176,4 +179,5 @@ def _action(run: _CommandLine, command: str, line: str, simples: list[Simple]) -
         lines=run.lines if kind == "read" else None,
         written=tuple(run.written),
         family=family,
+        searched=tuple(run.searched),
     )

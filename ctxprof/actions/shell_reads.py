@@ -1,6 +1,7 @@
 """Which lines of which files `cat`, `head`, `tail`, `sed -n` and their like print."""
 
 import re
+from itertools import pairwise
 
 from ctxprof.model.session import LineRange
 
@@ -8,11 +9,22 @@ _WHOLE: LineRange = (1, None)
 _SED_RANGE = re.compile(r"(\d{1,9})(?:,(\+?\d{1,9}|\$))? ?p;?$")
 _COUNT = re.compile(r"(?:-n ?|--lines[= ]|-)(\+?\d{1,9})$")
 _POWERSHELL_PLAIN = frozenset(("-Raw", "-Path", "-LiteralPath"))
+_GREPS = ("grep", "egrep", "fgrep", "rg")
+_GIVES_PATTERN = re.compile(r"-[a-zA-Z]*[ef]$|--regexp|--file(?:=|$)")
+_TAKES_VALUE = re.compile(r"(?:-[a-zA-Z]*[ABCMmgtef]|--(?:regexp|file|glob|type|include|exclude|context|max-count))$")
 
 
 def operands(words: tuple[str, ...]) -> list[str]:
     """The arguments that are not options."""
     return [word for word in words[1:] if not word.startswith("-")]
+
+
+def searched(words: tuple[str, ...]) -> list[str]:
+    """Where a search looks; "." if it does not say."""
+    if words[0] not in _GREPS:
+        return ["."]
+    names = [word for before, word in pairwise(words) if not word.startswith("-") and not _TAKES_VALUE.match(before)]
+    return (names if any(map(_GIVES_PATTERN.match, words)) else names[1:]) or ["."]
 
 
 def selection(words: tuple[str, ...]) -> tuple[list[str], LineRange | None]:

@@ -113,6 +113,8 @@ class Interpreter:
         action = Action(kind, subject or place, caption=names.caption_in(arguments))
         if kind not in ("change", "delegate"):
             action.key = _key(name, arguments)
+        if kind == "search" and place and not names.URL.match(place):
+            action.searched = (place,)
         if kind == "check":
             check: CheckKind = "test" if "test" in name else "build" if "build" in name else "lint"
             action.checks = (check,)

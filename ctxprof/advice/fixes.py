@@ -118,6 +118,8 @@ class Fixes:
             return "Shorten the skill, hook or file behind this text, and move its detail to files read on demand."
         if not self.is_users(block) or (block.definition and block.definition.built_in):
             return "This is the agent's own text, which you cannot shorten."
+        if block.kind is Kind.HIDDEN_GROWTH:
+            return "The file does not show what this is; see what else its turn brought in."
         if block.kind is Kind.HIDDEN_PREFIX and not block.subject and self._program:
             return f"Run `ctxprof startup -- {self._program}` to name its parts, and drop those that you do not need."
         return f"{self.agent.trim_prefix}." if block.kind in _UNLOGGED_PREFIX else SEGMENT_FIXES[block.segment]

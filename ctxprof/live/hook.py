@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ctxprof import pipeline
@@ -26,7 +27,8 @@ _WIDTH = 300
 def respond(event: dict[str, Any], options: Options, limits: Limits, *, send_back: bool) -> dict[str, str]:
     """The hook's output. The agents show `systemMessage` to the user alone, and give `reason` to the model."""
     transcript = event.get("transcript_path")
-    if not transcript or event.get("hook_event_name", "Stop") not in _STOP_EVENTS:
+    # Opening a pipe would hold the session up.
+    if not transcript or Path(transcript).is_fifo() or event.get("hook_event_name", "Stop") not in _STOP_EVENTS:
         return {}
     answer = event.get("last_assistant_message") or event.get("prompt_response") or ""
     session, has_answer = caught_up(transcript, answer)

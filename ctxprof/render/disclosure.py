@@ -27,7 +27,8 @@ def on_screen(text: Prose | None, width: int = _QUOTE_WIDTH) -> str:
 
 def opening_on_screen(text: Prose, width: int = _QUOTE_WIDTH) -> str:
     """The first words of a prompt or a title, without the tags that an agent wraps a command in."""
-    return excerpt(_WRAPPING.sub(" ", text.private[:_LONGEST_OPENING]), width)
+    words = text.private[:_LONGEST_OPENING].lstrip()
+    return excerpt(_WRAPPING.sub(" ", words) if words.startswith("<") else words, width)
 
 
 class StandIns:

@@ -21,6 +21,7 @@ START_UP = Frame("word", "start-up")
 NO_FILE = Frame("word", "no file")
 _USES = {"read": "reads", "write": "edits", "edit": "edits", "search": "searches", "list": "searches"}
 _FILE_NAME = re.compile(r"[/\\]|\.\w{1,8}$")
+_ONE_FILE = re.compile(r"[\w.~/:@+ -]{0,300}\w\.[A-Za-z]\w{0,7}")
 _MOST_FOLDERS = 12
 _SKIPPED_IF_ALONE = ("folder", "program")
 
@@ -59,8 +60,8 @@ class Stacks:
     def by_file(self, sample: Sample) -> Path:
         block = sample.block
         action = _action(block)
-        if action and action.paths and action.kind in _USES:
-            return *_files(action.paths), Frame("word", _USES[action.kind])
+        if action and action.kind in _USES and (paths := _files_concerned(action)):
+            return *_files(paths), Frame("word", _USES[action.kind])
         if path := self._attached_file(block):
             return *_files((path,)), Frame("word", block.label)
         return NO_FILE, *self.by_segment(sample)
@@ -100,6 +101,13 @@ def family_of(block: Block) -> str:
 def _action(block: Block) -> Action | None:
     """A poll's output is that of the command which it follows."""
     return block.call.origin.action if block.call else None
+
+
+def _files_concerned(action: Action) -> tuple[str, ...]:
+    """A search of a folder or a glob is about no file in particular."""
+    if not all(map(_ONE_FILE.fullmatch, action.searched)):
+        return action.paths
+    return tuple(dict.fromkeys(action.paths + action.searched))
 
 
 @lru_cache(maxsize=4_096)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ctxprof.advice.fixes import habit
+from ctxprof.advice.fixes import Fixes, habit
 from ctxprof.advice.models import binds_thinking, smallest_cached
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import ToolDefinition
@@ -114,3 +114,28 @@ def test_a_list_of_subagents_is_the_users_only_beyond_the_built_in_ones(tokens, 
 def test_listing_files_is_not_advised_for_a_search_of_one(hit, flag):
     result = Work(5_000).run("grep WARNING", kind="search", text=f"{hit}\n" * 50)
     assert habit(result).startswith(f"run grep with {flag} first")
+
+
+@pytest.mark.parametrize(
+    ("provider", "named"), [(None, True), ("api.anthropic.com", True), ("openrouter.ai", False), ("localhost", False)]
+)
+def test_an_own_agent_is_told_of_tool_search_only_without_a_gateway(provider, named):
+    run = Work(5_000)
+    run.add("tool_definitions", 9_000, pinned=True, definition=ToolDefinition("get", "", {}))
+    for turn in run.work(5).thread.turns:
+        turn.provider = provider
+    assert ("tool search" in found(run.session(agent=None))["unused-tools"].action) == named
+
+
+def test_before_a_pause_and_a_switch_of_model_only_a_smaller_history_helps():
+    run = Work(5_000, lifetime="5m").ask().work(10, 15_000).ask()
+    run.request(after=900, read=0, model="claude-opus-4-6")
+    advice = found(run.session())
+    assert "cache-lifetime" not in advice
+    assert advice["cache-expired"].action.startswith("Run /compact before you switch models")
+
+
+def test_unexplained_growth_is_not_blamed_on_the_system_prompt():
+    run = Work(5_000).work(1)
+    growth = run.add("unlogged", 9_000, kind=Kind.HIDDEN_GROWTH)
+    assert Fixes(run.work(1).session()).to_shorten(growth).startswith("The file does not show")

@@ -56,3 +56,8 @@ def test_a_warm_scan_does_not_load_the_analyses(tmp_path):
     imported = run_process("scan", tmp_path, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert b"ctxprof.render.scan.terminal" in imported
     assert b"ctxprof.profiles" not in imported
+
+
+def test_angle_brackets_that_the_user_typed_stay(tmp_path):
+    asked("Return List<int> from the <form>").save(tmp_path / "a.jsonl")
+    assert "  Return List<int> from the <form>\n" in run("scan", tmp_path, "-j1").stdout

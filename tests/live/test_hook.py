@@ -1,4 +1,5 @@
 import json
+import os
 import threading
 
 import pytest
@@ -104,3 +105,9 @@ def test_its_own_failure_disturbs_nothing(path):
 @pytest.mark.parametrize("options", [["--nonsense"], ["--max-cost", "much"]])
 def test_a_wrong_set_up_is_told_and_blocks_nothing(path, options):
     assert list(hook(path, *options)) == ["systemMessage"]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes")
+def test_it_does_not_wait_on_a_pipe(path):
+    os.mkfifo(path)
+    assert hook(path) is None

@@ -318,3 +318,16 @@ def test_an_api_errors_words_do_not_become_the_stop_reason(load):
     log.record("assistant", isApiErrorMessage=True, message={"model": "<synthetic>", "content": "Prompt is too long"})
     session = load(log)
     assert (session.threads[0].stop_reason, gaps(session)) == ("error", [("refused", 1, 0)])
+
+
+@pytest.mark.parametrize(
+    ("said", "paid_by"),
+    [("You've hit your session limit · resets 3pm (UTC)", "subscription"), ("API Error: Rate limit reached", None)],
+)
+def test_hitting_a_plans_limit_shows_a_subscription(load, said, paid_by):
+    log = ClaudeLog()
+    log.user("Go on.")
+    log.reply(1_000)
+    message = {"role": "assistant", "model": "<synthetic>", "content": [{"type": "text", "text": said}]}
+    log.records.append({"type": "assistant", "uuid": "e", "isApiErrorMessage": True, "message": message})
+    assert load(log).paid_by == paid_by

@@ -2,10 +2,12 @@
 
 import pytest
 
+import ctxprof
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Action, Call, ToolDefinition
 from ctxprof.profiles import Profile
 from ctxprof.sampling.stacks import family_of
+from tests.helpers import ClaudeLog, tool_use
 from tests.sized_sessions import FIXED, Run
 
 GH = Action("fetch", "gh api user", command="gh api user", family=("gh", "api"))
@@ -108,3 +110,27 @@ def test_by_prompt():
         grandchild.prefix: f"prompt=prompt 2 > subagent=t2 > subagent=t3 > {prefix}",
     }
     assert {block: stack("prompt", block, main, child, grandchild) for block in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "file"),
+    [
+        ("Grep", {"pattern": "rate", "path": "src/a.py"}, "src/a.py"),
+        ("Grep", {"pattern": "a.py", "path": "src"}, None),
+        ("Bash", {"command": "cd src && grep -n -A 3 self.rate a.py | head"}, "src/a.py"),
+        ("Bash", {"command": "grep -e rate -e self.tax a.py"}, "a.py"),
+        ("Bash", {"command": "rg -t py self.rate"}, None),
+        ("Bash", {"command": "grep rate src/*.py"}, None),
+        ("Bash", {"command": "grep rate a.py; grep -r rate .github"}, None),
+    ],
+)
+def test_a_search_of_one_file_stands_under_it(tmp_path, tool, arguments, file):
+    log = ClaudeLog()
+    log.user("Find the rate.")
+    log.reply(1_000, tool_use("c", tool, **arguments), stop="tool_use")
+    log.result("c", "3: rate = 1")
+    log.reply(1_100)
+    profile = ctxprof.profile(log.save(tmp_path / "s.jsonl"))
+    [sample] = profile.samples.where(lambda one: one.block.segment == "tool_result")
+    names = [frame.name for frame in profile.stacks.by_file(sample)]
+    assert names[-2:] == [file, "searches"] if file else names[0] == "no file"

@@ -295,3 +295,9 @@ def test_a_stop_reason_holds_no_free_text(logged, shown, tmp_path):
     events = [{"kind": "model", "reply": "Hello", "tokens_in": 9}, {"kind": "stop", "reason": logged}]
     by_hand = save(tmp_path / "events.jsonl", [{"run_id": "r", **event} for event in events])
     assert [read(path)[0].stop_reason for path in (run.path, by_hand)] == [shown] * 2
+
+
+def test_replaying_an_empty_file_names_it(tmp_path):
+    (path := tmp_path / "run.jsonl").touch()
+    with pytest.raises(ctxprof.CtxprofError, match=r"run\.jsonl"):
+        ctxprof.ReplayModel(path)

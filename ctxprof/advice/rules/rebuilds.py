@@ -62,8 +62,11 @@ _AFTER_PAUSES = {
     "question": "It waited for your answer: turn on notifications, or settle such questions in the prompt.",
     "short": "Send the next prompt before you step away. If the task is done, run {compact} first, or {afresh} after.",
     "long": "Run {compact} before a long break, or {afresh} after it if the task is new.",
+    "switch": "Run {compact} before you switch models, or {afresh} if the task is new.",
     "own": "When a conversation goes idle, summarise it while the cache is warm, and resume from the summary.",
 }
+# Nobody can be asked to work through the night, and another model starts cold. So only a smaller history helps.
+_COLD_ANYWAY = ("long", "switch")
 _MINOR = 0.2  # of the tokens; a kind of pause below this is neither advised on nor counted
 # Where the cause is only likely, it is the agent's own doing, and no hook or setting is to blame.
 _UPGRADE = "Upgrade the agent, since releases often mend this. If it goes on, {compact} sooner so that each costs less."
@@ -113,12 +116,11 @@ def cache_broken(case: Case) -> Proposals:
 @rule("advice", "Compact before a long pause, or start afresh after it, so that there is little to write again.")
 def cache_expired(case: Case) -> Proposals:
     """After a pause, a request paid again for the whole history."""
-    if not case.expiries:
+    if not (misses := _expiries_that_no_setting_mends(case)):
         return
-    misses = _expiries_that_no_setting_mends(case)
     kinds = {case.turn(miss): _kind_of_pause(case, miss) for miss in misses}
-    # Nobody can be asked to work through the night, so there only a smaller history helps.
-    spared = {case.turn(one): _spared(case, one) if kinds[case.turn(one)] == "long" else one.tokens for one in misses}
+    cold = {turn for turn, kind in kinds.items() if kind in _COLD_ANYWAY}
+    spared = {case.turn(one): _spared(case, one) if case.turn(one) in cold else one.tokens for one in misses}
     by_kind = Counter[str]()
     for turn, tokens in spared.items():
         by_kind[kinds[turn]] += tokens
@@ -126,25 +128,29 @@ def cache_expired(case: Case) -> Proposals:
     misses = [miss for miss in misses if kinds[case.turn(miss)] in advised and spared[case.turn(miss)]]
     if not misses:
         return
-    in_code = ("own" if case.fixes.in_own_code and kind in ("short", "long") else kind for kind in advised)
+    in_code = ("own" if case.fixes.in_own_code and kind in ("short", *_COLD_ANYWAY) else kind for kind in advised)
     action = " ".join(_AFTER_PAUSES[kind] for kind in dict.fromkeys(in_code))
     longest = units.duration(max(miss.idle_seconds or 0 for miss in misses))
     paid, pauses = units.tokens(sum(miss.tokens for miss in misses)), units.plural(len(misses), "pause")
     yield Proposal(
         f"{paid} tokens were paid for again after {pauses} of {'up to ' if misses[1:] else ''}{longest}",
         action.format(compact=case.agent.compact, afresh=case.agent.start_afresh),
-        "After a wait or a short break, the work goes on before the cache expires. Before a break of over an hour, "
-        "a summary is paid for, and only what it leaves is written again.",
+        "After a wait or a short break, the work goes on before the cache expires. Before a break of over an hour or "
+        "a switch of model, a summary is paid for, and only what it leaves is written again.",
         Change(
             reads=case.kept_warm(replace(miss, tokens=spared[case.turn(miss)]) for miss in misses),
-            extras=[Extra(turn, SUMMARY) for turn in map(case.turn, misses) if kinds[turn] == "long"],
+            extras=[Extra(turn, SUMMARY) for turn in map(case.turn, misses) if turn in cold],
         ),
     )
 
 
 def _expiries_that_no_setting_mends(case: Case) -> list[CacheMiss]:
     """A setting is easier than a habit."""
-    misses = case.expiries
+    paused = set(map(case.turn, case.expiries))
+    expired = (miss for miss in case.cache_misses if miss.cause == "expired")
+    misses = [miss for miss in expired if case.turn(miss) in paused or case.turn(miss) in case.prompted]
+    if not misses:
+        return []
     for other in cache_lifetime.find(case):
         if other.if_dearer and case.saving(other.change).share >= other.least_share:
             misses = [miss for miss in misses if case.turn(miss) not in other.change.reads]
@@ -158,7 +164,8 @@ def _follows_a_tool_search(case: Case, miss: CacheMiss) -> bool:
 def _kind_of_pause(case: Case, miss: CacheMiss) -> str:
     turn, idle = case.turn(miss), miss.idle_seconds or 0
     if turn in case.prompted:
-        return "long" if idle > ONE_HOUR else "short"
+        is_switch = case.requests.turns[turn].model != case.requests.turns[turn - 1].model
+        return "long" if idle > ONE_HOUR else "switch" if is_switch else "short"
     if any(asks_a_person(call.name) for call in case.calls[turn - 1]):
         return "question"
     return "approval" if 2 * case.waited_for_user[turn - 1] > idle else "command"

@@ -16,6 +16,7 @@ from ctxprof.model.session import Block, mcp_server
 from ctxprof.privacy import excerpt
 
 _LEAST_UNUSED = 2_000  # tokens; every agent has a few tools that one run does not need
+_DIRECT = ("", "anthropic", "api.anthropic.com", "openai", "api.openai.com")  # providers; "" if the log names none
 _NEVER_SENT = "They are never sent. Other tasks may need them."
 _SKILL_ENTRY = re.compile(r"^- ([\w:.-]{1,80}?)(?:: .*(?:\n(?!- |<|$).*)*)?$", re.MULTILINE)
 _SKILL_FILE = re.compile(r"([^/]+)/SKILL\.md$")
@@ -135,8 +136,9 @@ def _used_skills(case: Case) -> set[str]:
 def _or_on_demand(case: Case, action: str) -> str:
     """A coding agent that sends every definition most often has a gateway, even where the file is silent."""
     gateway = case.session.behind_gateway
-    if case.fixes.in_own_code and not gateway:
-        return f"{action}, or load tools on demand with tool search."
+    if case.fixes.in_own_code:
+        is_direct = not gateway and all((turn.provider or "").lower() in _DIRECT for turn in case.requests.turns)
+        return f"{action}, or load tools on demand with tool search." if is_direct else f"{action}."
     return f"{action}, or {case.agent.tool_search}." if case.agent.tool_search and gateway is False else f"{action}."
 
 

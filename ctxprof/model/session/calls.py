@@ -32,6 +32,7 @@ class Action:
     follows: "Call | None" = None  # for a poll, the call that started the process
     caption: Prose = Prose()  # what the user's own screen may show beside it, such as a query or a description
     family: tuple[str, ...] = ()  # the program and subcommand of a command line's main step: ("gh", "api")
+    searched: tuple[str, ...] = ()  # the files or folders that a search is confined to, written as `paths` are
 
     @property
     def is_named_by_its_file(self) -> bool:

@@ -110,6 +110,8 @@ def _read(path: str) -> Session:
     try:
         return readers.read_path(path)
     except readers.UnansweredSessionError as error:  # a run whose only call failed can be replayed too
+        if not (error.session.threads or error.session.unstarted):
+            raise
         return error.session
 
 

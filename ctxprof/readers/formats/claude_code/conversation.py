@@ -1,5 +1,6 @@
 """Decodes the records of one conversation."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from ctxprof.errors import MalformedRecordError
@@ -17,6 +18,7 @@ from ctxprof.readers.formats.claude_code.prefix import ClaudePrefix
 from ctxprof.readers.formats.claude_code.responses import Responses
 from ctxprof.readers.formats.claude_code.subagents import Delegations
 
+_PLAN_LIMIT = re.compile(r"\blimit\b.{0,20}\bresets\b|Claude AI usage limit")  # a key's limits have no such time
 _IN_FILE_ORDER = ""  # the parent of a record that names none, as in the stream output
 
 
@@ -134,6 +136,8 @@ class ClaudeConversation:
             thread.stop_reason = code if code.isidentifier() else "error"
             said = [record.get("errorDetails"), message["content"]]
             self._shared.session.gaps += overflow.gaps(said, at, thread)
+            if _PLAN_LIMIT.search(fields.as_text(message["content"])):
+                self._shared.session.paid_by = self._shared.session.paid_by or "subscription"
 
     def _first_copy(self, response_id: str, content: object, uuid: str) -> str | None:
         """The uuid of an earlier line with the same content. Resuming and branching write lines again."""
