@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal
 
 from ctxprof.model.session import CheckKind
@@ -126,6 +127,7 @@ def unwrap(words: Sequence[str]) -> tuple[str, ...]:
     return ()
 
 
+@lru_cache(maxsize=256)  # a command's kind, its name and its family each ask
 def effect_of(words: tuple[str, ...]) -> Effect:
     """What an unwrapped command does."""
     if not words:
