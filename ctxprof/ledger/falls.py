@@ -24,6 +24,13 @@ def old_content_is_intact(before: Turn, turn: Turn) -> bool:
     return read > 0 and read >= before.input_tokens - _CACHE_STEP
 
 
+def is_a_miscount(window: Window, tokens: int) -> bool:
+    """Whether a fall is too small for a cleared result, and there is no framing or reminder that could have left."""
+    if tokens > _NOISE or window.unlogged_tokens >= tokens:
+        return False
+    return all(block.pinned for block in window.by_segment["system"])
+
+
 def unchanged_until(turns: list[Turn], index: int, since: int, new_tokens: int) -> int | None:
     """The last turn from `since` on whose whole prompt turn `index` read from the cache."""
     usage = turns[index].usage

@@ -146,7 +146,8 @@ class Reconciler:
             prefix_changed = prefix_changed or hidden > 0
         explained = prefix_changed or turn.compacts or marker is not None or index in self._counted_drops
         nothing_left = not self._anchored or falls.old_content_is_intact(before, turn)
-        if shortfall < size and (nothing_left or (shortfall <= _ODD_TEXT_ERROR * size and not explained)):
+        miscounted = shortfall <= _ODD_TEXT_ERROR * size or falls.is_a_miscount(window, shortfall)
+        if shortfall < size and (nothing_left or (miscounted and not explained)):
             # The new text was cut before it was sent, or is cheaper than it looks.
             window.resize(counted, -shortfall)
             return
