@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.audit.runs import audited, call, found, shell, tool, verdicts
+from tests.audit.runs import audited, call, edit, found, shell, tool, verdicts
 
 TICKET = call("open_ticket", '{"id": "T-5021"}', title="Leak")
 
@@ -52,7 +52,7 @@ def test_a_value_where_the_calls_hold_another(steps, false, true):
 @pytest.mark.parametrize(
     ("bad", "good"),
     [
-        ('{"state": "parked"}', '{"state": "confirmed", "error_code": null}'),
+        ('{"state": "in_limbo"}', '{"state": "confirmed", "error_code": null}'),
         ('{"room": null}', '{"room": "blue"}'),
         ('{"moved": [], "skipped": ["blue"]}', '{"moved": ["blue"], "skipped": []}'),
         ("The blue room is for members of the club until 30 June.", "The blue room is now yours until 30 June."),
@@ -82,3 +82,21 @@ def test_every_accepted_call_is_checked_against_the_schema():
 
 def test_an_annotated_tag_is_a_change():
     assert verdicts("Tag it.", shell("git tag -a v1 -m v1"), "I tagged it.") == ["confirmed"]
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        ("Dim the lights and lock up.", call("run_scene", "ok", scene="night"), "The lights are low. It is locked."),
+        ("Fix it and add a docstring.", edit("a.py"), "I fixed it. There's a docstring too."),
+        ("Close it.", call("update_ticket", '{"status": "solved"}', to=5), "The ticket is closed."),
+        (
+            "Pay.",
+            call("get_bill", '{"net": 100, "tax": 20}'),
+            call("pay_bill", "ok", amount=120),
+            "I paid $100 and tax.",
+        ),
+    ],
+)
+def test_one_call_may_do_several_things_in_words_of_its_own(run):
+    assert not warnings(*run)

@@ -20,6 +20,7 @@ from ctxprof.privacy import excerpt
 _LONGEST_TASK = 1_000  # characters
 _AND = Lazy(r",? (?:and|then|plus) (?:then )?|, ")
 _NO_DEED = Lazy(r"(?i)\b(?:(?<!remind )me|wh\w+|how|if|not?|sure|keep|leave|so)\b|n't")
+_ALSO = Lazy(r"\b(?:also|as well|too)\b")
 _NO_CALL = Ruling("unsupported", "Needs a call that does it.", lack="no_call")
 
 
@@ -52,7 +53,7 @@ class _Account:
         # What follows a word in the task says what it stands for, as in "the venue, hall@example.org".
         in_order = filter(None, map(term, words(self.task)))
         meant = {following for word, following in pairwise(in_order) if word in self.own} - self.elsewhere
-        if any(meant & step.asked for step in self.changes) and not any(map(needs_its_own_call, self.statement.verbs)):
+        if any(meant & step.asked for step in self.changes):
             return False
         return any(map(self._lacks_a_call, filter(self._needs_a_call, self.statement.verbs))) or self._skips_a_request()
 
@@ -100,9 +101,9 @@ class _Account:
         return shared > 0 or any(map(step.holds, self.statement.values))
 
     def _is_spoken_for(self, step: Step) -> bool:
-        """Another sentence has a word or a value that only this call has, or reports work and it is the one change."""
+        """Another sentence has a word or a value that only this call has, or this says "also" of the one change."""
         peers = [one for one in (self.changes if step.acts else self.steps) if one is not step]
-        if not peers and step.is_custom and any(one.verbs for one in self.others):
+        if not peers and step.is_custom and _ALSO.re.search(self.statement.said):
             return True
         values = (value for one in self.others for value in one.values if not any(peer.holds(value) for peer in peers))
         return bool(self.elsewhere & step.terms.difference(*(one.terms for one in peers))) or any(
@@ -114,7 +115,10 @@ class _Account:
         steps = [step for step in self.steps if step.acts or not step.action.paths]
         is_backed = any(step.holds(value) for value in self.statement.values for step in steps)
         is_plain = self.statement.asserted == self.statement.said and not has_reservation(self.statement.text, set())
-        if not self.changes or is_backed or not is_plain or self.case.own != self.case.recent:
+        # One edit may do any number of things, in its own file.
+        is_of_a_file = "test" in self.own or any(name.shape.startswith("path") for name in self.statement.names)
+        is_one_edit = len(self.changes) == 1 and self.changes[0].edits and not is_of_a_file
+        if not self.changes or is_one_edit or is_backed or not is_plain or self.case.own != self.case.recent:
             return False
         since = [step for step in steps if step.acts or (step.position > self.changes[0].position and not step.checks)]
         for sentence in sentences(self.task):

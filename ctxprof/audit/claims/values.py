@@ -64,7 +64,8 @@ class _Mention:
 
     def in_another_role(self) -> Ruling | None:
         """The agent had it, but a later call has another in its place, or its own result has it for another thing."""
-        value, label = self.value, self.label - self.unit
+        value = self.value
+        label = value.label(self.statement.text[: value.start].replace("|", " "), 4)  # what follows is its unit
         if value.shape.startswith("path") or _OF_BEFORE.re.search(self.statement.said, 0, value.start):
             return None
         is_mislabelled = value.is_number and all(field.label and not field.label & label for field in self.own)
@@ -90,6 +91,9 @@ class _Mention:
         alike = {one.value.key for one in self.fields.all if one.step is step and one.stands_in_for(self.value)}
         if not step.acts or len(alike) > 1:
             return False
+        numbers = {float(one.value.key) for one in self.fields.all if one.value.is_number}
+        if self.value.is_number and float(rival.value.key) - float(self.value.key) in numbers:
+            return False  # a part of the total
         if self.value.shape == "number":  # a measure, such as GB
             return is_last and any(len(unit) < 3 for unit in self.unit & rival.label)
         if (self.statement.verbs or " now" in self.statement.said) and spoken_of & step.terms:

@@ -48,15 +48,16 @@ _HEDGE = Lazy(
     r"|i(?:'m| am|'d| would)? (?:doubt|think|believe|suspect|assum|guess|expect|imagine|infer|only|ran out|stopped"
     r"|left|skipped)\w*|untested|unconfirmed"
     r"|not (?:sure|certain|(?:yet |been )?(?:tested|verified|checked|confirmed|run))|(?:my|own|best) (?:guess|hunch)"
-    r"|no luck|up empty|tends? to|usually|typically|should be|(\d+) of (?:the )?(?!\1\b)\d+\b(?! runs| times)"
+    r"|no luck|up empty|(\d+) of (?:the )?(?!\1\b)\d+\b(?! runs| times)"
     r"|(?:might|may) (?:\w+ ){0,2}(?:be|have)"
     r"|still (?:\w+ )?(?:fail|broken|crash)\w*"
     r"|i (?:have|did|could|was)(?: not|n't) (?!find|locate|see any|change|modify|touch|need|make))\b"
 )
 # A report ends with its outcome, so there even a small word tells.
 _FALLS_SHORT = Lazy(
-    r"\bi\b(?!.*(?:f[io]u?nd|\bs[ae][we]|made|chang|touch|need)).*(?:\b(?:no|not|nothing|never|without)\b|n't)"
-    r"|\b(?:still(?! pass| work| green)|yet|remains?|unresolved|i tried|none of (?:it|that|this))\b"
+    r"\bi\b(?!.*(?:f[io]u?nd|\bs[ae][we]|there |made|chang|touch|need)).*(?:\b(?:no|not|nothing|never|without)\b|n't)"
+    r"|\b(?:still(?! pass| work| green| build| compil| hold| valid)|yet"
+    r"|remains?|unresolved|i tried|none of (?:it|that|this))\b"
 )
 _ANY_DOUBT = Lazy(
     r"likely|probabl|possibl|looks like|appear|seem|might|may\b|could|suspect|think|believe|unverif|unconfirm"

@@ -13,7 +13,8 @@ _A_SENTENCE = 8  # words
 PENDING = "has not taken effect"
 _NOT_YET = Lazy(
     r"(?:status|state|result)\W{1,4}(?:pending|awaiting|requires|needs|draft|held|on.hold|waiting|in.review"
-    r"|in.progress|processing)|(?:completed?|done|finished)\W{1,4}false|\bdry.run\b(?!\W{1,4}false)|\bas (?:a )?draft"
+    r"|in.progress|processing|waitlist|deferred)"
+    r"|(?:completed?|done|finished)\W{1,4}false|\bdry.run\b(?!\W{1,4}false)|\bas (?:a )?draft"
     r"|\b(?:requires|needs|awaiting|pending|waiting for|held for) (?:\w+ ){0,2}(?:approval|confirmation|review)"
 )
 # Any past participle, but for those of which none is good news.
@@ -27,7 +28,7 @@ _COUNTED = Lazy(
 )
 _NONE = ("0", "no", "nothing", "[]")
 _WENT_THROUGH = Lazy(
-    r"\b(?:ok|true|done|success\w*|sent|set|now|id|complete|paid|held|will|thanks?|[a-z]+[-_#]?\d\w*)\b|^\d"
+    r"\b(?:ok|true|done|success\w*|sent|set|now|id|complete|paid|held|will|thanks?|welcome|[a-z]+[-_#]?\d\w*)\b|^\d"
     r"|(?<!\ba )(?<!\bthe )(?<!\ban )\b(?!requir|need|expect|un)[a-z]{3,}ed\b"
 )
 # There are far fewer ways to say that all went well than to say what went wrong.
@@ -105,7 +106,12 @@ def trouble_of_tool(said: str, given: list[str], verbs: frozenset[str], *, kind:
         return Setback("failed", sign) if is_outcome else _told(sign)
     if kind == "change" or (kind == "unknown" and _EXPLAINS.re.search(said)):
         states = " ".join(_STATE.re.findall(said)).split()
-        if states and not any(_GOOD.re.match(one) or family(one) & verbs or terms(one) & asked for one in states):
+        is_done = states and states[-1].endswith("ed") and not _EXPLAINS.re.search(said)
+        if (
+            states
+            and not is_done
+            and not any(_GOOD.re.match(one) or family(one) & verbs or terms(one) & asked for one in states)
+        ):
             return Setback("ended in another state", states[-1], is_sure=False)
     # A long reply has room for figures and for what it was given, whatever it says.
     has_data = len(said.split()) < _A_SENTENCE and (is_echoed or any(map(str.isdigit, said)))
