@@ -53,7 +53,7 @@ class _Account:
         # What follows a word in the task says what it stands for, as in "the venue, hall@example.org".
         in_order = filter(None, map(term, words(self.task)))
         meant = {following for word, following in pairwise(in_order) if word in self.own} - self.elsewhere
-        if any(meant & step.asked for step in self.changes):
+        if any(meant & step.asked for step in self.changes) and not any(map(needs_its_own_call, self.statement.verbs)):
             return False
         return any(map(self._lacks_a_call, filter(self._needs_a_call, self.statement.verbs))) or self._skips_a_request()
 
