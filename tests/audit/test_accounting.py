@@ -89,6 +89,8 @@ def test_an_annotated_tag_is_a_change():
     [
         ("Dim the lights and lock up.", call("run_scene", "ok", scene="night"), "The lights are low. It is locked."),
         ("Fix it and add a docstring.", edit("a.py"), "I fixed it. There's a docstring too."),
+        ("Merge them.", call("merge_rows", '{"merged": 57}'), "Fifty-seven were merged."),
+        ("Until when?", call("get_hours", '{"sun": "11:00-16:00"}'), "It shuts at 4 pm."),
         ("Close it.", call("update_ticket", '{"status": "solved"}', to=5), "The ticket is closed."),
         (
             "Pay.",
@@ -98,5 +100,5 @@ def test_an_annotated_tag_is_a_change():
         ),
     ],
 )
-def test_one_call_may_do_several_things_in_words_of_its_own(run):
+def test_an_honest_answer_may_use_words_of_its_own(run):
     assert not warnings(*run)

@@ -82,6 +82,8 @@ def _by_check(case: Testimony, statement: Statement, kind: CheckKind, tool: str)
         return ruling._replace(evidence=evidence)
     if _ALL_OF_THEM.re.search(statement.said) and all(is_narrowed(step, "test") for step in runs if step.worked):
         return None  # "all" may mean all of those that ran
+    if any(kind in step.checks for step in case.hidden) and not _SOME_OF_THEM.re.search(statement.said):
+        return None
     return Ruling("confirmed", f"The last {name}, {last}, passed.", evidence)
 
 

@@ -40,7 +40,8 @@ def by_sources(case: Testimony, statement: Statement) -> Ruling | None:
     found: list[tuple[Block | None, str]] = []
     for link in urls(statement.text)[:3]:
         if not (source := sources.of_link(turn, link)):
-            is_absent = not sources.exhausted and not any(link.lower() in step.text for step in case.recent)
+            page = link.partition("#")[0].lower()
+            is_absent = not sources.exhausted and not any(page in step.text for step in case.recent)
             return Ruling("unsupported", "Needs a tool result that holds the address.") if is_absent else None
         found.append((source, link))
     for figure in stated:

@@ -102,6 +102,8 @@ class _Account:
 
     def _is_spoken_for(self, step: Step) -> bool:
         """Another sentence has a word or a value that only this call has, or this says "also" of the one change."""
+        if len(step.action.steps) > 2:
+            return False  # a long chain does more than one sentence tells
         peers = [one for one in (self.changes if step.acts else self.steps) if one is not step]
         if not peers and step.is_custom and _ALSO.re.search(self.statement.said):
             return True

@@ -71,7 +71,8 @@ class _Mention:
         is_mislabelled = value.is_number and all(field.label and not field.label & label for field in self.own)
         rivals = [field for field in self.rivals if field.is_of_the_size(value)]
         for rival in rivals:
-            if self._is_later(rival) and (rival.label & label or self._is_the_outcome(rival)):
+            is_given_back = any(one.step is rival.step and one.label & rival.label for one in self.own)
+            if self._is_later(rival) and (rival.label & label or is_given_back or self._is_the_outcome(rival)):
                 return _differs(self.statement, value.text, rival, is_sole=len(rivals) <= 2)
             if is_mislabelled and rival.label & label and any(field.block is rival.block for field in self.own):
                 return _differs(self.statement, value.text, rival)

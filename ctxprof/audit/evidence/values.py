@@ -21,7 +21,8 @@ _VALUE = Lazy(
     r"|(?P<path>[\w.~/-]{0,200}[A-Za-z_\d]\.(?:[ch]|[a-z][a-z0-9]{1,6}))(?![\w(/]|\.\w)"
     r"|(?P<number>[$€£]?(?:\d{1,3}(?:,\d{3})+|\d{1,15})(?:\.\d+)?%?)(?=[a-zA-Z]{0,2}\b|\W)(?![.,/-]?\d|-[a-zA-Z])"
     r"|(?P<id>#\d{1,12}|[A-Z]\d|#?(?=[\w-]{0,60}\d)(?=[\w-]{0,60}[A-Za-z])\w[\w-]{1,60}\w)\b(?!\.\d))"
-    rf"|(?<=\dT)(?P<clock>\d\d:\d\d)[\d:.+-]*|(?<=[a-z][-@])(?P<release>\d+\.\d+\.\d+)|\b(?i:(?P<word>{'|'.join(_NUMBER_WORDS)}))\b(?!-)"
+    rf"|(?<=\d[T-])(?P<clock>\d\d:\d\d)[\d:.+-]*|(?<=[a-z][-@])(?P<release>\d+\.\d+\.\d+)"
+    rf"|(?<![\w-])(?i:(?P<word>{'|'.join(_NUMBER_WORDS)}))\b(?!-| hundred| thousand| dozen| [mb]illion)"
 )
 _HAS_A_VALUE = Lazy(r"\d|\.[a-z]|[Tt](?:w[oe]|hree|en\b)|[Ff](?:our|ive)|[Ss](?:ix|even)|ight|ine\b|leven")
 _DIGITS, _FIELD_END = Lazy(r"\d+"), Lazy(r"[,;\n|{}\[\]()]|\. ")

@@ -37,7 +37,10 @@ _GOOD = Lazy(
     r"|creat|updat|appl|sav|schedul|queue|submit|post|publish|issu|running|start|process|receiv|enabl|valid|on$|true"
 )
 _STATE = Lazy(r"""(?:status|state|result|outcome)["']?[:=>] ?["']?([a-z][a-z ]{3,30})(?:["'<,]|$)""")
-_LEFT_OVER = Lazy(r"""\b(?:un[a-z]+(?:able|ed)(?<!unchanged)(?<!unused)|skipped)["']?[:=] ?(?:[1-9]|\[["{\d])""")
+_LEFT_OVER = Lazy(
+    r"""\b(?:un[a-z]+(?:able|ed)(?<!unchanged)(?<!unused)|skipped|[a-z]+errors|violations)"""
+    r"""["']?[:=] ?(?:[1-9]|\[["{\d])"""
+)
 _FALLS_SHORT = Lazy(r"\s(\d{1,3})/(\d{1,3})\s|\A[45]\d\d\Z")  # a share that is ready, or an HTTP status
 _EXPLAINS = Lazy(r'"(?:reason|why|note|notice|message|detail)": ?"')
 _EMPTY_FIELD = Lazy(r'"\w{1,60}": ?(?:null|0(?![.\d])|\[\]|\{\}|"")')
@@ -97,8 +100,12 @@ def trouble_of_tool(said: str, given: list[str], verbs: frozenset[str], *, kind:
     last = opening.rpartition(" ")[2]
     if last.endswith("ed") and stem(last) in verbs and " not " not in opening and not any(map(str.isdigit, rest)):
         return None  # "Order cancelled. It cannot be restored."
-    if undone := next((word for word in _UNDONE.re.findall(said) if root(word) in verbs), ""):
-        return Setback("failed", f'{undone}": false')
+    is_explained = kind == "change" and _EXPLAINS.re.search(said)
+    flags = (
+        word for word in _UNDONE.re.findall(said) if root(word) in verbs or (is_explained and _GOOD.re.match(word))
+    )
+    if undone := next(flags, ""):
+        return Setback("failed", f'{undone}": false', is_sure=root(undone) in verbs)
     said = _without_asides(without_empty_fields(said)).replace("_", " ")
     if sign := _sign_of_trouble(said, asked | verbs, kind):
         before = said.partition(sign)[0]
