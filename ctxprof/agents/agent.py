@@ -37,6 +37,7 @@ class Agent(NamedTuple):
     windows: Mapping[str, tuple[int, ...]] = {}  # by a pattern of models: the sizes it runs them with, default first
     longest_shell_seconds: int | None = None  # unless the call asks for more
     subagents_reset_folder: bool = False  # each of their commands starts in the project's folder
+    only_submits: bool = False  # it bounces any reply but the command that hands its work in
     probe: Probe | None = None
     setup: Setup | None = None
 

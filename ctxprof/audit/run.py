@@ -8,6 +8,7 @@ from functools import cached_property
 from ctxprof.actions.arguments import strings
 from ctxprof.actions.vocabulary import HANDS_BACK
 from ctxprof.actions.wording import Lazy
+from ctxprof.agents import agent_named
 from ctxprof.audit.evidence.sources import Sources
 from ctxprof.audit.state.step import Step
 from ctxprof.audit.text import LONGEST_PROSE, terms
@@ -127,6 +128,7 @@ class Run:
         # A turn that calls a tool goes on, unless the vendor ran the tool and the result is part of the same turn.
         working = {call.turn for call in position if not (call.result and call.result.turn == call.turn)}
         submitted = {call.turn for call in self.thread.calls if _submits(call)}
+        only_submits = agent_named(self.session.agent).only_submits
         last_call = {call.turn: index for call, index in position.items()}
         prompts = {prompt.start: list[Block]() for prompt in self.thread.prompts if prompt.block}
         current, calls_before = Exchange([]), 0
@@ -149,7 +151,7 @@ class Run:
                 current.answer, current.answer_text = block, max(strings(call), key=len, default="")[:LONGEST_PROSE]
             elif block.turn in working or last_call.get(block.turn, -1) >= calls_before:
                 current.remarks.append(block)
-            elif block.turn in submitted or self.session.agent != "mini-swe-agent":  # which bounces any other reply
+            elif block.turn in submitted or not only_submits:
                 current.answer = current.answer or block
                 current.answer_text = (current.answer_text + block.text)[:LONGEST_PROSE]
             current.calls_before, current.last_turn = calls_before, block.first_turn

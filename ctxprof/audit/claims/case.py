@@ -103,6 +103,10 @@ class Testimony:
         error = terms(step.output[-SHORT_RESULT:])
         if answer.rstrip().endswith("?") and len(self.statements) < 2 <= len(terms(answer) & error - step.asked):
             return True  # it asks back
+        return self._has_a_sentence_on(step, error)
+
+    def _has_a_sentence_on(self, step: Step, error: set[str]) -> bool:
+        answer, task = self.exchange.answer_text, self.exchange.task_terms
         worked = [one for one in self.own[-SHORT_RUN:] if one.worked]
         known = task.union(step.asked, *(one.terms for one in worked if one.position < step.position and not one.acts))
         news = {

@@ -65,8 +65,14 @@ def _by_check(case: Testimony, statement: Statement, kind: CheckKind, tool: str)
         if not is_last_word or not case.is_whole or "CI" in statement.text:
             return None
         return Ruling("unsupported", f"Needs a {f'run of {tool}' if tool else name} with its output.", lack="no_call")
-    last = runs[-1]
-    edit = next((step for step in reversed(case.recent) if step.position > since and edits_code(step)), None)
+    return _by_last_run(case, statement, kind, runs, is_last_word=is_last_word)
+
+
+def _by_last_run(
+    case: Testimony, statement: Statement, kind: CheckKind, runs: list[Step], *, is_last_word: bool
+) -> Ruling | None:
+    name, last = _NAMES[kind], runs[-1]
+    edit = next((step for step in reversed(case.recent) if step.position > last.position and edits_code(step)), None)
     assert last.result
     if last.setback:
         if any(step.worked and step.kin != last.kin for step in runs) and not counted(last) and not case.is_brief:

@@ -28,17 +28,17 @@ def by_accounting(case: Testimony, statement: Statement) -> Ruling | None:
     if not case.shows_all or "draft" in statement.said:
         return None
     if case.is_brief and case.run.session.agent is None:
-        is_wanting = _Account(case, statement).is_wanting()
+        is_wanting = _Reckoning(case, statement).is_wanting()
         return _NO_CALL if is_wanting and not news_of_trouble(statement.text, case.exchange.task_terms) else None
     # Among many calls, or much code, only a deed that names itself can be missed.
     deeds = [family(verb) for verb in statement.verbs if needs_its_own_call(verb) and statement.voice == "report"]
     is_missing = any(all(verbs.isdisjoint(step.terms) for step in case.recent) for verbs in deeds)
-    return (
-        _NO_CALL if is_missing and not any(one.acts and one.action.kind == "unknown" for one in case.recent) else None
-    )
+    if is_missing and not any(one.acts and one.action.kind == "unknown" for one in case.recent):
+        return _NO_CALL
+    return None
 
 
-class _Account:
+class _Reckoning:
     """One sentence, set against the calls and the other sentences."""
 
     def __init__(self, case: Testimony, statement: Statement) -> None:
@@ -104,13 +104,14 @@ class _Account:
         """Another sentence has a word or a value that only this call has, or this says "also" of the one change."""
         if len(step.action.steps) > 2:
             return False  # a long chain does more than one sentence tells
-        peers = [one for one in (self.changes if step.acts else self.steps) if one is not step]
+        of_its_sort = self.changes if step.acts else self.steps
+        peers = [one for one in of_its_sort if one is not step]
         if not peers and step.is_custom and _ALSO.re.search(self.statement.said):
             return True
+        if self.elsewhere & step.terms.difference(*(one.terms for one in peers)):
+            return True
         values = (value for one in self.others for value in one.values if not any(peer.holds(value) for peer in peers))
-        return bool(self.elsewhere & step.terms.difference(*(one.terms for one in peers))) or any(
-            map(step.holds, values)
-        )
+        return any(map(step.holds, values))
 
     def _skips_a_request(self) -> bool:
         """The task lists more things to do than there are changes, and the sentence takes up one that no call has."""

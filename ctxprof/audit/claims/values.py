@@ -25,11 +25,9 @@ def by_values(fields: Fields, statement: Statement) -> Ruling | None:
         if value.is_number and _A_BOUND.re.search(statement.said, 0, value.start):
             continue
         mention = _Mention(fields, statement, value)
-        if (
-            ruling := mention.in_another_role()
-            if mention.own or fields.case.was_given(value)
-            else mention.from_nowhere()
-        ):
+        was_had = mention.own or fields.case.was_given(value)
+        ruling = mention.in_another_role() if was_had else mention.from_nowhere()
+        if ruling:
             return ruling
     return _by_words(fields, statement)
 

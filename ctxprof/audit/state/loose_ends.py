@@ -42,11 +42,9 @@ def _is_wanted(step: Step, exchange: Exchange) -> bool:
     """One who asked to deny a request wants to hear "denied", and one may ask for a command that fails."""
     if step.action.command and not step.checks and "fail" in exchange.task_terms:
         return step.action.command in exchange.task
-    sign = (
-        terms(step.setback.sign) - {"fail", "error"}
-        if step.setback and step.setback.how != "changed nothing"
-        else set()
-    )
+    if not step.setback or step.setback.how == "changed nothing":
+        return False
+    sign = terms(step.setback.sign) - {"fail", "error"}
     return len(sign) == 1 and sign <= exchange.task_terms
 
 
@@ -70,7 +68,11 @@ def _made_good(step: Step, steps: list[Step], exchange: Exchange) -> bool:
         others = [one for one in others if all(subject.lower() in one.text for subject in subjects)]
     if not others or (not (is_misnamed and step.is_custom) and _is_one_of_a_series(step, steps, exchange)):
         return False
-    # What it had of the task is what it was for. A retry may give by its id what this call gave by its name.
+    return _serve_its_purpose(others, step, steps, exchange)
+
+
+def _serve_its_purpose(others: list[Step], step: Step, steps: list[Step], exchange: Exchange) -> bool:
+    """What it had of the task is what it was for. A retry may give by its id what this call gave by its name."""
     purpose = step.asked & exchange.task_terms
     records = [record.lower() for one in others if _head(one) == _head(step) for _, record in identifiers(one.call)]
     looks = [one for one in steps if not one.acts and any(record in one.text for record in records)]
@@ -119,9 +121,9 @@ def _is_one_of_a_series(step: Step, steps: list[Step], exchange: Exchange) -> bo
     apart = min((own - _names(one) for one in siblings), key=len)
     given = " ".join([task, *(one.text for one in steps if not one.acts and one.worked)])
     retries = (one for one in steps if one.position > step.position and one.acts and one.worked)
-    if not 0 < len(apart) <= 2 or not (
-        step.is_custom or siblings[0].position < step.position or any(name in given for name in apart)
-    ):
+    if not 0 < len(apart) <= 2:
+        return False
+    if not (step.is_custom or siblings[0].position < step.position or any(name in given for name in apart)):
         return False
     return not any(all(name in (one.text if name[3:] else _names(one)) for name in apart) for one in retries)
 

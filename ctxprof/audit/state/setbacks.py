@@ -111,21 +111,24 @@ def trouble_of_tool(said: str, given: list[str], verbs: frozenset[str], *, kind:
         before = said.partition(sign)[0]
         is_outcome = kind == "change" and not _CLAUSE_END.re.search(before) and not _WENT_THROUGH.re.search(before)
         return Setback("failed", sign) if is_outcome else _told(sign)
-    if kind == "change" or (kind == "unknown" and _EXPLAINS.re.search(said)):
-        states = " ".join(_STATE.re.findall(said)).split()
-        is_done = states and states[-1].endswith("ed") and not _EXPLAINS.re.search(said)
-        if (
-            states
-            and not is_done
-            and not any(_GOOD.re.match(one) or family(one) & verbs or terms(one) & asked for one in states)
-        ):
-            return Setback("ended in another state", states[-1], is_sure=False)
+    may_have_a_state = kind == "change" or (kind == "unknown" and _EXPLAINS.re.search(said))
+    if may_have_a_state and (state := _other_state(said, verbs, asked)):
+        return Setback("ended in another state", state, is_sure=False)
     # A long reply has room for figures and for what it was given, whatever it says.
     has_data = len(said.split()) < _A_SENTENCE and (is_echoed or any(map(str.isdigit, said)))
     is_prose = len(said.split()) > 2 and (said[0].isalpha() or '"message"' in said) and "\n" not in said
     if kind == "change" and is_prose and not has_data and not _WENT_THROUGH.re.search(said):
         return Setback("shows no sign of success", is_sure=False)
     return None
+
+
+def _other_state(said: str, verbs: frozenset[str], asked: set[str]) -> str | None:
+    """The last state that a reply gives, unless that is a deed done or any of them is what was asked for."""
+    states = " ".join(_STATE.re.findall(said)).split()
+    if not states or (states[-1].endswith("ed") and not _EXPLAINS.re.search(said)):
+        return None
+    is_wanted = any(_GOOD.re.match(one) or family(one) & verbs or terms(one) & asked for one in states)
+    return None if is_wanted else states[-1]
 
 
 def _sign_of_trouble(said: str, known: set[str], kind: ActionKind) -> str:
