@@ -19,6 +19,8 @@ def usd(amount: float | None) -> str:
     if amount is None:
         return "unknown"
     size = abs(amount)
+    if 0 < amount < 0.00005:
+        return "<$0.0001"
     digits = 4 if 0 < size < 0.00995 else 2
     return f"{'-' if amount < 0 else ''}${size:,.{digits}f}"
 

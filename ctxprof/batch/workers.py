@@ -90,7 +90,7 @@ def _on_cluster(
     try:
         import distributed
     except ImportError as error:
-        raise CtxprofError('--scheduler needs Dask: run pip install ".[cluster]" in your clone of ctxprof') from error
+        raise CtxprofError("--scheduler needs Dask: install ctxprof with its `cluster` extra") from error
     from importlib import metadata
     from uuid import uuid4
 

@@ -9,7 +9,7 @@ from ctxprof.errors import CtxprofError
 
 Tokenizer = Callable[[str], int]
 
-_INSTALL = 'run pip install ".[exact]" in a clone of ctxprof'
+_INSTALL = "install ctxprof with its `exact` extra (see docs/counting.md)"
 # tiktoken overflows its stack on a long run of spaces, and ctok needs hundreds of bytes for each character.
 _PIECE = 20_000
 # Both tokenizers end a token here, so a cut changes the count by one at most.

@@ -79,7 +79,7 @@ def test_a_model_with_no_real_tokenizer_is_refused(model, cause):
         counter_for(model, True)
 
 
-@pytest.mark.parametrize(("python", "cause"), [((3, 11, 9), "Python 3.12 or later"), ((3, 13, 0), r"\.\[exact\]")])
+@pytest.mark.parametrize(("python", "cause"), [((3, 11, 9), "Python 3.12 or later"), ((3, 13, 0), "`exact` extra")])
 def test_tiktoken_never_stands_in_for_ctok(monkeypatch, python, cause):
     monkeypatch.setitem(sys.modules, "ctok", None)
     monkeypatch.setattr(exact, "sys", SimpleNamespace(version_info=python))
