@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, TypeVar
 
 from ctxprof import cost
@@ -189,8 +190,13 @@ class Profile:
 
     @_lazy
     def carried_by_segment(self) -> dict[Segment, int]:
-        groups = self.samples.group(lambda one: (one.block.segment,))
-        return dict.fromkeys(SEGMENTS, 0) | {one.block.segment: int(one.carried) for one in groups}
+        """From the turns' sizes, so that the gate needs no samples for it."""
+        carried = dict.fromkeys(SEGMENTS, 0)
+        for thread, by_segment in self.sizes.items():
+            counted = list(map(self.counts, thread.turns))
+            for segment, sizes in by_segment.items():
+                carried[segment] += sum(compress(sizes, counted))
+        return carried
 
     @_lazy
     def prompts(self) -> list[PromptCost]:

@@ -66,6 +66,10 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def turn(index: int, thread_number: int) -> str:
+    return f"turn {index + 1}" + (f" of t{thread_number}" if thread_number > 1 else "")
+
+
 def turns(start: int, end: int) -> str:
     """The span `start <= turn < end`, numbered from 1."""
     return f"turn {end}" if end - start == 1 else f"turns {start + 1}-{end}" if end > start else "no turn"

@@ -49,9 +49,7 @@ def block_costs(
         return {}
     counted = np.array([turn not in left_out for turn in requests.turns], np.float64)
     fixed = requests.fixed * counted
-    maker = np.array([-1 if block.turn is None else block.turn for block in requests.blocks], np.int64)
-    made = np.flatnonzero(maker >= 0)
-    turn = maker[made] + requests.shift[made]
+    made, turn = requests.outputs
     weight = np.maximum(requests.tokens[made], 1e-6)  # empty blocks share an output that has no others
     output_size = np.bincount(turn, weight, len(requests.turns))
 

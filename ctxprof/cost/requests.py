@@ -56,6 +56,13 @@ class Requests:
         return float(input_tokens * self.rates[:, 1:5].max() + output_tokens * self.rates[:, 5].max())
 
     @cached_property
+    def outputs(self) -> tuple[Ints, Ints]:
+        """The places of the blocks that the model wrote, and the turn that wrote each."""
+        turn = np.array([-1 if block.turn is None else block.turn for block in self.blocks], np.int64)
+        places = np.flatnonzero(turn >= 0)
+        return places, turn[places] + self.shift[places]
+
+    @cached_property
     def layout(self) -> SpanTree:
         count = len(self.blocks)
         return SpanTree(np.arange(count), self.start, self.end, self.tokens, count, len(self.turns))

@@ -24,8 +24,8 @@ def token_rates(requests: Requests) -> dict[Turn, TokenRates]:
     count, window = len(requests.turns), requests.window
     is_sent = requests.start < requests.end
     new = np.bincount(requests.start[is_sent], requests.tokens[is_sent], count)
-    maker = np.array([-1 if block.turn is None else block.turn for block in requests.blocks], np.int64)
-    written = np.bincount((maker + requests.shift)[maker >= 0], requests.tokens[maker >= 0], count).astype(float)
+    made, turn = requests.outputs
+    written = np.bincount(turn, requests.tokens[made], count).astype(float)
 
     cost = requests.dollars.sum(axis=1)
     read_rate = part_rates(requests.rates, requests.long_share)[0] * requests.passes

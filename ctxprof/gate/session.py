@@ -91,7 +91,7 @@ def _waste(profile: Profile, limit: float, redundant_only: bool) -> Check:
     if check.status == "failed":
         contributors.of_waste(check, profile, [item for item in profile.waste if item.redundant or not redundant_only])
     gaps = gaps_in(profile, "waste")
-    is_all_billed = all(gap.kind == "growth" for gap in gaps)
+    is_all_billed = {gap.kind for gap in gaps} == {"growth"}
     return allow_for(check, gaps, min(ratio + _unseen_share(profile), 1) if is_all_billed else 1)
 
 

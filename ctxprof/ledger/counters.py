@@ -20,12 +20,9 @@ Step = tuple[list[Block], int]  # the blocks that came with a request, and how m
 def count(session: Session, *, exact: bool) -> dict[Thread, list[TokenCounter]]:
     """Set each block's size. Returns the counter of each turn."""
     counters = {thread: _named(thread, exact) for thread in session.threads}
-    steps: defaultdict[TokenCounter, list[Step]] = defaultdict(list)
     for thread, named in counters.items():
         _size(thread, named)
-        for index, step in _plain_steps(thread):
-            steps[named[index]].append(step)
-    if not exact and (used := {one: other for one in steps if (other := _shown_by_usage(steps[one], one))}):
+    if not exact and (used := _swaps(counters)):
         for thread, named in counters.items():
             named[:] = [used.get(counter, counter) for counter in named]
             _size(thread, named)
@@ -44,6 +41,15 @@ def _size(thread: Thread, counters: list[TokenCounter]) -> None:
         blocks = list(group)
         for block, tokens in zip(blocks, counter.size_blocks(blocks), strict=True):
             block.tokens = tokens
+
+
+def _swaps(counters: dict[Thread, list[TokenCounter]]) -> dict[TokenCounter, TokenCounter]:
+    """For each named counter that the usage speaks against, the one that it shows."""
+    steps: defaultdict[TokenCounter, list[Step]] = defaultdict(list)
+    for thread, named in counters.items():
+        for index, step in _plain_steps(thread):
+            steps[named[index]].append(step)
+    return {one: other for one in steps if (other := _shown_by_usage(steps[one], one))}
 
 
 def _shown_by_usage(steps: list[Step], named: TokenCounter) -> TokenCounter | None:

@@ -116,8 +116,7 @@ class Disclosure:
         return f"{name}: {label}" if label else name
 
     def turn(self, thread: Thread, turn: int) -> str:
-        number = self._numbers[thread]
-        return f"turn {turn + 1}" + (f" of t{number}" if number > 1 else "")
+        return units.turn(turn, self._numbers[thread])
 
     def show_command(self, tool_files: tuple[str, ...]) -> str:
         """The command that prints a block's text from any folder, once its ref is added. Empty for a pipe.

@@ -44,8 +44,7 @@ def _threads(threads: list[Thread]) -> list[str]:
 
 
 def turn_name(session: Session, thread: Thread, turn: int) -> str:
-    number = session.threads.index(thread) + 1
-    return f"turn {turn + 1}" + (f" of t{number}" if number > 1 else "")
+    return units.turn(turn, session.threads.index(thread) + 1)
 
 
 def cost(totals: Totals, missing: Missing, *, estimated: bool = False) -> str:
