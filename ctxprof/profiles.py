@@ -64,6 +64,9 @@ class Profile:
         if len(threads) == len(whole.threads):
             return self
         own_gaps = [gap for gap in whole.gaps if gap.thread is None or gap.thread in threads]
+        if whole.own_cost_usd is not None and all(gap.kind != "calls" for gap in own_gaps):
+            # The work that only the agent's total shows may belong to any run.
+            own_gaps += [replace(gap, paid=False) for gap in self.gaps if gap.kind == "calls" and gap.thread is None]
         return replace(self, session=replace(whole, threads=threads, gaps=own_gaps, own_cost_usd=None, unstarted=[]))
 
     def counts(self, turn: Turn) -> bool:

@@ -152,3 +152,16 @@ def test_a_run_that_crashed_on_its_first_request_counts_as_failed(tmp_path, one_
     assert (outcomes["passed"], outcomes["judged"]) == (1, 4)
     assert json.loads(run("diff", tmp_path, tmp_path, "--json", "-j1").stdout)["success"]["judged_after"] == 4
     assert exit_code(tmp_path, "--max-peak", "1M") == 2
+
+
+@pytest.mark.parametrize("conversations", [1, 2])
+def test_work_that_only_the_agents_total_shows_holds_back_every_conversation(tmp_path, conversations):
+    log = ClaudeLog()
+    for number in range(conversations):
+        if number:
+            log.record("conversation_reset")
+            log.last = None
+        log.user(prose(10, number))
+        log.reply(1_000)
+    log.records.append({"type": "cost-state", "sessionId": "s", "totalCostUSD": 14.2})
+    assert exit_code(log.save(tmp_path / "s.jsonl"), "--max-waste", "25%") == 2
