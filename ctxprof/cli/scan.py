@@ -17,6 +17,7 @@ from ctxprof.cli.options import (
 if TYPE_CHECKING:
     from ctxprof.history.groups import GroupBy
     from ctxprof.history.merge import Ranking, Scan
+    from ctxprof.history.records import Depth
     from ctxprof.model.options import Options
 
 _ROWS_IN_FILES = 50
@@ -63,28 +64,28 @@ def command(
 ) -> None:
     """Sum and rank the sessions under each FOLDER, by default those of the coding agents on this machine."""
     import os
+    from contextlib import closing
+    from functools import partial
 
+    from ctxprof.batch.workers import Workers
     from ctxprof.cli.output import suffix_of, write_output
     from ctxprof.errors import CtxprofError
-    from ctxprof.history.cache import Cache, cache_file
+    from ctxprof.history.cache import opened_cache
     from ctxprof.history.filters import Filters, spans
     from ctxprof.history.listing import list_sessions
     from ctxprof.history.merge import merge
     from ctxprof.history.selection import select
-    from ctxprof.history.store import Store
+    from ctxprof.history.store import Store, get_ready
 
     suffix = output and suffix_of(output, (".html", ".md", ".json", ".csv"))
     seed = int.from_bytes(os.urandom(2)) if seed is None else seed
     filters = Filters(*spans(since, until), projects, sample, seed)
     roots, is_page = roots_of(folders), suffix == ".html"
-    cache = None if no_cache else Cache(cache_file())
-    try:
-        if not (listing := list_sessions(roots, cache)):
+    depth = max(_depth(one, sort, group_by, sample) for one in (form, suffix or form))
+    with opened_cache(use=not no_cache) as cache, closing(Workers(jobs, scheduler)) as workers:
+        if not (listing := list_sessions(roots, cache, partial(get_ready, workers))):
             raise CtxprofError(f"no transcript found in {', '.join(roots)}")
-        selection = select(Store(listing, options, cache, jobs, scheduler, is_page, progress_bar), filters)
-    finally:
-        if cache:
-            cache.close()
+        selection = select(Store(listing, options, workers, cache, depth, progress_bar), filters)
     scan = merge(
         selection,
         ranking=sort,
@@ -105,6 +106,16 @@ def command(
         from ctxprof.render.scan.terminal import print_scan
 
         print_scan(scan, folders, top=top)
+
+
+def _depth(form: str | None, sort: "Ranking", group_by: "GroupBy | None", sample: int | None) -> "Depth":
+    """How much of each session an output shows. That with no form is the screen."""
+    from ctxprof.history.records import Depth
+
+    if form == ".html":
+        return Depth.FRAMES
+    shows_only_sums = (group_by and form in (None, ".csv")) or (sample and form is None)
+    return Depth.SUMS if shows_only_sums and sort != "findings" else Depth.LESSONS
 
 
 def _render(scan: "Scan", suffix: str, roots: list[str], top: int) -> bytes:

@@ -51,9 +51,9 @@ def read_sides(before: str, after: str, options: Options, *, jobs: int | None = 
     sides = Side(before), Side(after)
     tasks = [(side, file) for side in sides for file in _files(side.name)]
     in_order = "-" in (before, after)  # a worker has no standard input
-    results = dict(run_all(partial(_read, options), [file for _, file in tasks], jobs=1 if in_order else jobs))
-    for index, (side, file) in enumerate(tasks):
-        if isinstance(result := results[index], Unread):
+    results = run_all(partial(_read, options), [file for _, file in tasks], jobs=1 if in_order else jobs)
+    for (side, file), result in zip(tasks, results, strict=True):
+        if isinstance(result, Unread):
             side.unread.append((file, result))
         else:
             side.runs += result

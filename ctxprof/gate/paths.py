@@ -73,10 +73,10 @@ def _judge_all(
 ) -> tuple[Outcome, list[_GatedRun]]:
     inputs = _inputs(paths)
     in_order = any(one.file == "-" for one in inputs)  # a worker has no standard input
-    results = dict(run_all(partial(_judge_file, options, limits), inputs, jobs=1 if in_order else jobs))
+    results = run_all(partial(_judge_file, options, limits), inputs, jobs=1 if in_order else jobs)
     judged, notes, used = list[_GatedRun](), [], set()
-    for index, given in enumerate(inputs):
-        if isinstance(result := results[index], Unread):
+    for given, result in zip(inputs, results, strict=True):
+        if isinstance(result, Unread):
             notes.append(f"skipped {given.file}: {result.reason}")
         else:
             judged += result

@@ -4,8 +4,9 @@ import os
 import sqlite3
 import sys
 import zlib
-from collections.abc import Hashable, Iterable, Iterator
-from contextlib import contextmanager
+from array import array
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import cache
 from hashlib import blake2b
 from importlib.machinery import PathFinder
@@ -18,10 +19,11 @@ from ctxprof.readers.files.database import file_of
 _LOCK_SECONDS = 5
 _BATCH = 64
 _LIBRARIES = ("genai_prices", "tiktoken", "ctok")  # whose data shapes a summary
-_SCHEMA = """
+_PARTS = ("details", "lessons", "frames")
+_SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS summaries (
-    path BLOB, variant BLOB, stamp BLOB, checksum INTEGER, frames_checksum INTEGER,
-    head BLOB, request_keys BLOB, details BLOB, frames BLOB, PRIMARY KEY (path, variant)
+    path BLOB, variant BLOB, stamp BLOB, checksums BLOB, head BLOB, request_keys BLOB, {" BLOB, ".join(_PARTS)} BLOB,
+    PRIMARY KEY (path, variant)
 )"""
 
 
@@ -31,50 +33,54 @@ def cache_file() -> Path:
     return user_cache_path("ctxprof", appauthor=False) / "summaries.sqlite"
 
 
+class Key(NamedTuple):
+    """A row is found by a path and a variant, and holds while its stamp does: the files and the program unchanged."""
+
+    path: str
+    variant: Hashable
+    stamp: bytes
+
+
 class Row(NamedTuple):
     head: bytes
     request_keys: bytes = b""
+    # Only so many of these are fetched as are asked for.
     details: bytes = b""
-    frames: bytes = b""  # fetched only when asked for
+    lessons: bytes = b""
+    frames: bytes = b""
 
 
 class Cache:
-    """A row is found by a path and a variant, and holds while its stamp does: the files and the program unchanged."""
-
     def __init__(self, path: Path) -> None:
         self._path = path
         self._program = _digest([__version__, sys.byteorder, list(map(signature, _program_files()))])
         # A scan asks twice for each file, and for one variant thousands of times. An early look is a safe one.
-        self._signature, self._variant = cache(signature), cache(_digest)
+        self._signatures, self._variant = _Signatures(), cache(_digest)
         self._pending: list[tuple[object, ...]] = []
         self._wrote = self._rebuilt = False
         self._database: sqlite3.Connection | None = None
         with self._guard():
             self._open()
 
-    def stamp(self, files: Iterable[str]) -> bytes:
+    def stamp(self, files: Iterable[str], *others: str) -> bytes:
         """Take it before reading the files, so that one which grows meanwhile is read again next time."""
-        return self._program + _digest(list(map(self._signature, files)))
+        states = b"\0".join([self._program, *map(self._signatures.__getitem__, files), *map(os.fsencode, others)])
+        return blake2b(states, digest_size=16).digest()
 
-    def get(self, path: str, variant: Hashable, stamp: bytes, *, frames: bool = False) -> Row | None:
-        if not self._database:
-            return None
-        try:
-            row = self._database.execute(
-                f"SELECT checksum, frames_checksum, head, request_keys, details, {'frames' if frames else 'NULL'} "
-                "FROM summaries WHERE path = ? AND variant = ? AND stamp = ?",
-                (os.fsencode(path), self._variant(variant), stamp),
-            ).fetchone()
-            return _verified(row, stamp) if row else None
-        except (TypeError, ValueError):
-            return None
-        except sqlite3.Error as error:
-            self._recover(error)
-            return None
+    def get(self, keys: Sequence[Key], parts: int = 0) -> list[Row | None]:
+        """For each key its row, with the first so many parts."""
+        query = (
+            f"SELECT {', '.join(('checksums', 'head', 'request_keys', *_PARTS[:parts]))} "
+            "FROM summaries WHERE path = ? AND variant = ? AND stamp = ?"
+        )
+        if database := self._database:
+            with self._guard(), database:
+                database.execute("BEGIN")  # or each query would lock and unlock the file
+                return [_verified(database.execute(query, self._encoded(key)).fetchone(), key.stamp) for key in keys]
+        return [None] * len(keys)
 
-    def put(self, path: str, variant: Hashable, stamp: bytes, row: Row) -> None:
-        checksums = zlib.crc32(stamp + b"".join(row[:-1])), zlib.crc32(row.frames)
-        self._pending.append((os.fsencode(path), self._variant(variant), stamp, *checksums, *row))
+    def put(self, key: Key, row: Row) -> None:
+        self._pending.append((*self._encoded(key), _checksums(key.stamp, row), *row))
         if len(self._pending) >= _BATCH:
             self._flush()
 
@@ -85,6 +91,9 @@ class Cache:
                 self._forget_the_gone(self._database)
         if self._database:
             self._database.close()
+
+    def _encoded(self, key: Key) -> tuple[bytes, bytes, bytes]:
+        return os.fsencode(key.path), self._variant(key.variant), key.stamp
 
     def _open(self) -> None:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -110,9 +119,12 @@ class Cache:
     def _forget_the_gone(self, database: sqlite3.Connection) -> None:
         """A deleted transcript's paths and commands should not outlive it."""
         paths = database.execute("SELECT DISTINCT path FROM summaries WHERE typeof(path) = 'blob'").fetchall()
-        gone = [row for row in paths if not os.path.exists(file_of(os.fsdecode(row[0])))]  # noqa: PTH110
+        gone = [row for row in paths if not self._exists(os.fsdecode(row[0]))]
         with database:
             database.executemany("DELETE FROM summaries WHERE path = ?", gone)
+
+    def _exists(self, path: str) -> bool:
+        return bool(self._signatures[path] or self._signatures[file_of(path)])
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
@@ -140,24 +152,41 @@ class Cache:
             self._open()
 
 
-def _verified(row: tuple[int, int, bytes, bytes, bytes, bytes | None], stamp: bytes) -> Row | None:
+def opened_cache(*, use: bool) -> AbstractContextManager[Cache | None]:
+    return closing(Cache(cache_file())) if use else nullcontext()
+
+
+class _Signatures(dict[str, bytes]):
+    def __missing__(self, file: str) -> bytes:
+        found = self[file] = signature(file)
+        return found
+
+
+def _checksums(stamp: bytes, columns: Iterable[bytes]) -> bytes:
+    """One after each column, so that the first few can be checked alone."""
+    checksum = zlib.crc32(stamp)
+    return array("I", [checksum := zlib.crc32(column, checksum) for column in columns]).tobytes()
+
+
+def _verified(found: tuple[bytes, ...] | None, stamp: bytes) -> Row | None:
     """SQLite notices a broken structure, but not a changed byte."""
-    checksum, frames_checksum, head, keys, details, frames = row
-    if zlib.crc32(stamp + head + keys + details) != checksum or (frames and zlib.crc32(frames) != frames_checksum):
+    try:
+        return Row(*found[1:]) if found and found[0].startswith(_checksums(stamp, found[1:])) else None
+    except (AttributeError, TypeError):  # a column of another type
         return None
-    return Row(head, keys, details, frames or b"")
 
 
 def _digest(value: object) -> bytes:
     return blake2b(repr(value).encode(), digest_size=12).digest()
 
 
-def signature(file: str) -> tuple[int, int, int, int] | None:
+def signature(file: str) -> bytes:
+    """Empty if there is no such file."""
     try:
         status = os.stat(file)  # noqa: PTH116  (making a Path costs more than the call)
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    except (OSError, ValueError):
+        return b""
+    return b"%x %x %x %x" % (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def _program_files() -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 
 from ctxprof.history.filters import TimeRange, midnight
 from ctxprof.history.groups import day_of, project_namer
-from ctxprof.history.records import SLICE_SECONDS, Details, Summary
+from ctxprof.history.records import SLICE_SECONDS, Details, Lessons, Summary
 from ctxprof.history.selection import Period
 from ctxprof.model.gaps import Missing
 from ctxprof.model.totals import Totals
@@ -70,8 +70,8 @@ class UsageLimit:
     peaks: dict[date, float] = field(default_factory=dict)  # of each day
 
 
-def add_readings(limits: dict[tuple[str, int], UsageLimit], agent: str, details: Details) -> None:
-    for minutes, time, percent, resets, peak in details["allowances"]:
+def add_readings(limits: dict[tuple[str, int], UsageLimit], agent: str, lessons: Lessons) -> None:
+    for minutes, time, percent, resets, peak in lessons["allowances"]:
         limit = limits.setdefault((agent, minutes), UsageLimit(agent, minutes))
         day = day_of(int(time // SLICE_SECONDS))
         limit.peaks[day] = max(peak, limit.peaks.get(day, 0))

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from ctxprof.history.policy import Candidates, Policy, PolicyLine
-from ctxprof.history.records import Details
+from ctxprof.history.records import Lessons
 from ctxprof.history.selection import Entry
-from ctxprof.model.advice import Trial
 
 
 @dataclass(slots=True)
@@ -35,14 +34,14 @@ class Habits:
         self._summed: dict[tuple[str, str], Habit] = {}
         self._candidates: dict[str, Candidates] = {}
 
-    def add(self, entry: Entry, details: Details) -> None:
+    def add(self, entry: Entry, lessons: Lessons) -> None:
         agent = entry.summary.agent
-        for rule, action, tokens, dollars in details["habits"]:
+        for rule, action, tokens, dollars in lessons["habits"]:
             habit = self._summed.get((agent, rule)) or self._summed.setdefault((agent, rule), Habit(rule, agent))
             habit.sessions += 1
             habit.add(entry, action, tokens, dollars)
         candidates = self._candidates.get(agent) or self._candidates.setdefault(agent, Candidates(agent))
-        candidates.add(entry, details["version"], list(map(Trial._make, details["trials"])))
+        candidates.add(entry, lessons["version"], lessons["trials"])
 
     def result(self) -> tuple[list[Habit], list[Policy]]:
         """Each with the largest saving first."""

@@ -6,11 +6,10 @@ answer for a folder is cached for as long as no file in the folder changes.
 
 import json
 import os
-from collections.abc import Sequence
-from hashlib import sha256
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ctxprof.history.cache import Cache, Row
+from ctxprof.history.cache import Cache, Key, Row
 from ctxprof.readers.discovery.lookup import default_folders
 from ctxprof.readers.discovery.parts import companions
 from ctxprof.readers.discovery.walk import find_transcripts
@@ -21,8 +20,17 @@ Listing = dict[str, list[str]]  # each session's file, and the other files whose
 _TOO_LARGE_TO_WALK = (".git", ".venv", "node_modules")
 
 
-def list_sessions(roots: Sequence[str], cache: Cache | None, *, with_companions: bool = False) -> Listing:
+def list_sessions(
+    roots: Sequence[str],
+    cache: Cache | None,
+    on_change: Callable[[], object] = lambda: None,
+    *,
+    with_companions: bool = False,
+) -> Listing:
+    """`on_change` is called as soon as a folder seems to hold a session that the cache does not."""
     if not cache:
+        if any(map(os.path.isdir, roots)):
+            on_change()
         return _discover(roots) if with_companions else {str(path): [] for path in find_transcripts(roots)}
     listing: Listing = {}
     uncached: list[str] = []
@@ -30,12 +38,12 @@ def list_sessions(roots: Sequence[str], cache: Cache | None, *, with_companions:
         if (files := _watched_files(folders)) is None:
             uncached += folders
             continue
-        key = str(Path(folders[0]).absolute()), tuple(folders)
         # The names count too, since renaming a folder leaves the files in it as they were.
-        stamp = cache.stamp(files) + sha256(repr(files).encode()).digest()
-        if not (row := cache.get(*key, stamp)):
+        key = Key(str(Path(folders[0]).absolute()), tuple(folders), cache.stamp(files, "\0".join(files)))
+        if not (row := cache.get([key])[0]):
+            on_change()
             row = Row(json.dumps(_discover(folders)).encode())
-            cache.put(*key, stamp, row)
+            cache.put(key, row)
         listing |= json.loads(row.head)
     return listing | _discover(uncached)
 

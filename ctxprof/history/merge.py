@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from heapq import nsmallest
-from operator import add, itemgetter
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 import orjson
@@ -13,7 +13,7 @@ from ctxprof.history.days import Days, UsageLimit, add_readings
 from ctxprof.history.groups import IN_ORDER_OF_NAME, Group, GroupBy, Grouping
 from ctxprof.history.habits import Habit, Habits
 from ctxprof.history.policy import Policy
-from ctxprof.history.records import SPEND_KINDS, RunRecord, SpendKind, runs_of
+from ctxprof.history.records import SPEND_KINDS, Depth, RunRecord, SpendKind, runs_of
 from ctxprof.history.scenarios import Outcomes
 from ctxprof.history.selection import Entry, Selection
 from ctxprof.model.gaps import Missing
@@ -51,6 +51,8 @@ class FindingCount(NamedTuple):
 
 @dataclass(slots=True)
 class Scan:
+    """What lies beyond the selection's depth is left empty."""
+
     selection: Selection
     sessions: list[Entry]  # the most worth opening first
     ranking: Ranking
@@ -69,13 +71,13 @@ class Scan:
     days: Days | None = None  # if asked for
     unpriced_models: list[str] = field(default_factory=list)
     sample: list[tuple[Entry, RunRecord]] = field(default_factory=list)
-    samples: Samples = field(default_factory=Samples)  # by segment; empty unless the store fetched the frames
+    samples: Samples = field(default_factory=Samples)  # by segment
     is_anonymous: bool = False
 
 
 def _samples(entries: list[Entry]) -> Samples:
     """Summed as plain tuples, which are quicker to make than frames."""
-    samples = Samples.merge(_rows(entry.summary.frames) for entry in entries if entry.summary.frames)
+    samples = Samples.merge(_rows(entry.summary.frames) for entry in entries)
     for one in samples:
         one.stack = tuple(map(Frame._make, one.stack))
     return samples
@@ -98,45 +100,60 @@ def merge(
     entries = selection.entries
     ranked = sorted(entries, key=lambda entry: _RANKINGS[ranking](entry.summary), reverse=True)
     scan = Scan(selection, ranked, ranking, group_by, selection.totals(), selection.missing())
-    scan.days = Days() if by_day else None
-    segments = [0] * len(SEGMENTS)
+    scan.unpriced_models = _unpriced_models(entries)
+    if selection.sampled_from is not None:
+        scan.sample = [(entry, run) for entry in entries for run in runs_of(entry.summary.unpacked_details())]
+    if group_by:
+        _add_groups(scan, group_by)
+    if by_day:
+        scan.days = Days()
+        for entry in entries:
+            scan.days.add(entry.summary, entry.summary.unpacked_details())
+    if selection.depth >= Depth.LESSONS:
+        _add_lessons(scan, top)
+    if selection.depth >= Depth.FRAMES:
+        scan.samples = _samples(entries)
+    return scan
+
+
+def _unpriced_models(entries: list[Entry]) -> list[str]:
+    summaries = (entry.summary for entry in entries if entry.summary.totals.unpriced_requests)
+    slices = (one for summary in summaries for one in summary.unpacked_details()["slices"])
+    return sorted({model for _, model, _, totals in slices if Totals(*totals).unpriced_requests})
+
+
+def _add_groups(scan: Scan, by: GroupBy) -> None:
+    summaries = [entry.summary for entry in scan.selection.entries]
+    grouping = Grouping(by, summaries)
+    for summary in summaries:
+        grouping.add(summary, summary.unpacked_details())
+    scan.groups, scan.outcomes = grouping.groups(), grouping.outcomes()
+    if by not in IN_ORDER_OF_NAME:
+        scan.groups.sort(key=_RANKINGS["waste" if scan.ranking == "waste" else "cost"], reverse=True)
+
+
+def _add_lessons(scan: Scan, top: int) -> None:
+    segments = []
     spend: dict[SpendKind, dict[str, list[Any]]] = {kind: {} for kind in SPEND_KINDS}
     habits = Habits()
     findings: defaultdict[tuple[str, str], list[tuple[int, Entry]]] = defaultdict(list)
     limits: dict[tuple[str, int], UsageLimit] = {}
-    unpriced: set[str] = set()
-    grouping = group_by and Grouping(group_by, [entry.summary for entry in entries])
-    for entry in entries:
-        summary, details = entry.summary, entry.summary.unpacked()
-        segments = list(map(add, segments, details["segments"]))
-        for kind, rows in details["spend"].items():
+    for entry in scan.selection.entries:
+        lessons = entry.summary.unpacked_lessons()
+        segments.append(lessons["segments"])
+        for kind, rows in lessons["spend"].items():
             _add_spend(spend[kind], rows, entry)
-        habits.add(entry, details)
-        add_readings(limits, summary.agent, details)
-        for rule, severity, count in details["findings"]:
+        habits.add(entry, lessons)
+        add_readings(limits, entry.summary.agent, lessons)
+        for rule, severity, count in lessons["findings"]:
             findings[severity, rule].append((count, entry))
-        if summary.totals.unpriced_requests:
-            unpriced.update(model for _, model, _, totals in details["slices"] if Totals(*totals).unpriced_requests)
-        if grouping:
-            grouping.add(summary, details)
-        if scan.days:
-            scan.days.add(summary, details)
-        if selection.sampled_from is not None:
-            scan.sample += [(entry, run) for run in runs_of(details)]
-    scan.segments = dict(zip(SEGMENTS, segments, strict=True))
+    scan.segments = {segment: sum(carried) for segment, *carried in zip(SEGMENTS, *segments, strict=True)}
     scan.spend = {kind: _costliest(rows, top) for kind, rows in spend.items()}
     scan.spend_names = {kind: len(rows) for kind, rows in spend.items()}
     scan.habits, scan.policies = habits.result()
     counts = [_finding_count(rule, severity, found) for (severity, rule), found in findings.items()]
     scan.findings = sorted(counts, key=lambda one: (one.severity, -one.findings, one.rule))
     scan.limits = [limits[key] for key in sorted(limits)]
-    scan.samples = _samples(entries)
-    scan.unpriced_models = sorted(unpriced)
-    if grouping:
-        scan.groups, scan.outcomes = grouping.groups(), grouping.outcomes()
-        if group_by not in IN_ORDER_OF_NAME:
-            scan.groups.sort(key=_RANKINGS["waste" if ranking == "waste" else "cost"], reverse=True)
-    return scan
 
 
 def _finding_count(rule: str, severity: str, found: list[tuple[int, Entry]]) -> FindingCount:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ctxprof.agents import agent_named
 from ctxprof.agents.remedies import Setting, version_key
@@ -58,13 +58,15 @@ class Candidates:
     agent: str
     _entries: list[Entry] = field(default_factory=list)
     _versions: set[str] = field(default_factory=set)
-    _outcomes: defaultdict[str, dict[str | int, Tried]] = field(default_factory=lambda: defaultdict(dict))
+    _outcomes: defaultdict[str, defaultdict[str | int, Tried]] = field(
+        default_factory=lambda: defaultdict(lambda: defaultdict(list))
+    )
 
-    def add(self, entry: Entry, version: str | None, trials: Sequence[Trial]) -> None:
+    def add(self, entry: Entry, version: str | None, trials: Sequence[Sequence[Any]]) -> None:
         self._entries.append(entry)
         self._versions.add(version or "")
-        for trial in trials:
-            self._outcomes[trial.setting].setdefault(trial.value, []).append((entry, trial))
+        for trial in map(Trial._make, trials):
+            self._outcomes[trial.setting][trial.value].append((entry, trial))
 
     def best(self) -> Policy:
         cost = sum(entry.summary.totals.priced_usd for entry in self._entries)

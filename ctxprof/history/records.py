@@ -4,6 +4,7 @@ They hold numbers and masked names, and never the text of a message.
 """
 
 from collections.abc import Mapping, Sequence
+from enum import IntEnum
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypedDict, get_args
 
@@ -17,6 +18,7 @@ from ctxprof.privacy import excerpt
 SpendKind = Literal["files", "commands", "tools", "servers"]
 SPEND_KINDS: tuple[SpendKind, ...] = get_args(SpendKind)
 SLICE_SECONDS = 900  # every time zone's midnight is on a quarter of an hour
+PATH_WIDTH = 4_096
 _NAME_WIDTH = 160
 
 
@@ -54,10 +56,24 @@ class Cut(NamedTuple):
         return not ((self.since or 0) % SLICE_SECONDS or (self.until or 0) % SLICE_SECONDS)
 
 
+class Depth(IntEnum):
+    """How much of a session is worked out. Each adds one part to its summary, which holds those before it too."""
+
+    SUMS = 1
+    LESSONS = 2  # these take the audit, the advice and the samples
+    FRAMES = 3
+
+
 class Details(TypedDict):
-    """What a scan adds up and then drops."""
+    """The totals in smaller pieces, to be summed by a label."""
 
     slices: list[tuple[int | None, str, str, Sequence[Any]]]  # time // SLICE_SECONDS, model, branch, totals
+    runs: Sequence[Sequence[Any]]
+
+
+class Lessons(TypedDict):
+    """What the spend went on, what to change and what to distrust."""
+
     # Of each usage limit in each slice: its minutes; the last reading's time, percent and reset; the highest percent.
     allowances: list[tuple[int, float, float, float | None, float]]
     segments: list[int]  # carried tokens, in the order of SEGMENTS
@@ -67,16 +83,16 @@ class Details(TypedDict):
     trials: Sequence[Sequence[Any]]  # what each candidate setting or instruction would have saved
     version: str | None  # of the agent
     findings: list[tuple[str, str, int]]  # rule, severity, count
-    runs: Sequence[Sequence[Any]]
 
 
 class Summary(NamedTuple):
+    file: str  # its absolute path, masked
     agent: str
     id: str | None
     project: str | None
     started: float | None
     ended: float | None
-    high_findings: int
+    high_findings: int  # counted only with the lessons
     medium_findings: int
     remote: str | None  # the repository, where it is logged
     title_at: Sequence[int] | None  # a bookmark; None if there is no title
@@ -85,11 +101,16 @@ class Summary(NamedTuple):
     # These stay encoded until they are needed, so that a long history takes little memory.
     request_keys: bytes  # of 8 bytes each
     details: bytes
-    frames: bytes  # rows of samples
+    lessons: bytes = b""  # this and the next are empty beyond the depth that was asked for
+    frames: bytes = b""  # rows of samples
 
-    def unpacked(self) -> Details:
+    def unpacked_details(self) -> Details:
         details: Details = orjson.loads(self.details)
         return details
+
+    def unpacked_lessons(self) -> Lessons:
+        lessons: Lessons = orjson.loads(self.lessons)
+        return lessons
 
 
 def runs_of(details: Details) -> list[RunRecord]:

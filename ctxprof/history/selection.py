@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ctxprof.batch.unread import Unread, first_reason
 from ctxprof.errors import CtxprofError
 from ctxprof.history.filters import Filters, TimeRange, project_test
-from ctxprof.history.records import Cut, Summary
+from ctxprof.history.records import Cut, Depth, Summary
 from ctxprof.history.store import Store
 from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
@@ -40,6 +40,7 @@ class Entry(NamedTuple):
 @dataclass(slots=True)
 class Selection:
     options: Options
+    depth: Depth
     entries: list[Entry] = field(default_factory=list)
     unread: list[tuple[str, Unread]] = field(default_factory=list)
     repeated_requests: int = 0  # copies that were left out
@@ -58,8 +59,8 @@ class Selection:
 
 
 def select(store: Store, filters: Filters) -> Selection:
-    selection = Selection(store.options, span=filters.span)
-    whole = _fetch(selection, store, [(path, Cut()) for path in sorted(store.listing)])
+    selection = Selection(store.options, store.depth, span=filters.span)
+    whole = _fetch(selection, store, [(path, _WHOLE) for path in sorted(store.listing)])
     if not whole:
         raise CtxprofError(f"no session could be read; {first_reason(selection.unread)}")
     in_project = project_test(filters.projects)
@@ -70,7 +71,7 @@ def select(store: Store, filters: Filters) -> Selection:
     if filters.sample:
         _sample(selection, store, filters.sample, filters.seed)
     elif filters.before:
-        earlier = Selection(store.options, span=filters.before)
+        earlier = Selection(store.options, store.depth, span=filters.before)
         _keep_within(earlier, store, wanted)
         oldest = min(entry.summary.started or math.inf for entry in whole)
         is_covered = oldest < (filters.before.since or 0) + _DAY
@@ -83,9 +84,9 @@ def _without_repeats(whole: list[Entry]) -> Iterator[Entry]:
     seen: set[int] = set()
     # A copy keeps the times of the original, which therefore starts no later and ends no later.
     for entry in sorted(whole, key=lambda one: (one.summary.started or math.inf, one.summary.ended or 0, one.path)):
-        keys = array("q", entry.summary.request_keys)
-        repeats = seen.intersection(keys)
-        seen.update(keys)
+        keys = set(array("q", entry.summary.request_keys))
+        repeats = keys & seen
+        seen |= keys
         yield entry._replace(cut=Cut(tuple(sorted(repeats)))) if repeats else entry
 
 
@@ -108,7 +109,7 @@ def _fetch(selection: Selection, store: Store, wanted: list[tuple[str, Cut]]) ->
     for (path, cut), result in zip(wanted, store.fetch(wanted), strict=True):
         if isinstance(result, Unread):
             selection.unread.append((path, result))
-        elif result.totals.requests or result.unpacked()["runs"]:
+        elif result.totals.requests or result.unpacked_details()["runs"]:
             entries.append(Entry(path, result, cut))
     return entries
 
@@ -132,7 +133,7 @@ def _dated_cut(selection: Selection, entry: Entry) -> Cut | None:
 def _sample(selection: Selection, store: Store, size: int, seed: int) -> None:
     from random import Random
 
-    counts = [len(entry.summary.unpacked()["runs"]) for entry in selection.entries]
+    counts = [len(entry.summary.unpacked_details()["runs"]) for entry in selection.entries]
     runs = [(index, position) for index, count in enumerate(counts) for position in range(count)]
     picked: dict[int, list[int]] = {}
     for index, position in sorted(Random(seed).sample(runs, min(size, len(runs)))):

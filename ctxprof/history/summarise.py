@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -11,10 +11,13 @@ from ctxprof.actions.prompts import title_of
 from ctxprof.batch.unread import Unread
 from ctxprof.history.identity import request_keys
 from ctxprof.history.records import (
+    PATH_WIDTH,
     SLICE_SECONDS,
     SPEND_KINDS,
     Cut,
+    Depth,
     Details,
+    Lessons,
     RunRecord,
     SpendKind,
     Summary,
@@ -26,7 +29,6 @@ from ctxprof.history.spend import spent_on
 from ctxprof.model.advice import Trial
 from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
-from ctxprof.model.rule import Severity
 from ctxprof.model.runs import crashed_attempts, runs
 from ctxprof.model.samples import Frame, Row, Sample, Samples, source
 from ctxprof.model.session import SEGMENTS, Session, Thread, Turn
@@ -40,20 +42,19 @@ _LAST_TIME = 32_000_000_000  # about the year 3000; a later one is a fault, and 
 _NO_BRANCH = "HEAD"  # what git says outside a repository, or on no branch
 
 
-def summarise(options: Options, task: tuple[str, Cut]) -> Summary | Unread:
+def summarise(options: Options, depth: Depth, task: tuple[str, Cut]) -> Summary | Unread:
     path, cut = task
     try:
-        return _summary(pipeline.profile(path, options), cut)
+        return _summary(path, pipeline.profile(path, options), cut, depth)
     except UnansweredSessionError as error:
-        return _of_crashes(error.session) if crashed_attempts(error.session) else Unread.of(path, error)
+        return _of_crashes(path, error.session) if crashed_attempts(error.session) else Unread.of(path, error)
     except Exception as error:
         return Unread.of(path, error)
 
 
-def _of_crashes(session: Session) -> Summary:
+def _of_crashes(path: str, session: Session) -> Summary:
     runs = [RunRecord.of([thread], {}) for thread in crashed_attempts(session)]
-    details = Details(
-        slices=[],
+    lessons = Lessons(
         allowances=[],
         segments=[0] * len(SEGMENTS),
         segment_costs=[],
@@ -62,9 +63,9 @@ def _of_crashes(session: Session) -> Summary:
         trials=[],
         version=None,
         findings=[],
-        runs=runs,
     )
     return Summary(
+        file=excerpt(path, PATH_WIDTH),
         agent=short(session.format),
         id=None,
         project=None,
@@ -77,54 +78,56 @@ def _of_crashes(session: Session) -> Summary:
         missing=Missing.of([]),
         totals=Totals(),
         request_keys=b"",
-        details=encode(details),
+        details=encode(Details(slices=[], runs=runs)),
+        lessons=encode(lessons),
         frames=b"[]",
     )
 
 
-def _summary(whole: Profile, cut: Cut) -> Summary:
+def _summary(path: str, whole: Profile, cut: Cut, depth: Depth) -> Summary:
     session = whole.session
     keys, times = request_keys(session), _times(session)
     kept_runs, kept = _apply(cut, session, keys, times)
     profile = whole.part(kept)
     kept_times = [times[turn] for turn in profile.counted_turns] if times else []
-    findings = Counter[tuple[str, Severity]](
-        (one.rule, one.severity) for one in profile.findings if one.severity != "low"
-    )
-    sources = profile.samples.group(source).where(lambda one: one.carried or one.usd or one.seconds)
+    runs = [RunRecord.of(threads, profile.counted_turns) for threads in kept_runs]
     title = title_of(session)
-    return Summary(
+    summary = Summary(
+        file=excerpt(path, PATH_WIDTH),
         agent=short(session.agent or session.format),
         id=session.id and short(session.id),
         project=session.project and excerpt(session.project, 500),
         started=min(kept_times, default=None),
         ended=max(kept_times, default=None),
-        high_findings=sum(count for (_, severity), count in findings.items() if severity == "high"),
-        medium_findings=sum(count for (_, severity), count in findings.items() if severity == "medium"),
+        high_findings=0,
+        medium_findings=0,
         remote=remote_name(session.remote),
         title_at=Bookmark.of(session.file, title) if title else None,
         missing=profile.missing,
         totals=profile.totals,
         request_keys=array("q", keys.values()).tobytes(),
-        details=encode(_details(profile, sources, times, findings, kept_runs)),
-        frames=encode(_frames(sources, profile)),
+        details=encode(Details(slices=_slices(profile, times), runs=runs)),
+    )
+    if depth < Depth.LESSONS:
+        return summary
+    sources = profile.samples.group(source).where(lambda one: one.carried or one.usd or one.seconds)
+    lessons = _lessons(profile, sources, times)
+    return summary._replace(
+        high_findings=sum(count for _, severity, count in lessons["findings"] if severity == "high"),
+        medium_findings=sum(count for _, severity, count in lessons["findings"] if severity == "medium"),
+        lessons=encode(lessons),
+        frames=encode(_frames(sources, profile)) if depth >= Depth.FRAMES else b"",
     )
 
 
-def _details(
-    profile: Profile,
-    sources: Samples,
-    times: dict[Turn, float],
-    findings: Mapping[tuple[str, Severity], int],
-    kept_runs: list[list[Thread]],
-) -> Details:
-    session, totals = profile.session, profile.counted_turns
+def _lessons(profile: Profile, sources: Samples, times: dict[Turn, float]) -> Lessons:
+    session = profile.session
+    findings = Counter((one.rule, one.severity) for one in profile.findings if one.severity != "low")
     # A saving comes from replaying whole threads, so a part of them gets its part of that.
     part = profile.totals.input_tokens / (sum(one.input_tokens for one in profile.by_turn.values()) or 1)
     by_segment = defaultdict(Sample, {one.stack[0]: one for one in sources.group(lambda one: (one.block.segment,))})
     return {
-        "slices": _slices(profile, times),
-        "allowances": _allowances(totals, times) if times else [],
+        "allowances": _allowances(profile.counted_turns, times) if times else [],
         "segments": list(profile.carried_by_segment.values()),
         "segment_costs": [(round(one.waste), one.usd) for one in map(by_segment.__getitem__, SEGMENTS)],
         "spend": {kind: _spend(kind, sources, session.project) for kind in SPEND_KINDS},
@@ -136,7 +139,6 @@ def _details(
         "trials": [_stored(trial, part) for trial in profile.advice.trials],
         "version": session.version and short(session.version),
         "findings": [(rule, severity, count) for (rule, severity), count in findings.items()],
-        "runs": [RunRecord.of(threads, totals) for threads in kept_runs],
     }
 
 

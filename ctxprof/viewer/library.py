@@ -3,18 +3,20 @@
 import os
 import secrets
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from hashlib import blake2b
 from typing import NamedTuple
 
 from ctxprof import pipeline
 from ctxprof.batch.unread import Unread
+from ctxprof.batch.workers import Workers
 from ctxprof.errors import CtxprofError
-from ctxprof.history.cache import Cache, cache_file, signature
+from ctxprof.history.cache import opened_cache, signature
 from ctxprof.history.filters import Filters
 from ctxprof.history.listing import Listing, list_sessions
 from ctxprof.history.merge import Scan, merge
+from ctxprof.history.records import Depth
 from ctxprof.history.selection import select
 from ctxprof.history.store import Progress, Store, silent
 from ctxprof.model.options import Options
@@ -61,7 +63,7 @@ class Library:
     def version(self) -> str:
         """It changes with any session's files."""
         if (start := time.monotonic()) >= self._fresh_until:
-            with self._cache() as cache:
+            with opened_cache(use=self._use_cache) as cache:  # for each use, since a connection belongs to one thread
                 self._listing = list_sessions(self.roots, cache, with_companions=True)
             self._paths |= {self.id_of(path): path for path in self._listing}
             self._listed = self._version_of([file for path, rest in self._listing.items() for file in (path, *rest)])
@@ -82,8 +84,9 @@ class Library:
             return known
         if not self._listing:
             raise CtxprofError(f"no transcript found in {', '.join(self.roots)}")
-        with self._cache() as cache:
-            selection = select(Store(self._listing, self.options, cache, jobs, None, frames, progress), filters)
+        depth = Depth.FRAMES if frames else Depth.LESSONS
+        with opened_cache(use=self._use_cache) as cache, closing(Workers(jobs)) as workers:
+            selection = select(Store(self._listing, self.options, workers, cache, depth, progress), filters)
         made = merge(selection, top=self._rows, by_day=True), version
         self._scans = dict([*self._scans.items()][1 - _SCANS_KEPT :]) | {(filters, frames): made}
         return made
@@ -106,15 +109,6 @@ class Library:
             others = [pair for pair in self._profiles.items() if pair[0] != id]
             self._profiles = dict(others[1 - _PROFILES_KEPT :]) | {id: known}
         return known
-
-    @contextmanager
-    def _cache(self) -> Iterator[Cache | None]:
-        """Opened for each use, since a connection belongs to one thread."""
-        if not self._use_cache:
-            yield None
-            return
-        with closing(Cache(cache_file())) as cache:
-            yield cache
 
     def _version_of(self, files: list[str]) -> str:
         return self._digest(repr((files, list(map(signature, files)))).encode())

@@ -144,7 +144,7 @@ def test_a_deleted_session_is_forgotten(folder):
         lambda data: data[: len(data) // 2],
         lambda data: data[:4096] + b"\xff" * (len(data) - 4096),
         lambda data: data.replace(b",2020,", b",9020,"),
-        lambda data: data.replace(b"frames_checksum", b"frames_chucksum"),
+        lambda data: data.replace(b"checksums", b"chucksums"),
     ],
 )
 def test_a_corrupt_cache_is_rebuilt(folder, reads, damage):

@@ -9,8 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ctxprof
+from ctxprof.batch.workers import Workers
 from ctxprof.history.filters import Filters
 from ctxprof.history.merge import merge
+from ctxprof.history.records import Depth
 from ctxprof.history.selection import select
 from ctxprof.history.store import Store
 from tests.helpers import CASES, ClaudeLog, prose, run, tool_use
@@ -42,7 +44,7 @@ def test_a_resumed_session_is_billed_for_its_new_requests_only(tmp_path):
 def test_every_figure_counts_each_request_once(tmp_path_factory, files):
     folder = tmp_path_factory.mktemp("overlap")
     paths = [session(folder / f"{index}.jsonl", sorted(numbers)) for index, numbers in enumerate(files)]
-    store = Store({str(path): [] for path in paths}, ctxprof.Options(), jobs=1, frames=True)
+    store = Store({str(path): [] for path in paths}, ctxprof.Options(), Workers(1), depth=Depth.FRAMES)
     found = merge(select(store, Filters()), group_by="model")
     distinct = set().union(*files)
     assert found.totals.requests == len(distinct)

@@ -49,7 +49,7 @@ def test_a_scheduler_address_that_makes_no_sense(folder):
 
 def test_a_killed_worker_is_an_error_and_no_hang():
     with pytest.raises(CtxprofError, match="killed"):
-        list(run_all(os._exit, [1, 1], jobs=2))
+        run_all(os._exit, [1, 1], jobs=2)
 
 
 def test_no_session_stays_in_memory_with_the_collector_off():

@@ -9,7 +9,7 @@ from ctxprof.history.groups import Group, project_namer
 from ctxprof.history.habits import Habit
 from ctxprof.history.merge import Scan
 from ctxprof.history.policy import PolicyLine
-from ctxprof.history.records import RunRecord, SpendKind, Summary, encode
+from ctxprof.history.records import Lessons, RunRecord, SpendKind, Summary, encode
 from ctxprof.history.scenarios import Outcomes
 from ctxprof.history.selection import Entry
 from ctxprof.model.samples import Samples
@@ -70,8 +70,9 @@ class _Hider:
         )
 
     def _entry(self, entry: Entry) -> Entry:
-        summary, details = entry.summary, entry.summary.unpacked()
+        summary = entry.summary
         hidden = Summary(
+            file="",
             agent=self._agent(summary.agent),
             id=None,
             project=self._project(summary.project),
@@ -84,8 +85,8 @@ class _Hider:
             missing=summary.missing,
             totals=summary.totals,
             request_keys=b"",
-            details=encode({"segments": details["segments"], "segment_costs": details["segment_costs"]}),
-            frames=b"",
+            details=b"",
+            lessons=summary.lessons and _segments_only(summary.unpacked_lessons()),
         )
         return Entry(self._names.of(entry.path, "session"), hidden, entry.cut)
 
@@ -143,6 +144,10 @@ class _Hider:
         return run._replace(
             id=self._names.of(run.id, "run"), scenario=self._label("scenario", run.scenario), stop_reason=reason
         )
+
+
+def _segments_only(lessons: Lessons) -> bytes:
+    return encode({"segments": lessons["segments"], "segment_costs": lessons["segment_costs"]})
 
 
 def _day(moment: float | None) -> float | None:

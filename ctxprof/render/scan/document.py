@@ -9,7 +9,7 @@ from ctxprof.history.days import UsageLimit
 from ctxprof.history.groups import Group
 from ctxprof.history.merge import Scan
 from ctxprof.history.policy import Policy
-from ctxprof.history.records import RunRecord
+from ctxprof.history.records import PATH_WIDTH, RunRecord
 from ctxprof.history.selection import Entry, Period
 from ctxprof.model.totals import Totals
 from ctxprof.privacy import excerpt
@@ -121,7 +121,7 @@ def _flat(group: Json) -> Json:
 def _session(entry: Entry) -> Json:
     summary = entry.summary
     return {
-        "file": excerpt(entry.path, 4_096),
+        "file": summary.file if summary.file == entry.path else excerpt(entry.path, PATH_WIDTH),
         "agent": summary.agent,
         "session_id": summary.id,
         "project": summary.project,

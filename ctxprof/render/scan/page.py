@@ -159,9 +159,9 @@ def _by_project(scan: Scan, doors: Doors, labels: dict[str | None, str]) -> Sums
                 continue
             session = (*project, Frame("session", f"{len(samples):05}"))  # two may have one name
             marks[session] = {"name": masked_name(doors.name(entry)), "link": doors.to(entry), **_hedged([entry])}
-            details = entry.summary.unpacked()
+            lessons = entry.summary.unpacked_lessons()
             for segment, carried, (waste, usd) in zip(
-                SEGMENTS, details["segments"], details["segment_costs"], strict=True
+                SEGMENTS, lessons["segments"], lessons["segment_costs"], strict=True
             ):
                 if carried or usd:
                     samples.append(Sample((*session, Frame("segment", segment)), carried, waste, usd))
