@@ -9,29 +9,23 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from ctxprof.agents import AGENTS
 from ctxprof.history.cache import Cache, Key, Row
-from ctxprof.readers.discovery.lookup import default_folders
 from ctxprof.readers.discovery.parts import companions
-from ctxprof.readers.discovery.walk import find_transcripts
-from ctxprof.readers.files.peek import may_be_transcript
+from ctxprof.readers.discovery.walk import find_sessions
+from ctxprof.readers.files import peek
 
 Listing = dict[str, list[str]]  # each session's file, and the other files whose change changes it
 
 _TOO_LARGE_TO_WALK = (".git", ".venv", "node_modules")
 
 
-def list_sessions(
-    roots: Sequence[str],
-    cache: Cache | None,
-    on_change: Callable[[], object] = lambda: None,
-    *,
-    with_companions: bool = False,
-) -> Listing:
+def list_sessions(roots: Sequence[str], cache: Cache | None, on_change: Callable[[], object] = lambda: None) -> Listing:
     """`on_change` is called as soon as a folder seems to hold a session that the cache does not."""
     if not cache:
         if any(map(os.path.isdir, roots)):
             on_change()
-        return _discover(roots) if with_companions else {str(path): [] for path in find_transcripts(roots)}
+        return _discover(roots)
     listing: Listing = {}
     uncached: list[str] = []
     for folders in _independent_parts(roots):
@@ -49,45 +43,50 @@ def list_sessions(
 
 
 def _discover(roots: Sequence[str]) -> Listing:
-    return {str(path): list(map(str, companions(path))) for path in find_transcripts(roots)}
+    return {str(path): list(map(str, companions(path, parts))) for path, parts in find_sessions(roots).items()}
 
 
 def _independent_parts(roots: Sequence[str]) -> list[Sequence[str]]:
     """Each project folder of an agent's own store, so that today's work leaves the others cached."""
-    stores = {folder.resolve() for folder in default_folders()}
     given = {Path(root).resolve(): Path(root) for root in roots}
-    if not given.keys() <= stores:
+    stores = (store for agent in AGENTS.values() for store in agent.stores)
+    layouts = {folder.resolve(): store.layout for store in stores for folder in store.folders()}
+    if not given.keys() <= layouts.keys():
         return [roots]
-    parts: list[Sequence[str]] = []
-    for store in given.values():
-        if store.is_file():
-            parts.append([str(store)])
-            continue
-        try:
-            inside = sorted(path for path in store.iterdir() if path.is_dir() or may_be_transcript(path.name))
-        except OSError:
-            return [roots]
-        only_folders = all(path.is_dir() and not path.is_symlink() for path in inside)
-        parts += [[str(path)] for path in inside] if only_folders else [[str(store)]]
-    return parts
+    # A rollout's relatives may lie in any of Codex's folders.
+    rollouts = [str(store) for real, store in given.items() if layouts[real] == "rollouts"]
+    others = [part for real, store in given.items() if layouts[real] != "rollouts" for part in _projects(store)]
+    return [*others, rollouts] if rollouts else [*others]
+
+
+def _projects(store: Path) -> list[list[str]]:
+    folders, files, out_of_reach = peek.survey(store)
+    only_folders = folders and not (files or out_of_reach or any(map(Path.is_symlink, folders)))
+    return [[str(path)] for path in folders] if only_folders else [[str(store)]]
 
 
 def _watched_files(folders: Sequence[str]) -> list[str] | None:
-    """All that discovery's answer depends on; None if that is not just what lies in these folders."""
+    """All that discovery's answer depends on; None if that cannot be told."""
     files, waiting = [], list(folders)
+    has_rollouts = False
     try:
         while waiting:
             with os.scandir(waiting.pop()) as entries:
                 for entry in entries:
-                    # A link leads elsewhere, and a Codex rollout may have its relatives elsewhere.
-                    if entry.is_symlink() or entry.name.startswith("rollout-") or entry.name in _TOO_LARGE_TO_WALK:
+                    name = entry.name
+                    if entry.is_symlink() or name in _TOO_LARGE_TO_WALK:  # a link leads elsewhere
                         return None
-                    if entry.name.endswith(".db-wal"):
-                        files.append(entry.path)
                     if entry.is_dir():
                         waiting.append(entry.path)
-                    elif entry.name.endswith(".jsonl") or may_be_transcript(entry.name):
+                    elif name.endswith((".jsonl", ".db-wal")) or peek.may_be_transcript(name):
                         files.append(entry.path)
+                        has_rollouts = has_rollouts or name.startswith("rollout-")
     except OSError:  # as for a file in place of a folder
         return None
-    return sorted(files)
+    return sorted({*files, *_rollouts_near(folders)} if has_rollouts else files)
+
+
+def _rollouts_near(folders: Sequence[str]) -> list[str]:
+    from ctxprof.readers.formats.codex.files import within_reach
+
+    return [str(path) for folder in folders for path in within_reach(Path(folder))]

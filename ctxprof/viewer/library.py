@@ -64,7 +64,7 @@ class Library:
         """It changes with any session's files."""
         if (start := time.monotonic()) >= self._fresh_until:
             with opened_cache(use=self._use_cache) as cache:  # for each use, since a connection belongs to one thread
-                self._listing = list_sessions(self.roots, cache, with_companions=True)
+                self._listing = list_sessions(self.roots, cache)
             self._paths |= {self.id_of(path): path for path in self._listing}
             self._listed = self._version_of([file for path, rest in self._listing.items() for file in (path, *rest)])
             self._fresh_until = start + _REST * (time.monotonic() - start)

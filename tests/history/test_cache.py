@@ -8,8 +8,10 @@ import pytest
 
 from ctxprof import pipeline
 from ctxprof.history import cache, listing
-from tests.helpers import CASES, ClaudeLog, tool_use
+from ctxprof.profiles import Profile
+from tests.helpers import CASES, ROOT, ClaudeLog, run, tool_use
 from tests.history.sessions import scan, session
+from tests.readers.agent_logs import Rollout, subagent
 
 
 @pytest.fixture
@@ -18,6 +20,14 @@ def reads(monkeypatch):
     paths, profile = [], pipeline.profile
     monkeypatch.setattr(pipeline, "profile", lambda path, options: paths.append(path) or profile(path, options))
     return paths
+
+
+@pytest.fixture
+def searched(monkeypatch):
+    """The folders whose files were opened to see which belong together."""
+    folders, find = [], listing.find_sessions
+    monkeypatch.setattr(listing, "find_sessions", lambda roots: folders.extend(roots) or find(roots))
+    return folders
 
 
 @pytest.fixture
@@ -67,18 +77,86 @@ def test_a_new_subagent_file_misses(tmp_path):
     assert together == scan(tmp_path, "--no-cache")
 
 
-def test_new_work_in_one_project_opens_no_other(tmp_path, monkeypatch):
+def test_new_work_in_one_project_opens_no_other(tmp_path, monkeypatch, searched):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
     session(tmp_path / "projects/old/a.jsonl", [0])
+    (tmp_path / "projects/.DS_Store").write_bytes(b"\0")
     session(tmp_path / "projects/new/b.jsonl", [1])
     scan()
     session(tmp_path / "projects/new/c.jsonl", [2])
-    asked, find = [], listing.find_transcripts
-    monkeypatch.setattr(listing, "find_transcripts", lambda roots: asked.extend(roots) or find(roots))
+    searched.clear()
     warm = scan()
-    assert asked == [str(tmp_path / "projects/new")]
+    assert searched == [str(tmp_path / "projects/new")]
     assert warm["totals"]["requests"] == 3
     assert warm == scan("--no-cache")
+
+
+def sums(*arguments):
+    found = scan(*arguments)
+    return len(found["sessions"]), found["totals"]["input_tokens"]
+
+
+def test_codexs_folders_are_searched_together_and_only_after_a_change(tmp_path, monkeypatch, searched):
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path))
+    parent = Rollout().exchange("go", "ok", 1000)
+    parent.save(tmp_path)
+    subagent(parent, 10).exchange("go", "ok", 700).save(tmp_path, "archived_sessions")
+    assert sums() == (1, 1700)
+    searched.clear()
+    assert (sums(), searched) == ((1, 1700), [])
+    subagent(parent, 20).exchange("go", "ok", 30).save(tmp_path)
+    assert sums() == (1, 1730)
+
+
+def test_a_rollouts_subagent_is_noticed_outside_the_folder_and_when_it_was_empty_at_first(tmp_path):
+    parent = Rollout().exchange("go", "ok", 1000)
+    day = parent.save(tmp_path).parent
+    assert sums(day) == (1, 1000)
+    child = subagent(parent, 10).exchange("go", "ok", 700)
+    child.save(tmp_path, "archived_sessions").write_bytes(b"")
+    assert sums(day) == (1, 1000)
+    child.save(tmp_path, "archived_sessions")
+    assert sums(day) == (1, 1700)
+
+
+def test_a_fork_is_read_again_once_the_session_that_it_replays_is_there(tmp_path):
+    parent = Rollout().exchange("one", "1", 1000, "1")
+    fork = Rollout(100, forked_from_id=parent.id).replay(parent).exchange("two", "2", 1200, "1")
+    for record in fork.records:
+        del record["timestamp"]
+    path = fork.save(tmp_path)
+    assert sums(path) == (1, 2200)
+    parent.save(tmp_path)
+    assert sums(path) == (1, 1200)
+
+
+@pytest.mark.parametrize("flags", ["--group-by day", "--group-by model --csv --anonymize", "--sample 1 --seed 1"])
+def test_sums_alone_need_no_audit_and_what_they_leave_out_is_read_later(flags, reads, monkeypatch, tmp_path):
+    history = [CASES / "same-read-six-times.jsonl", ROOT / "examples/session.jsonl"]
+    with monkeypatch.context() as patch:
+        for part in ("audit", "advice", "samples"):
+            patch.delattr(Profile, part)
+        shallow = run("scan", *history, *flags.split(), "-j1")
+    assert (shallow.exit_code, len(reads)) == (0, 2)
+    whole = scan(*history)
+    assert whole["findings"] and whole["habits"] and len(reads) == 4
+    assert run("scan", *history, *flags.split(), "-j1").stdout == shallow.stdout
+    assert run("scan", *history, "-o", tmp_path / "page.html", "-j1").exit_code == 0
+    assert len(reads) == 4
+    assert whole == scan(*history, "--no-cache")
+
+
+def test_groups_sorted_by_findings_still_lead_to_the_session_with_most(tmp_path):
+    dear, flawed = ClaudeLog(sessionId="dear"), ClaudeLog(sessionId="flawed")
+    dear.user("Say hello.")
+    dear.reply(90_000, "Hello.")
+    flawed.user("Run the tests.")
+    flawed.reply(1_000, tool_use("1", "Bash", command="pytest"))
+    flawed.result("1", "Exit code 1\n2 failed, 3 passed", is_error=True)
+    flawed.reply(1_100, "All tests pass.")
+    paths = {"cost": dear.save(tmp_path / "dear.jsonl"), "findings": flawed.save(tmp_path / "flawed.jsonl")}
+    for ranking, first in paths.items():
+        assert f"Next: ctxprof {first}" in run("scan", tmp_path, "--group-by", "day", "--sort", ranking, "-j1").stdout
 
 
 def test_a_renamed_file_is_listed_under_its_new_name(folder):

@@ -4,10 +4,12 @@ import select
 import signal
 import subprocess
 import sys
+from contextlib import closing
+from multiprocessing import active_children
 
 import pytest
 
-from ctxprof.batch.workers import run_all
+from ctxprof.batch.workers import Workers, run_all
 from ctxprof.errors import CtxprofError
 from ctxprof.model.session import Block
 from tests.helpers import CASES, run
@@ -50,6 +52,32 @@ def test_a_scheduler_address_that_makes_no_sense(folder):
 def test_a_killed_worker_is_an_error_and_no_hang():
     with pytest.raises(CtxprofError, match="killed"):
         run_all(os._exit, [1, 1], jobs=2)
+
+
+def process_id(task):
+    return os.getpid()
+
+
+def test_workers_start_as_they_are_needed_and_serve_until_closed():
+    others = set(active_children())
+    with closing(Workers(3)) as workers:
+
+        def ids(tasks):
+            return {id for _, id in workers.run(process_id, range(tasks))}
+
+        assert ids(1) == {os.getpid()}
+        workers.get_ready(sys.exc_info)
+        (early,) = (one.pid for one in set(active_children()) - others)
+        assert ids(1) == {early}
+        assert len(every := ids(9)) == 3
+        assert early in every and ids(3) == every
+    assert set(active_children()) <= others
+
+
+def test_results_keep_the_order_of_the_tasks_and_a_workers_error_is_raised_here():
+    assert run_all(int, "31415926", jobs=3) == [3, 1, 4, 1, 5, 9, 2, 6]
+    with pytest.raises(ValueError, match="'x'"):
+        run_all(int, "1x", jobs=2)
 
 
 def test_no_session_stays_in_memory_with_the_collector_off():

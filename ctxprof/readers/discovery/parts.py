@@ -1,23 +1,29 @@
 """The other files of a session. Each reader says which it takes in, and is imported only for a file of its kind."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import chain, tee
 from pathlib import Path
+from typing import NamedTuple
 
 from ctxprof.errors import CtxprofError
 from ctxprof.readers.files import database, peek
 
 
-def companions(path: str | Path) -> list[Path]:
-    """The other files whose change changes the session."""
-    path = Path(path)
+class Parts(NamedTuple):
+    counted: Sequence[Path] = ()  # their requests count as the session's
+    context: Sequence[Path] = ()  # these only lend it history
+
+
+def companions(path: str | Path, parts: Parts | None = None) -> list[Path]:
+    """The other files whose change changes the session. `parts` saves finding them again."""
     if os.path.isdir(path):  # noqa: PTH112  (Path's own raises where it may not look)
-        return peek.listing(path)[1]
+        return peek.listing(Path(path))[1]
     file, id = database.split(path)
     if id:
         return database.files(file)
-    found = of(path, with_context=True)
+    found = list(chain(*(parts or of(Path(path)))))
     sidecars = [part.with_name(f"{peek.stem(part)}.meta.json") for part in found if part.name.startswith("agent-")]
     return found + list(filter(Path.is_file, sidecars))
 
@@ -32,34 +38,33 @@ def versions(paths: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def of(path: Path, *, with_context: bool = False) -> list[Path]:
-    """The files whose requests count as this session's and, `with_context`, those that only lend it history."""
+def of(path: Path) -> Parts:
     if _is_plainly_alone(path) or database.split(path)[1]:
-        return []
-    opening = "" if path.name.startswith("rollout-") else peek.opening(path)
+        return Parts()
+    start, for_id, for_version = tee(peek.lines(path), 3)  # so that the file is opened once
+    opening = "" if path.name.startswith("rollout-") else peek.opening(start)
     if not opening or '"session_meta"' in opening:
         from ctxprof.readers.formats.codex import files
 
-        bases = files.bases(path, files.header(path)) if with_context else []
-        return files.subagents(path) + [base for base, _ in bases]
+        return Parts(files.subagents(path), files.lenders(path))
     if '"ATIF-' in opening:
         from ctxprof.readers.formats import atif
 
-        return atif.linked_files(path)
+        return Parts(atif.linked_files(path))
     if '"projectHash"' in opening:
         from ctxprof.readers.formats import gemini_cli
 
-        return gemini_cli.subagent_files(path)
+        return Parts(gemini_cli.subagent_files(path))
     if path.parent.name == "chats":
         from ctxprof.readers.formats.qwen_code import files as qwen
 
-        return qwen.subagent_files(path)
-    if not path.name.startswith("agent-") and (id := peek.first_value(path, "sessionId")):
+        return Parts(qwen.subagent_files(path))
+    if not path.name.startswith("agent-") and (id := peek.value_in(for_id, "sessionId")):
         from ctxprof.readers.formats.claude_code.files import files_of
 
         with suppress(CtxprofError, OSError):
-            return list(files_of(path, id, peek.first_value(path, "version")))
-    return []
+            return Parts(files_of(path, id, peek.value_in(for_version, "version")))
+    return Parts()
 
 
 def _is_plainly_alone(path: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 
 from ctxprof.agents import AGENTS
@@ -19,34 +20,60 @@ def find_transcripts(folders: Iterable[str | Path]) -> list[Path]:
 
     Broken links and unreadable folders are listed too, so that every command reports them when it fails to read them.
     """
+    return list(find_sessions(folders))
+
+
+def find_sessions(folders: Iterable[str | Path]) -> dict[Path, parts.Parts]:
+    """The same transcripts, each with its other files."""
+    peek.forget_folders()
+    real_paths = _RealPaths()
     found: dict[str, Path] = {}
-    visited: set[Path] = set()
+    visited: set[str] = set()
     for given in map(Path, folders):
-        paths = _walk(given, visited) if given.is_dir() else [given]
+        paths = _walk(given, visited, real_paths) if given.is_dir() else [given]
         for path in paths:
             for address in _sessions_in(path):
-                found.setdefault(_identity(address), address)
+                found.setdefault(real_paths.identity(address), address)
+    sessions: dict[str, parts.Parts] = {}
     taken: set[str] = set()
     for identity, path in found.items():
         if identity not in taken:
-            taken.update({_identity(part) for part in parts.of(path)} - {identity})
-    return [path for identity, path in found.items() if identity not in taken]
+            sessions[identity] = parts.of(path)
+            taken.update(set(map(real_paths.identity, sessions[identity].counted)) - {identity})
+    return {found[identity]: own for identity, own in sessions.items() if identity not in taken}
 
 
-def _identity(path: Path) -> str:
-    """The same for a file however it was reached, and for its compressed copy."""
-    return peek.plain_name(os.path.realpath(path))
+class _RealPaths(dict[str, str]):
+    """`realpath` looks at every step of a path, though all but the last are mostly known by then."""
+
+    def __missing__(self, path: str) -> str:
+        folder, name = os.path.split(path)
+        is_plain = folder in self and name != ".." and not _is_link(path)
+        real = self[path] = os.path.join(self[folder], name) if is_plain else os.path.realpath(path)  # noqa: PTH118
+        return real
+
+    def identity(self, path: Path) -> str:
+        """The same for a file however it was reached, and for its compressed copy."""
+        return peek.plain_name(self[str(path)])
 
 
-def _walk(root: Path, visited: set[Path]) -> Iterator[Path]:
+def _is_link(path: str) -> bool:
+    """Unlike `islink`, this knows the junctions of Windows too."""
+    try:
+        return bool(os.readlink(path))  # noqa: PTH115
+    except OSError:
+        return False
+
+
+def _walk(root: Path, visited: set[str], real_paths: _RealPaths) -> Iterator[Path]:
     waiting = [root]
     while waiting:
         folder = waiting.pop()
-        if (real := Path(os.path.realpath(folder))) in visited:
+        if (real := real_paths[str(folder)]) in visited:
             continue
         visited.add(real)
         subfolders, files, out_of_reach = peek.survey(folder)
-        if wanted := next((names for place, names in _AMONG if real.match(place)), None):
+        if wanted := _wanted_in(real):
             subfolders, files = ([one for one in found if one.match(wanted)] for found in (subfolders, files))
         elif any(path.suffix == ".json" for path in files) and is_request_folder(folder):
             yield folder
@@ -55,6 +82,12 @@ def _walk(root: Path, visited: set[Path]) -> Iterator[Path]:
         names = {path.name for path in files + subfolders}
         yield from (path for path in files if not _is_sidecar(path, names))
         waiting += [one for one in reversed(subfolders) if one.name not in _SKIPPED_FOLDERS]
+
+
+def _wanted_in(folder: str) -> str | None:
+    """The pattern of the transcripts, where an agent keeps them among other files."""
+    steps = folder.split(os.sep)[::-1]  # noqa: PTH206  (making and matching a Path costs more than listing the folder)
+    return next((names for place, names in _AMONG if all(map(fnmatch, steps, place.split("/")[::-1]))), None)
 
 
 def _beside_requests(files: list[Path]) -> list[Path]:

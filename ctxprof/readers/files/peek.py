@@ -7,11 +7,12 @@ import io
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import translate
 from functools import lru_cache, wraps
 from itertools import dropwhile, islice
 from pathlib import Path
+from stat import S_ISDIR
 from typing import TypeVar
 
 from ctxprof.agents import AGENTS
@@ -60,7 +61,6 @@ def modified(path: Path) -> float:
 
 def until_changed(look: Callable[[Path], T]) -> Callable[[Path], T]:
     """Remember what `look` says of a file or a folder, for a scan asks again for every session beside it."""
-    remembered = lru_cache(maxsize=1 << 16)(lambda path, stamp: look(path))
 
     @wraps(look)
     def lookup(path: Path) -> T:
@@ -68,9 +68,19 @@ def until_changed(look: Callable[[Path], T]) -> Callable[[Path], T]:
             status = path.stat()
         except (OSError, ValueError):
             return look(path)
-        return remembered(path, (status.st_ino, status.st_ctime_ns, status.st_size))
+        remembered = _of_folders if S_ISDIR(status.st_mode) else _of_files
+        answer: T = remembered(look, path, (status.st_ino, status.st_ctime_ns, status.st_size))
+        return answer
 
     return lookup
+
+
+def forget_folders() -> None:
+    """What is known of a folder may rest on its files, and it does not change when they do."""
+    _of_folders.cache_clear()
+
+
+_of_files, _of_folders = (lru_cache(1 << 16)(lambda look, path, stamp: look(path)) for _ in range(2))
 
 
 def listing(folder: Path) -> tuple[list[Path], list[Path]]:
@@ -118,7 +128,7 @@ def _has_json(path: Path) -> bool:
     """It opens with JSON, or has a conversation in JSON after other lines, as when stderr was saved with it."""
     if not may_be_transcript(path.name):
         return False
-    if _JSON_START.match(start := opening(path)):
+    if _JSON_START.match(start := opening(lines(path))):
         return True
     early = islice(lines(path), 0 if "\0" in start else _LONGEST_PREAMBLE)
     return any(map(_CONVERSATION.search, dropwhile(lambda line: not _JSON_LINE.match(line), early)))
@@ -140,9 +150,9 @@ def lines(path: Path) -> Iterator[str]:
         return
 
 
-def opening(path: Path) -> str:
+def opening(start: Iterable[str]) -> str:
     """Enough of a file's start to hold the keys that name its format."""
-    return "".join([line[:_OPENING_CHARACTERS] for line in islice(lines(path), 4)])
+    return "".join([line[:_OPENING_CHARACTERS] for line in islice(start, 4)])
 
 
 def holds_conversation(path: Path) -> bool:
@@ -151,8 +161,12 @@ def holds_conversation(path: Path) -> bool:
 
 def first_value(path: Path, key: str) -> str | None:
     """The first string under `key` near the start of a file, be that JSON Lines or an indented document."""
+    return value_in(lines(path), key)
+
+
+def value_in(start: Iterable[str], key: str) -> str | None:
     pattern = re.compile(rf'"{key}": *("(?:[^"\\]|\\.){{1,4096}}")')
-    for line in islice(lines(path), _OPENING_LINES):
+    for line in islice(start, _OPENING_LINES):
         if found := pattern.search(line):
             try:
                 return str(json.loads(found[1]))

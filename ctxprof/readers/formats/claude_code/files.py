@@ -1,5 +1,6 @@
 """The other files of a session: those of its subagents, and the log of the agent's own errands."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -50,7 +51,7 @@ def _folders(session_file: Path, session_id: str | None) -> list[Path]:
     names = {session_file.name.partition(".jsonl")[0]}
     if session_id and _PLAIN_ID.fullmatch(session_id):  # an id must not lead out of the folder
         names.add(session_id)
-    return [session_file.parent / name / "subagents" for name in sorted(names)]
+    return list(filter(os.path.isdir, (session_file.parent / name / "subagents" for name in sorted(names))))
 
 
 @peek.until_changed

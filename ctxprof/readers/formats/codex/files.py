@@ -26,6 +26,7 @@ class Header(NamedTuple):
     base: str | None  # the rollout that holds the start of this one's history
     base_end: int  # the first ordinal of the base that is not part of it
     cwd: str | None
+    forked_from: str | None
 
 
 def header_of(meta: dict[str, Any]) -> Header:
@@ -40,6 +41,7 @@ def header_of(meta: dict[str, Any]) -> Header:
         fields.name(base.get("thread_id")),
         fields.count(base.get("end_ordinal_exclusive")),
         fields.name(meta.get("cwd")),
+        fields.name(meta.get("forked_from_id")),
     )
 
 
@@ -100,6 +102,11 @@ def _roots(folder: Path) -> list[Path]:
     return [root.parent / name for name in FOLDERS] if root.name in FOLDERS else [root]
 
 
+def within_reach(folder: Path) -> list[Path]:
+    """The rollouts that may be related to one in this folder."""
+    return [path for root in _roots(folder) for path in rollouts(root)]
+
+
 def subagents(path: Path) -> list[Path]:
     """The rollouts of every subagent under this one, each after its parent."""
     found, seen = [path], set()
@@ -138,10 +145,16 @@ def bases(path: Path, own: Header | None) -> list[tuple[Path, int]]:
     return list(found.items())[1:]
 
 
+def lenders(path: Path) -> list[Path]:
+    """The rollouts that its reader may consult: its bases, or the one whose history it replays."""
+    own = header(path)
+    original = beside(path, own.forked_from) if own and own.forked_from and not own.base else None
+    return [original] if original else [base for base, _ in bases(path, own)]
+
+
 def beside(path: Path, id: str) -> Path | None:
     """The rollout with an id. The id is only compared with names, so it cannot lead anywhere else."""
-    everything = [other for root in _roots(path.parent) for other in rollouts(root)]
-    return next((other for other in everything if peek.stem(other).endswith((f"-{id}", f"_{id}"))), None)
+    return next((other for other in within_reach(path.parent) if peek.stem(other).endswith((f"-{id}", f"_{id}"))), None)
 
 
 def ordinal(record: dict[str, Any], line: int | None) -> int:
