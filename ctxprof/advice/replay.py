@@ -7,8 +7,8 @@ import numpy as np
 
 from ctxprof.advice.change import Change, Cuts, Extra
 from ctxprof.cost.prices import rates_at
-from ctxprof.cost.requests import Requests, input_cost, part_rates
-from ctxprof.cost.spans import Floats, SpanTree, per_turn
+from ctxprof.cost.requests import Boundaries, Requests, input_cost, part_rates
+from ctxprof.cost.spans import Floats, Points, per_turn
 
 
 class Replayed(NamedTuple):
@@ -67,28 +67,29 @@ def most_saved(requests: Requests, change: Change) -> float:
 
 
 def _cut(requests: Requests, windows: _Windows, cuts: Cuts, *, moved: bool) -> None:
-    turns, places = len(requests.turns), len(requests.blocks)
-    # Only the places that are cut are in the tree, which is then shallow.
-    is_cut = np.bincount(cuts.place, minlength=places + 1) > 0
-    rank = is_cut.cumsum() - is_cut
-    removed = SpanTree(rank[cuts.place], cuts.start, cuts.end, cuts.tokens, rank[-1].item(), turns)
-    offsets = np.concatenate((windows.read, windows.cached))
-    turn = np.tile(np.arange(turns), 2)
-    place, into = requests.layout.locate(offsets, turn) if moved else requests.boundaries
-    before = removed.before(rank[place], turn)
+    turns = len(requests.turns)
+    boundaries = Boundaries(requests, windows.read, windows.cached) if moved else requests.boundaries
+    before = boundaries.points.before(*cuts)
     # A block that a boundary runs through shrinks evenly on both sides.
-    split = np.flatnonzero((into > 0) & is_cut[place])
-    within = removed.before(rank[place[split]] + 1, turn[split]) - before[split]
-    before[split] += within * into[split] / requests.tokens[place[split]]
-    windows.read, windows.cached = (offsets - before).reshape(2, turns)
+    within = boundaries.points_after.before(*cuts) - before
+    split = within.nonzero()[0]
+    before[split] += within[split] * boundaries.into[split] / requests.tokens[boundaries.place[split]]
+    windows.read, windows.cached = windows.read - before[:turns], windows.cached - before[turns:]
     windows.size -= per_turn(cuts.start, cuts.end, cuts.tokens, turns)
+    _lose_cache_behind_edits(requests, windows, cuts)
 
-    # Text that is never added costs nothing to leave out. Editing a block that was sent loses the cache behind it.
+
+def _lose_cache_behind_edits(requests: Requests, windows: _Windows, cuts: Cuts) -> None:
+    """Text that is never added costs nothing to leave out. Editing a block that was sent loses the cache behind it."""
+    turns, places = len(requests.turns), len(requests.blocks)
     late, early = cuts.start > requests.start[cuts.place], cuts.end < requests.end[cuts.place]
-    place = np.concatenate((cuts.place[late], cuts.place[early]))
-    turn = np.concatenate((cuts.start[late], cuts.end[early]))
-    if len(place):
-        np.minimum.at(windows.read, turn, requests.layout.before(place, turn) - removed.before(rank[place], turn))
+    first_edit = np.full(turns + 1, places)
+    np.minimum.at(first_edit, cuts.start[late], cuts.place[late])
+    np.minimum.at(first_edit, cuts.end[early], cuts.place[early])
+    if len(turn := (first_edit < places).nonzero()[0]):
+        edits = Points(first_edit[turn], turn, places, turns)
+        unchanged = edits.before(*requests.spans) - edits.before(*cuts)
+        windows.read[turn] = np.minimum(windows.read[turn], unchanged)
 
 
 def _skip(windows: _Windows, skipped: list[int]) -> Floats:

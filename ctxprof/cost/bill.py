@@ -69,16 +69,14 @@ def _carrying_costs(requests: Requests, start: Ints, counted: Floats, surcharge:
     turns, places = len(requests.turns), len(requests.blocks)
     read, write, fresh = (rate * requests.passes * counted for rate in part_rates(requests.rates, requests.long_share))
     correction = np.concatenate((read - write, write - fresh))
-    boundary, tokens_before = requests.boundaries
+    boundary, tokens_before = requests.boundaries.place, requests.boundaries.into
 
     # Places are mirrored, so that "the boundaries behind this block" is a sum over what comes before it.
     # A boundary counts from the turn after its own to the end, which makes each sum a running one.
-    after = np.tile(np.arange(1, turns + 1), 2)
+    after = requests.boundaries.turn + 1
     behind = SpanTree(places - boundary, after, np.full(2 * turns, turns + 1), correction, places, turns + 1)
-    mirrored = places - np.arange(places)
-    so_far = running(fresh + surcharge)
-    at_end = so_far[requests.end] + behind.before(mirrored, requests.end)
-    at_start = so_far[start] + behind.before(mirrored, start)
+    mirrored, moments = places - np.arange(2 * places) % places, np.concatenate((start, requests.end))
+    at_start, at_end = (running(fresh + surcharge)[moments] + behind.before(mirrored, moments)).reshape(2, places)
     is_in_span = after > np.append(start, turns)[boundary]
     straddling = np.bincount(boundary, correction * tokens_before * is_in_span, places + 1)[:places]
     costs: Floats = np.maximum(requests.tokens * (at_end - at_start) + straddling, 0)

@@ -10,11 +10,9 @@ import numpy as np
 
 from ctxprof.cost.charges import KINDS, NO_RATES, charges
 from ctxprof.cost.prices import rates_at
-from ctxprof.cost.spans import Floats, Ints, SpanTree
+from ctxprof.cost.spans import Floats, Ints, Points, SpanTree
 from ctxprof.model.options import Options
 from ctxprof.model.session import Session, Thread
-
-Boundary = tuple[Ints, Floats]  # for each turn, the place that it runs through and how many of its tokens come first
 
 
 class Requests:
@@ -62,16 +60,37 @@ class Requests:
         places = np.flatnonzero(turn >= 0)
         return places, turn[places] + self.shift[places]
 
-    @cached_property
-    def layout(self) -> SpanTree:
-        count = len(self.blocks)
-        return SpanTree(np.arange(count), self.start, self.end, self.tokens, count, len(self.turns))
+    @property
+    def spans(self) -> tuple[Ints, Ints, Ints, Floats]:
+        """Each block's place, start, end and size."""
+        return np.arange(len(self.blocks)), self.start, self.end, self.tokens
 
     @cached_property
-    def boundaries(self) -> Boundary:
-        """Where each turn's cache reads end, followed by where each turn's cache writes end."""
-        turns = np.arange(len(self.turns))
-        return self.layout.locate(np.concatenate((self.read, self.read + self.written)), np.concatenate((turns, turns)))
+    def layout(self) -> SpanTree:
+        return SpanTree(*self.spans, len(self.blocks), len(self.turns))
+
+    @cached_property
+    def boundaries(self) -> "Boundaries":
+        return Boundaries(self, self.read, self.read + self.written)
+
+
+class Boundaries:
+    """Where each turn's cache reads end, followed by where each turn's cache writes end."""
+
+    def __init__(self, requests: Requests, read: Floats, cached: Floats) -> None:
+        self._places, self._turns = len(requests.blocks), len(requests.turns)
+        self.turn: Ints = np.arange(2 * self._turns) % self._turns
+        # The place that each runs through, and how many of the tokens there come first.
+        self.place, self.into = requests.layout.locate(np.concatenate((read, cached)), self.turn)
+
+    @cached_property
+    def points(self) -> Points:
+        return Points(self.place, self.turn, self._places, self._turns)
+
+    @cached_property
+    def points_after(self) -> Points:
+        """At the places that follow."""
+        return Points(np.minimum(self.place + 1, self._places), self.turn, self._places, self._turns)
 
 
 def part_rates(rates: Floats, long_share: Floats) -> tuple[Floats, Floats, Floats]:

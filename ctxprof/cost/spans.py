@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
+_MOST_CHAINS = 8  # a tree costs about as much as so many
+
 
 def per_turn(start: Ints, end: Ints, weight: Ints | Floats, turns: int) -> Floats:
     """For each turn, the weight of the spans `start <= turn < end` that hold it."""
@@ -18,6 +20,37 @@ def running(values: Floats) -> Floats:
     sums = np.zeros(len(values) + 1)
     values.cumsum(out=sums[1:])
     return sums
+
+
+class Points:
+    """Pairs of a place and a turn, at which to sum one set of spans after another.
+
+    A conversation grows, so nearly all points lie on a few chains along which neither the place nor the turn falls.
+    A span then counts for one stretch of each chain, which takes linear time. A tree answers for the other points.
+    """
+
+    def __init__(self, place: Ints, turn: Ints, places: int, turns: int) -> None:
+        self._place, self._turn, self._bounds = place, turn, (places, turns)
+        # The points of each, and how many of them stand up to each place and before each turn.
+        self._chains: list[tuple[Ints, Ints, Ints]] = []
+        rest = np.argsort(turn * (places + 1) + place, kind="stable")
+        while len(rest) and len(self._chains) < _MOST_CHAINS:
+            is_rising = place[rest] == np.maximum.accumulate(place[rest])
+            chain, rest = rest[is_rising], rest[~is_rising]
+            by_place = np.bincount(place[chain], minlength=places + 1).cumsum()
+            self._chains.append((chain, by_place, np.bincount(turn[chain] + 1, minlength=turns + 1).cumsum()))
+        self._scattered = rest
+
+    def before(self, place: Ints, start: Ints, end: Ints, weight: Floats) -> Floats:
+        """For each point, the weight of the spans that stand before its place in its turn."""
+        total = np.zeros(len(self._place))
+        for chain, by_place, by_turn in self._chains:
+            last = by_turn[end]
+            first = np.minimum(np.maximum(by_place[place], by_turn[start]), last)
+            total[chain] = per_turn(first, last, weight, len(chain))
+        if len(rest := self._scattered):
+            total[rest] = SpanTree(place, start, end, weight, *self._bounds).before(self._place[rest], self._turn[rest])
+        return total
 
 
 class SpanTree:
