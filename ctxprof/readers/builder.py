@@ -83,7 +83,8 @@ class ThreadBuilder:
         """Content that the next request no longer sends."""
         end = len(self.thread.turns)
         for block in blocks:
-            block.end = min(block.end, end)
+            if block.end > end:
+                block.end = end
 
     def restore(self, blocks: Iterable[Block]) -> None:
         """Send again, at the end of the history, blocks that were dropped."""
@@ -95,8 +96,7 @@ class ThreadBuilder:
         path = []
         while leaving is not joining:
             if leaving.depth >= joining.depth and leaving.parent:
-                leaving.blocks = [block for block in leaving.blocks if block.end == STILL_THERE]
-                self.drop(leaving.blocks)
+                self._leave(leaving)
                 leaving = leaving.parent
             elif joining.parent:
                 path.append(joining)
@@ -105,6 +105,15 @@ class ThreadBuilder:
             mark.blocks = self._copies(mark.blocks)
             self.add(mark.blocks)
         self.mark = target
+
+    def _leave(self, mark: Mark) -> None:
+        """The mark keeps only the blocks that leave with it, since only those can come back with it."""
+        end, left = len(self.thread.turns), []
+        for block in mark.blocks:
+            if block.end == STILL_THERE:
+                block.end = end
+                left.append(block)
+        mark.blocks = left
 
     def history(self, until: Mark | None = None) -> list[Block]:
         """The blocks that the next request would send after the prefix, or those that it would have at a mark."""

@@ -28,6 +28,10 @@ def part_blocks(role: str, part: dict[str, Any], at: Place, calls: Calls) -> lis
     kind = fields.text(part.get("type"))
     if kind in ("text", "connector_text"):
         return _text(role, fields.text(part.get("text")), at)
+    if kind in ("thinking", "redacted_thinking"):
+        thinking = Block("thinking", fields.text(part.get("thinking")), at, Kind.THINKING)
+        thinking.opaque = len(fields.text(part.get("signature") or part.get("data")))
+        return [thinking]
     if kind.endswith("tool_use"):
         id = fields.text(part.get("id")) or blocks.made_up_id(calls)
         return [blocks.tool_call(id, fields.text(part.get("name")), part.get("input"), at, calls)]
@@ -39,9 +43,6 @@ def part_blocks(role: str, part: dict[str, Any], at: Place, calls: Calls) -> lis
         if kind != "tool_result":
             found[0].opaque = len(fields.as_text(part.get("content"))) - len(text)
         return found
-    if kind in ("thinking", "redacted_thinking"):
-        sealed = fields.text(part.get("signature") or part.get("data"))
-        return [Block("thinking", fields.text(part.get("thinking")), at, Kind.THINKING, opaque=len(sealed))]
     if kind == "compaction":
         return blocks.plain_text("system", fields.text(part.get("content")), at, Kind.SUMMARY)
     if kind in ("image", "document", *_SENT_AS_JSON):

@@ -26,10 +26,10 @@ def read(turn: Turn, response: dict[str, Any], held: usage.Held | None = None, r
     total = usage.read(logged, held, reasoning_apart=apart)
     if tier := response.get("service_tier"):
         total.modifiers = tuple(dict.fromkeys(total.modifiers + usage.setting(tier)))
-    iterations = fields.mappings(logged.get("iterations"))
-    if len(iterations) > 1 or (iterations and not total.prompt):
+    iterations, is_sized = fields.mappings(logged.get("iterations")), total.prompt > 0
+    if len(iterations) > 1 or (iterations and not is_sized):
         _read_passes(turn, response, iterations, total)
-    elif not total.prompt:
+    elif not is_sized:
         return
     elif any(fields.mapping(logged.get("server_tool_use")).values()):
         turn.usage, turn.passes = None, [total]  # a sum of passes that are not listed

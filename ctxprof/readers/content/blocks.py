@@ -17,6 +17,7 @@ _MAX_PARALLEL_CALLS = 128
 _TOOL_NAME = re.compile(r"[\w.:/\\@~-]{1,200}(?: [\w-]{1,30}){0,5}")  # some frameworks allow a few words
 _MADE_UP = "#"  # opens the id of a call that was logged without one
 _REMINDER_OPEN, _REMINDER_CLOSE = "<system-reminder>", "</system-reminder>"
+_EDGE = 24  # characters, which leave room for a few blanks beside either tag
 # How harnesses open the text that they send in the user's name, its kind and its name.
 _INJECTED = {
     "<task-notification>": (Kind.NOTIFICATION, ""),
@@ -68,12 +69,12 @@ def unknown_part(role: str, part: dict[str, Any], at: Place) -> Block:
 
 
 def plain_text(segment: Segment, text: str, at: Place, kind: Kind, name: str = "") -> list[Block]:
-    return [Block(segment, text, at, kind, name=name)] if text else []
+    return [Block(segment, text, at, kind, "", name)] if text else []
 
 
 def tool_call(id: str, name: str, arguments: object, at: Place, calls: Calls, *, free_form: bool = False) -> Block:
     """`arguments` is an object, JSON in a string, or with `free_form` any text."""
-    call = Call(id, _tool_name(name), {})
+    call = Call(id, _tool_name(name), fields.mapping(arguments))
     if type(arguments) is str:
         text = arguments
         try:
@@ -82,9 +83,8 @@ def tool_call(id: str, name: str, arguments: object, at: Place, calls: Calls, *,
             parsed, call.malformed = None, True
         call.arguments = parsed if type(parsed) is dict else {"input": text}
     else:
-        call.arguments = fields.mapping(arguments)
         text = arguments_text(call.arguments)
-    call.block = Block("tool_call", text, at, Kind.TOOL, name=call.name, call=call)
+    call.block = Block("tool_call", text, at, Kind.TOOL, "", call.name, call)
     calls[id] = call
     return call.block
 
@@ -122,8 +122,8 @@ def tool_result(
     """The result of call `id`, and any reminders that ride on its edges."""
     call = calls.get(id) or calls.setdefault(id, Call(id, _tool_name(name), {}))
     before, body, after = _split_reminders(text, at)
-    result = Block("tool_result", body, at, Kind.TOOL, name=call.name, call=call, images=images)
-    call.result = result
+    result = call.result = Block("tool_result", body, at, Kind.TOOL, "", call.name, call)
+    result.images = images
     if type(is_error) is bool:
         call.is_error = is_error
     return [*before, result, *after]
@@ -140,15 +140,17 @@ def _split_reminders(text: str, at: Place) -> tuple[list[Block], str, list[Block
     """Only the edges count: the same tag inside the text is a file that mentions it."""
     before: list[Block] = []
     after: list[Block] = []
+    if _REMINDER_OPEN not in text[:_EDGE] and _REMINDER_CLOSE not in text[-_EDGE:]:
+        return before, text, after
     start, end = 0, len(text)
-    while (opening := text.find(_REMINDER_OPEN, start, start + 24)) >= 0 and not text[start:opening].strip():
+    while (opening := text.find(_REMINDER_OPEN, start, start + _EDGE)) >= 0 and not text[start:opening].strip():
         closing = text.find(_REMINDER_CLOSE, opening)
         if closing < 0:
             break
         closing += len(_REMINDER_CLOSE)
         before.append(Block("system", text[start:closing], at, Kind.REMINDER))
         start = closing
-    while (closing := text.rfind(_REMINDER_CLOSE, max(start, end - 24), end)) >= 0:
+    while (closing := text.rfind(_REMINDER_CLOSE, max(start, end - _EDGE), end)) >= 0:
         opening = text.rfind(_REMINDER_OPEN, start, closing)
         if opening < 0 or text[closing + len(_REMINDER_CLOSE) : end].strip():
             break

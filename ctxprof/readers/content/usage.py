@@ -3,17 +3,19 @@
 One response is checked against its own total. What that leaves open, `settle` decides from the whole session.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, Literal
 
 from ctxprof.model.session import Session, Thread, Usage
 from ctxprof.readers.content import fields
-from ctxprof.readers.content.usage_names import Count, meaning
+from ctxprof.readers.content.usage_names import Count, FieldMeaning, meaning
 
 Held = Literal["cache", "reads", "nothing"]  # what the input count holds beside the fresh tokens
 
 _FROM_MOST: tuple[Held, ...] = ("cache", "reads", "nothing")
+_FROM_HABIT = {habit: _FROM_MOST[index:] for index, habit in enumerate(_FROM_MOST)}
 _BESIDE_INPUT = frozenset(
     {"cache_read_input_tokens", "cache_creation_input_tokens", "cacheReadInputTokens", "cacheWriteInputTokens"}
 )
@@ -38,9 +40,10 @@ def read(logged: dict[str, Any], held: Held | None = None, *, reasoning_apart: b
     found.web_searches = get("searches", 0)
     if held is None:
         held = "nothing" if _WHOLE_INPUT.isdisjoint(logged) and not _BESIDE_INPUT.isdisjoint(logged) else "cache"
-    if not _fit_total(found, counts):
+    total = get("total")
+    if not (total and _fit_total(found, total, get("tool_input", 0))):
         _assume(found, counts, held, reasoning_apart)
-        if (surplus := get("total", 0) - found.prompt - found.output) > 0 and found.prompt:
+        if total and (surplus := total - found.prompt - found.output) > 0 and found.prompt:
             _explain(found, surplus, modifiers, reasoning_apart)
     if modifiers:
         found.modifiers = tuple(dict.fromkeys(modifiers))
@@ -62,20 +65,29 @@ def setting(logged: object) -> tuple[str, ...]:
 
 def _collect(logged: dict[str, Any], prefix: str, counts: dict[Count, int], modifiers: list[str]) -> None:
     """A count may stand under several names. The largest holds, since the others are parts or placeholders."""
+    meanings = _meanings(prefix)
     for key, value in logged.items():
         kind = type(value)
         if kind is int or kind is float or (kind is str and value.isdecimal()):
-            count, modifier = meaning(prefix + key)
-            number = fields.count(value) if value else 0
-            if number >= counts.get(count, 0):
+            count, modifier = meanings(key)
+            if not value or not (number := fields.count(value)):
+                counts.setdefault(count, 0)
+                continue
+            if number > counts.get(count, 0):
                 counts[count] = number
-            if modifier and number:
+            if modifier:
                 modifiers.append(modifier)
         elif kind is str:
             if key in _SETTINGS and value not in _USUAL:
                 modifiers += setting(value)
-        elif value and kind in (dict, list) and key not in _NO_COUNTS and prefix.count(".") < _DEEPEST:
+        elif value and key not in _NO_COUNTS and kind in (dict, list) and prefix.count(".") < _DEEPEST:
             _collect(value if kind is dict else _by_name(value), f"{prefix}{key}.", counts, modifiers)
+
+
+@lru_cache(maxsize=64)
+def _meanings(prefix: str) -> Callable[[str], FieldMeaning]:
+    """Of the fields of one object. Every response has the same few."""
+    return lru_cache(maxsize=256)(lambda key: meaning(prefix + key))
 
 
 def _by_name(listed: list[Any]) -> dict[str, Any]:
@@ -92,11 +104,9 @@ def _fresh(sent: int, usage: Usage, held: Held) -> int:
     return sent - (usage.cache_read if held != "nothing" else 0) - (usage.cache_write if held == "cache" else 0)
 
 
-def _fit_total(usage: Usage, counts: dict[Count, int]) -> bool:
+def _fit_total(usage: Usage, total: int, from_tools: int) -> bool:
     """Take the reading that adds up to the logged total, if there is one."""
-    if not (total := counts.get("total")):
-        return False
-    reasoning, from_tools = usage.reasoning or 0, counts.get("tool_input", 0)
+    reasoning = usage.reasoning or 0
     outputs = [output for output in (usage.output, usage.output + reasoning) if output >= reasoning]
     for held in _FROM_MOST:
         fresh = _fresh(usage.fresh, usage, held)
@@ -117,7 +127,7 @@ def _assume(usage: Usage, counts: dict[Count, int], habit: Held, reasoning_apart
         usage.fresh = counts["fresh"]
     else:
         sent = usage.logged_input = usage.fresh
-        for held in _FROM_MOST[_FROM_MOST.index(habit) :]:
+        for held in _FROM_HABIT[habit]:
             usage.fresh = _fresh(sent, usage, held)
             if usage.fresh >= 0:
                 break

@@ -80,7 +80,7 @@ class Source:
         try:
             if self.path and self.path.stat().st_size > MAX_FILE_BYTES:
                 raise self._too_big(f"{MAX_FILE_BYTES >> 30} GB")
-            with opened(self.path, buffer_size=1 << 20) as (stream, encoding):
+            with opened(self.path, buffer_size=1 << 17) as (stream, encoding):
                 yield from self._parse(self._lines(stream, encoding))
         except CtxprofError:
             raise
@@ -165,13 +165,21 @@ def own_fault(error: Exception) -> str:
 @contextmanager
 def opened(path: Path | None, buffer_size: int = io.DEFAULT_BUFFER_SIZE) -> Iterator[tuple[IO[bytes], str]]:
     """The decompressed bytes of a file, or of standard input for None, and their encoding."""
-    from xopen import xopen
-
     raw: Any = io.FileIO(path) if path else sys.stdin.buffer
     if path:
         raw.name = ""  # so that compression is told from content, and a renamed file still opens
-    with io.BufferedReader(raw, buffer_size) as file, xopen(file, "rb", threads=0) as stream:
-        yield stream, json.detect_encoding(stream.peek(4)[:4].replace(b"\0\0\0\0", b""))  # type: ignore[attr-defined]
+    with io.BufferedReader(raw, buffer_size) as file:
+        if (start := file.peek(4)[:4]).startswith((b"{", b"[")):  # no compressed file does, and xopen is slow to import
+            yield file, _encoding(start)
+            return
+        from xopen import xopen
+
+        with xopen(file, "rb", threads=0) as stream:
+            yield stream, _encoding(stream.peek(4)[:4])  # type: ignore[attr-defined]
+
+
+def _encoding(start: bytes) -> str:
+    return json.detect_encoding(start.replace(b"\0\0\0\0", b""))
 
 
 def _records_of(value: object, at: Place) -> Iterator[Record]:

@@ -85,6 +85,7 @@ _SENT: dict[str, tuple[Kind, str, Callable[[Json], str]]] = {
     "total_tokens_reminder": (Kind.REMINDER, "", _field("text")),
     "ultra_effort_enter": (Kind.REMINDER, "", _field("text")),
 }
+_SUBJECTS = ("displayPath", "filename", "path", "hookName", "hookEvent")
 # Those that hold several texts: their kind, the list, and the key that names each.
 _LISTS = {"instructions": (Kind.INSTRUCTIONS, "files", "path"), "invoked_skills": (Kind.SKILL, "skills", "name")}
 
@@ -92,7 +93,7 @@ _LISTS = {"instructions": (Kind.INSTRUCTIONS, "files", "path"), "invoked_skills"
 def sent_blocks(kind: str, attachment: Json, record: Json, at: Place) -> list[Block] | None:
     """None for an unknown type that does not say what it sent."""
     rendered = "\n".join(anthropic.flatten(one.get("content"))[0] for one in fields.mappings(record.get("rendered")))
-    at = at._replace(field="rendered" if rendered else "attachment")
+    at = Place(at.file, at.line, at.message, "rendered" if rendered else "attachment")
     if kind == "queued_command":
         return _queued_command(attachment, rendered, at)
     if kind in _LISTS:
@@ -128,8 +129,7 @@ def _injected(kind: str, attachment: Json, rendered: str, at: Place) -> list[Blo
         text = "\n".join("x" * len(line) if "@" in line else line for line in text.split("\n"))  # an e-mail address
     if kind.startswith("hook_"):
         sent_as, name = Kind.HOOK, ""
-    names = ("displayPath", "filename", "path", "hookName", "hookEvent")
-    subject = next((attachment[key] for key in names if fields.name(attachment.get(key))), "")
+    subject = next(filter(fields.name, map(attachment.get, _SUBJECTS)), None) or ""
     return [Block("system", text, at, sent_as, subject, name)] if text or kind != "hook_success" else []
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ctxprof.errors import MalformedRecordError
 from ctxprof.model.kinds import Kind
-from ctxprof.model.session import Block, Compaction, Place, Session, Thread
+from ctxprof.model.session import Block, Compaction, Place, Session, Thread, Turn
 from ctxprof.readers.builder import ThreadBuilder
 from ctxprof.readers.content import anthropic, blocks, fields, overflow
 from ctxprof.readers.files.source import Json
@@ -34,10 +34,14 @@ class Shared:
     shape_of_request: dict[str, str] = field(default_factory=dict)
     delegations: Delegations = field(default_factory=Delegations)
 
+    def shape_of(self, response: Json) -> tuple[Json, Place] | None:
+        return self.shapes.get(self.shape_of_request.get(fields.text(response.get("requestRef")), ""))
+
 
 class ClaudeConversation:
     def __init__(self, shared: Shared, origin: Origin | None) -> None:
         self.origin = origin  # None for a main conversation
+        self.is_errand = bool(origin and origin.errand)
         self.last_stamp: object = None
         self._shared = shared
         self._builder = ThreadBuilder("main")
@@ -63,10 +67,15 @@ class ClaudeConversation:
             self._assistant(record, uuid, parent, at)
         elif uuid and uuid in self.history.entries:
             return  # resuming and branching write records again
-        elif kind == "user" and self._is_early(record, at):
-            return
         elif kind == "user":
-            self._user(record, uuid, parent, at)
+            call_id = records.answered_id(records.message_of(record))
+            if self._is_early(call_id, parent):
+                self._early[call_id] = record, at
+                return
+            self._user(record, call_id, uuid, parent, at)
+        elif kind == "progress":
+            if fields.mapping(record.get("data")).get("type") == "agent_progress":
+                self._shared.delegations.note_progress(record.get("parentToolUseID"))
         elif kind == "attachment":
             self._attachment(record, uuid, parent, at)
         elif kind == "system":
@@ -75,8 +84,6 @@ class ClaudeConversation:
             self._replace_results(record, at)
         elif kind == "result":
             self._result(record, at)
-        elif kind == "progress" and fields.mapping(record.get("data")).get("type") == "agent_progress":
-            self._shared.delegations.note_progress(record.get("parentToolUseID"))
         if uuid:
             self.history.pass_over(uuid, parent)
 
@@ -88,7 +95,7 @@ class ClaudeConversation:
         id = responses.identify(fields.text(message.get("id")) or uuid, record, message, after_input=self._after_input)
         index, self._after_input = self._turns.get(id), False
         if index is not None:
-            self._update(index, message, record)
+            _update(thread.turns[index], message, record)
         if (first_copy := self._first_copy(id, message["content"], uuid)) is not None:
             self.history.pass_over(uuid, first_copy)
             return
@@ -96,34 +103,40 @@ class ClaudeConversation:
         if output and output[-1].name == "ExitPlanMode":
             records.leave_out_plan(output[-1], fields.text(record.get("version")))
         time = fields.seconds(record.get("timestamp"))
-        if index is None and (id in responses.billed or records.is_from_parent_session(record)):
+        if index is not None:
+            thread.turns[index].ended = time or thread.turns[index].ended
+            self.history.add(uuid, parent, "output", output, time, index)
+            self._shared.delegations.note_calls(output, thread)
+        elif id in responses.billed or records.is_from_parent_session(record):
             self._shared.account.is_fork |= not self.origin and id not in responses.billed
             self.history.add(uuid, parent, "output", output, time)
         else:
-            if index is None:
-                self._begin_turn(id, record, at, output)
-            else:
-                thread.turns[index].ended = time or thread.turns[index].ended
-                self.history.add(uuid, parent, "output", output, time, index)
+            turn = self._prepare_turn(id, record, at, output, time)
+            self._note_turn(id, record, self.history.respond(uuid, parent, turn, blocks.as_message(output)))
             self._shared.delegations.note_calls(output, thread)
         if self._early:
             self._take_early([block.call.id for block in output if block.call])
 
-    def _begin_turn(self, id: str, record: Json, at: Place, output: list[Block]) -> None:
+    def _prepare_turn(self, id: str, record: Json, at: Place, output: list[Block], ended: float | None) -> Turn:
+        """The turn that a response's first line begins. All that its request sent is then in the history."""
         message = record["message"]
         if self._early:
             made = {block.call.id for block in output if block.call}
             self._take_early([call_id for call_id in self._early if call_id not in made])
         turn = anthropic.response_turn(message, at)
         turn.id = turn.id and id
-        turn.ended, turn.output_final = fields.seconds(record.get("timestamp")), records.is_final(message, record)
+        turn.ended, turn.output_final = ended, records.is_final(message, record)
         turn.branch = fields.name(record.get("gitBranch"))
         turn.effort = fields.name(record.get("perTurnEffort") or record.get("effort"))
         if "requestedModel" in record:
             self._shared.account.note_model(record["requestedModel"])
-        self._before_request(record)
-        uuid, parent = fields.text(record.get("uuid")), record.get("parentUuid", _IN_FILE_ORDER)
-        index = self.history.respond(uuid, parent, turn, blocks.as_message(output))
+        if self._shared.shapes and (shape := self._shared.shape_of(record)):
+            self._prefix.use_shape(*shape)
+        self._send_preserved()
+        self._prefix.add_loaded_tools()
+        return turn
+
+    def _note_turn(self, id: str, record: Json, index: int) -> None:
         self._builder.thread.stop_reason = None
         self._turns_by_request[fields.name(record.get("requestId"))] = index
         if id:
@@ -149,38 +162,18 @@ class ClaudeConversation:
         self._lines[key] = uuid
         return None
 
-    def _update(self, index: int, message: Json, record: Json) -> None:
-        """Each line of a response repeats its usage, with the output counted so far."""
-        turn = self._builder.thread.turns[index]
-        logged = fields.count(fields.mapping(message.get("usage")).get("output_tokens"))
-        if not turn.usage or logged > turn.usage.output:
-            anthropic.read_usage(turn, message)
-        turn.stop_reason = fields.name(message.get("stop_reason")) or turn.stop_reason
-        turn.output_final = turn.output_final or records.is_final(message, record)
-
-    def _before_request(self, record: Json) -> None:
-        shared = self._shared
-        if shape := shared.shapes.get(shared.shape_of_request.get(fields.text(record.get("requestRef")), "")):
-            self._prefix.use_shape(*shape)
-        self._send_preserved()
-        self._prefix.add_loaded_tools()
-
-    def _is_early(self, record: Json, at: Place) -> bool:
+    def _is_early(self, call_id: str, parent: object) -> bool:
         """A quick tool's result may be written before the line of its call. It is kept until that comes."""
-        call_id, parent = records.answered_id(records.message_of(record)), fields.name(record.get("parentUuid"))
-        if not call_id or not parent or call_id in self._builder.calls or self.knows(parent):
-            return False
-        self._early[call_id] = record, at
-        return True
+        return bool(call_id and call_id not in self._builder.calls and fields.name(parent) and not self.knows(parent))
 
     def _take_early(self, call_ids: list[str]) -> None:
-        for record, at in [self._early.pop(id) for id in call_ids if id in self._early]:
-            self._user(record, fields.text(record.get("uuid")), record["parentUuid"], at)
+        for call_id, record, at in [(id, *self._early.pop(id)) for id in call_ids if id in self._early]:
+            self._user(record, call_id, fields.text(record.get("uuid")), record["parentUuid"], at)
 
-    def _user(self, record: Json, uuid: str, parent: object, at: Place) -> None:
-        message, time = records.message_of(record), fields.seconds(record.get("timestamp"))
+    def _user(self, record: Json, call_id: str, uuid: str, parent: object, at: Place) -> None:
+        message, time = record["message"], fields.seconds(record.get("timestamp"))
         self._after_input = True
-        if answered := self._builder.calls.get(records.answered_id(message)):
+        if answered := self._builder.calls.get(call_id):
             if (first_copy := self._lines.get(answered)) is not None:
                 self.history.pass_over(uuid, first_copy)
                 return
@@ -304,3 +297,12 @@ class ClaudeConversation:
         if self._printout:
             thread.prefix_parts = self._printout.parts(thread.window(0))
         return thread
+
+
+def _update(turn: Turn, message: Json, record: Json) -> None:
+    """Each line of a response repeats its usage, with the output counted so far."""
+    logged = fields.count(fields.mapping(message.get("usage")).get("output_tokens"))
+    if not turn.usage or logged > turn.usage.output:
+        anthropic.read_usage(turn, message)
+    turn.stop_reason = fields.name(message.get("stop_reason")) or turn.stop_reason
+    turn.output_final = turn.output_final or records.is_final(message, record)

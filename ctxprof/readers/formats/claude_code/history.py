@@ -10,7 +10,6 @@ from typing import Literal
 
 from ctxprof.model.session import Block, Place, Turn
 from ctxprof.readers.builder import Mark, ThreadBuilder
-from ctxprof.readers.content import fields
 
 Role = Literal["prompt", "injected", "result", "output"]
 
@@ -62,12 +61,15 @@ class ClaudeHistory:
 
     def pass_over(self, uuid: object, parent: object) -> None:
         """A record with no content: what hangs from it hangs from its parent."""
-        self.entries.setdefault(uuid, self._resolve(parent))
+        if uuid not in self.entries:
+            self.entries[uuid] = self._resolve(parent)
 
     def respond(self, uuid: str, parent: object, turn: Turn, blocks: list[Block]) -> int:
         """The first line of a response. Returns the turn's index."""
         entry = _LinkedRecord(uuid, self._resolve(parent), "output", blocks)
-        turn.started = max([one.time for one in self._waiting if one.time and one.kind != "output"], default=None)
+        for one in self._waiting:
+            if one.time and one.kind != "output" and one.time > (turn.started or 0):
+                turn.started = one.time
         self._settle_for(entry, turn)
         index = self.builder.request(turn, blocks)
         if self._root.step and not self._root.step.turn:
@@ -120,7 +122,10 @@ class ClaudeHistory:
 
     def _resolve(self, parent: object) -> _LinkedRecord:
         """A parent that is missing, or not written yet, is bridged by file order."""
-        entry = self._root if parent is None else self.entries.get(fields.name(parent), self._latest)
+        if parent and type(parent) is str:
+            entry = self.entries.get(parent, self._latest)
+        else:
+            entry = self._root if parent is None else self._latest
         return entry.moved_to or entry
 
     def _begin_step(self, entry: _LinkedRecord, turn: Turn | None) -> None:
@@ -130,9 +135,12 @@ class ClaudeHistory:
 
     def _settle_for(self, response: _LinkedRecord, turn: Turn) -> None:
         chain: set[_LinkedRecord] = set()
+        edited: set[_LinkedRecord | None] = set()
         fork = response.parent
         while fork and not fork.mark:
             chain.add(fork)
+            if fork.kind == "prompt":
+                edited.add(fork.parent)
             fork = fork.parent
         if fork and fork.step and fork.mark and fork.step is not self._step and self._went_back(fork.step, chain, turn):
             for entry in self._waiting:
@@ -143,7 +151,7 @@ class ClaudeHistory:
             self.builder.note("rewind", turn.at)
             self._step = _Checkpoint(fork.step.turn, self.builder.mark)
         # A prompt that was edited before any reply shares its parent with the one that was sent.
-        if edited := {entry.parent for entry in chain if entry.kind == "prompt"}:
+        if edited:
             for entry in self._waiting:
                 if entry.kind == "prompt" and entry not in chain and entry.parent in edited:
                     self.builder.drop(entry.blocks)

@@ -18,12 +18,12 @@ class Links:
         self.seen: set[str] = set()
         self._named: dict[str, Place] = {}
 
-    def note(self, record: Json, at: Place, *, may_dangle: bool = False) -> None:
-        if type(uuid := record.get("uuid")) is str:
+    def note(self, uuid: object, named: object, at: Place) -> None:
+        if type(uuid) is str:
             self.seen.add(uuid)
-            self._named.pop(uuid, None)
-        named = record.get("leafUuid") if record.get("type") == "last-prompt" else record.get("parentUuid")
-        if named and type(named) is str and named not in self.seen and not may_dangle:
+            if uuid in self._named:
+                del self._named[uuid]
+        if type(named) is str and named not in self.seen and named:
             self._named.setdefault(named, at)
 
     def report(self, session: Session) -> None:

@@ -11,8 +11,8 @@ _PLAN_IN_THE_CALL = re.compile(r"1\..*|2\.0\.([0-4]?\d|50)")  # versions
 
 
 def message_of(record: Json) -> Json:
-    message = fields.mapping(record.get("message"))
-    if "content" not in message:
+    message = record.get("message")
+    if type(message) is not dict or "content" not in message:
         raise MalformedRecordError
     return message
 

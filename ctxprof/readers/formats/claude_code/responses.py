@@ -1,6 +1,6 @@
 """Says which response a line belongs to. That is its `message.id`, unless a gateway gives many responses one id."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from ctxprof.readers.content import fields
 from ctxprof.readers.files.source import Json
@@ -8,7 +8,8 @@ from ctxprof.readers.files.source import Json
 _INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
-class _Line(NamedTuple):
+@dataclass(slots=True, eq=False, repr=False)
+class _Line:
     response: str
     size: int
     request: object
@@ -29,16 +30,17 @@ class Responses:
         if before and before.request and before.request == record.get("requestId") and id not in self.reused_ids:
             return id
         usage = fields.mapping(message.get("usage"))
-        size = sum([fields.count(usage.get(key)) for key in _INPUT_COUNTS])
+        size = sum(map(fields.count, map(usage.get, _INPUT_COUNTS)))
         if not size:
             return self._without_usage(id, record, message, after_input)
-        line = _Line(id, size, record.get("requestId"), bool(message.get("stop_reason")))
-        response = self._by_size.get((id, size)) or (before.response if before else id)
-        if before and before.size and after_input and (id, size) not in self._by_size and not _completes(line, before):
-            response = f"{id}:{fields.text(record.get('uuid')) or size}"
-            self.reused_ids.add(id)
-        self._latest[id], self._by_size[id, size] = _Line(response, *line[1:]), response
-        return response
+        line = self._latest[id] = _Line(id, size, record.get("requestId"), bool(message.get("stop_reason")))
+        if before:
+            line.response = self._by_size.get((id, size)) or before.response
+            if before.size and after_input and (id, size) not in self._by_size and not _completes(line, before):
+                line.response = f"{id}:{fields.text(record.get('uuid')) or size}"
+                self.reused_ids.add(id)
+        self._by_size[id, size] = line.response
+        return line.response
 
     def _without_usage(self, id: str, record: Json, message: Json, after_input: bool) -> str:
         """Only further calls of one response can follow the results of its first ones."""

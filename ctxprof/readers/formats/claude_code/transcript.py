@@ -22,9 +22,8 @@ BOOKKEEPING = frozenset(
     permission-mode pr-link queue-operation rate_limit_event session-owner stream_event summary tag
     tool_progress tool_use_summary tools-used worktree-state""".split()  # noqa: SIM905
 )
-_IN_A_CONVERSATION = frozenset(
-    ("user", "assistant", "attachment", "system", "progress", "result", "content-replacement", "fork-context-ref")
-)
+_MESSAGES = frozenset(("user", "assistant", "attachment", "progress"))
+_IN_A_CONVERSATION = _MESSAGES | {"system", "result", "content-replacement", "fork-context-ref"}
 # A fork's file only points to its history, so copies of that could grow with the square of the input.
 # Past this many blocks, and three more for each record, what a fork inherits stays unlogged.
 MAX_INHERITED_BLOCKS = 30_000
@@ -56,18 +55,21 @@ class Transcript:
     def take(self, record: Json, at: Place) -> None:
         if not (kind := fields.name(record.get("type"))):
             raise MalformedRecordError
-        if not self._agent_file and kind not in ("user", "assistant", "attachment", "progress"):
+        if kind not in _MESSAGES and not self._agent_file:
             self._shared.account.note(kind, record)
-        if kind in _IN_A_CONVERSATION:
-            conversation = self._conversation_of(record)
-            # An errand's file holds a few lines of the history that it was sent, without their parents.
-            self._links.note(record, at, may_dangle=bool(conversation.origin and conversation.origin.errand))
-            if kind == "fork-context-ref":
-                self._fork(conversation, fields.text(record.get("parentLastUuid")), at)
-            else:
-                conversation.take(kind, record, at)
+        if kind not in _IN_A_CONVERSATION:
+            self._take_other(kind, record, at)
             return
-        self._links.note(record, at)
+        conversation = self._agent_file or self._conversation_of(record)
+        # An errand's file holds a few lines of the history that it was sent, without their parents.
+        self._links.note(record.get("uuid"), None if conversation.is_errand else record.get("parentUuid"), at)
+        if kind == "fork-context-ref":
+            self._fork(conversation, fields.text(record.get("parentLastUuid")), at)
+        else:
+            conversation.take(kind, record, at)
+
+    def _take_other(self, kind: str, record: Json, at: Place) -> None:
+        self._links.note(record.get("uuid"), record.get("leafUuid" if kind == "last-prompt" else "parentUuid"), at)
         if kind == "api-request-shape":
             self._shared.shapes[fields.text(record.get("shapeHash")) or "?"] = (fields.mapping(record.get("shape")), at)
         elif kind == "api-request":
@@ -77,16 +79,15 @@ class Transcript:
         elif kind not in BOOKKEEPING:
             self.session.skipped[kind] += 1
             if "uuid" in record:  # messages can hang from it
-                self._conversation_of(record).take(kind, record, at)
+                (self._agent_file or self._conversation_of(record)).take(kind, record, at)
 
     def _conversation_of(self, record: Json) -> ClaudeConversation:
-        if self._agent_file:
-            return self._agent_file
+        """For a record of the session's own file."""
         if self.session.project is None:
             self._describe(record)
-        if call_id := fields.name(record.get("parent_tool_use_id")):
+        if "parent_tool_use_id" in record and (call_id := fields.name(record["parent_tool_use_id"])):
             return self._agent(call_id, Origin(call_id=call_id))
-        if record.get("isSidechain") or (record["type"] == "content-replacement" and "agentId" in record):
+        if record.get("isSidechain") or ("agentId" in record and record["type"] == "content-replacement"):
             if agent_id := fields.name(record.get("agentId")):
                 return self._agent(agent_id, Origin(agent_id))
             # The oldest versions tell one subagent's records from another's only by the parent chain.
