@@ -15,6 +15,7 @@ _BY_KIND: dict[ActionKind, Activity] = {
 }
 # A turn with several calls has the first of these that any has. So it has failed only if none of its work succeeded.
 _PRECEDENCE: tuple[Activity, ...] = ("delegate", "edit", "check", "run", "look", "poll", "failed", "plan", "answer")
+_RANKS = {activity: rank for rank, activity in enumerate(_PRECEDENCE)}
 
 
 def activity_of(call: Call) -> Activity:
@@ -38,9 +39,10 @@ def activity_of(call: Call) -> Activity:
 
 def mark_activities(thread: Thread) -> None:
     for call in thread.calls:
-        if call.turn is not None and call.turn < len(thread.turns):
-            turn = thread.turns[call.turn]
-            turn.activity = min(turn.activity, activity_of(call), key=_PRECEDENCE.index)
+        if (index := call.turn) is not None and index < len(thread.turns):
+            turn, activity = thread.turns[index], activity_of(call)
+            if _RANKS[activity] < _RANKS[turn.activity]:
+                turn.activity = activity
     for turn in thread.turns:
         if turn.compacts or thread.kind == "compaction":
             turn.activity = "compact"

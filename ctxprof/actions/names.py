@@ -1,6 +1,8 @@
 """What a call may be named by. An argument is a name only if both what it is called and its shape say so."""
 
 import re
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 from ctxprof.model.prose import Prose
@@ -41,20 +43,34 @@ def is_path(text: str) -> bool:
 
 def name_in(arguments: dict[str, Any]) -> str:
     """The pattern, URL, id or path among the arguments, if there is one."""
-    values = {_HUMP.sub("_", name).lower(): _first(value) for name, value in arguments.items()}
-    for called, shape in _NAMES:
-        for name, value in values.items():
-            if type(value) in (str, int) and called.search(name) and shape.fullmatch(text := str(value)):
-                if text.isdecimal():
-                    return f"{name}={text}"
-                is_address = URL.match(text) or (text[0] == "/" and shape is not _ONE_LINE)
-                return bare_url(text) if is_address else without_mailboxes(text)
+    values = {_in_snake_case(name): _first(value) for name, value in arguments.items()}
+    candidates = [(rank, name) for name in values for rank in _ranks(name)]
+    for rank, name in sorted(candidates, key=itemgetter(0)):
+        value, shape = values[name], _NAMES[rank][1]
+        if type(value) in (str, int) and shape.fullmatch(text := str(value)):
+            if text.isdecimal():
+                return f"{name}={text}"
+            is_address = URL.match(text) or (text[0] == "/" and shape is not _ONE_LINE)
+            return bare_url(text) if is_address else without_mailboxes(text)
     return ""
 
 
+@lru_cache(maxsize=1024)
+def _in_snake_case(name: str) -> str:
+    return _HUMP.sub("_", name).lower()
+
+
+@lru_cache(maxsize=1024)
+def _ranks(name: str) -> tuple[int, ...]:
+    """The rows of `_NAMES` that an argument so called may belong to."""
+    return tuple(rank for rank, (called, _) in enumerate(_NAMES) if called.search(name))
+
+
 def caption_in(arguments: dict[str, Any]) -> Prose:
-    values = (_first(arguments[name]) for name in _CAPTIONS if name in arguments)
-    return Prose(next((value for value in values if type(value) is str), ""))
+    for name in _CAPTIONS:
+        if name in arguments and type(value := _first(arguments[name])) is str:
+            return Prose(value)
+    return Prose()
 
 
 def _first(value: Any) -> Any:

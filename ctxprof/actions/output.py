@@ -70,7 +70,7 @@ def exit_code(call: Call) -> int | None:
         if type(code) is int:
             return code
     header, _, trailer = _unwrap(text)
-    found = _CODE_IN_HEADER.search(header) or _CODE_IN_TRAILER.search(trailer)
+    found = (header and _CODE_IN_HEADER.search(header)) or (trailer and _CODE_IN_TRAILER.search(trailer))
     if not found and call.action.kind == "poll":
         found = _CODE_IN_TAG.search(text, 0, _EDGE)
     return int(found[1]) if found else None

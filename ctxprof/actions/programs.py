@@ -113,7 +113,7 @@ def unwrap(words: Sequence[str]) -> tuple[str, ...]:
     while position < len(words):
         word = words[position]
         following = words[position + 1] if position + 1 < len(words) else ""
-        name = word.rpartition("/")[2].rpartition("\\")[2].removesuffix(".exe")
+        name = word if word.isalpha() else word.rpartition("/")[2].rpartition("\\")[2].removesuffix(".exe")
         if "=" in word and _ASSIGNMENT.match(word):
             position += 1
         elif wrapped and word[:1] in "-0123456789":

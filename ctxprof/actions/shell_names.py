@@ -8,6 +8,7 @@ from ctxprof.actions.shell_syntax import TOKEN, here_document, unquoted
 
 _MARK = re.compile(r"""(?<!<)<<-?[ \t]*\\?["']?([^\s"'<;&|()]+)""")
 _DOCUMENT = re.compile(rf"""{_MARK.pattern}[^\n]*+\n?|@(["'])\r?\n""")
+_LONGEST_WORD = 300
 _PLAIN_WORD = re.compile(r"\S+")
 _PRINTERS = frozenset(("echo", "printf", "print", "say", "logger", "yes", "Write-Output", "Write-Host", "Set-Content"))
 # Options whose value is text: those of any program, and the short ones, which each program reads in its own way.
@@ -42,7 +43,8 @@ _SED_EDIT = re.compile(r"[\d,$]*[sy]([/|#,]).*\1.*\1[gipI\d]*")
 
 def without_text(command: str) -> str:
     """Each stretch that is left out becomes an ellipsis, and comments go."""
-    command = _without_documents(command)
+    if "<<" in command or "@" in command:
+        command = _without_documents(command)
     omissions: list[tuple[int, int, str]] = []
     words: list[re.Match[str]] = []
     redirect = ""
@@ -99,7 +101,7 @@ def _omissions(words: list[re.Match[str]]) -> list[tuple[int, int, str]]:
     found = []
     for index, (word, text) in enumerate(zip(words, plain, strict=True)):
         option = plain[index - 1] if index > first_argument else ""
-        if index >= text_from or (_takes_text(program, option) and not looks):
+        if index >= text_from or (not looks and _takes_text(program, option)):
             shown = OMITTED
         elif (looks or option in _PATTERN_OPTIONS) and index >= first_argument and _is_literal(text):
             shown = without_mailboxes(word[0])
@@ -142,14 +144,16 @@ def _is_literal(text: str) -> bool:
 
 def _shown(program: str, word: str, text: str) -> str:
     """A bare word stays. What needed quotes is text, unless it has the shape of a path."""
+    if word.isalnum() and len(word) <= _LONGEST_WORD:
+        return word
     if URL.match(text):
         bare = bare_url(text) if "\n" not in text and " " not in text.partition("?")[0] else OMITTED
         return word if bare == text else bare
-    if assigned := _ASSIGNED.fullmatch(word):
+    if "=" in word and (assigned := _ASSIGNED.fullmatch(word)):
         return _shown_assignment(program, assigned, text)
     if len(text) > 2 and text[1] != "-" and _takes_text(program, text[:2]):  # -mwip
         return text[:2] + OMITTED
-    if len(text) > 300 or without_mailboxes(text) == OMITTED:
+    if len(text) > _LONGEST_WORD or without_mailboxes(text) == OMITTED:
         return OMITTED
     if program in ("sed", "perl") and _SED_EDIT.fullmatch(text):
         return OMITTED

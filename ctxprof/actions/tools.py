@@ -62,8 +62,10 @@ class Interpreter:
             return self._other("change", name, arguments)
         named = _text(arguments, vocabulary.FOLDER)
         folder = self._project.resolve(named) if named else self._folder if keeps_folder else "."
+        caption = names.caption_in(arguments)
         if (command, folder) not in self._commands:
             self._commands[command, folder] = shell.describe(command, self._project, folder)
+            self._commands[command, folder][0].caption = caption
         action, folder = self._commands[command, folder]
         if keeps_folder and not self._resets_folder:
             self._folder = folder
@@ -72,8 +74,7 @@ class Interpreter:
             action = replace(action, key="", lines=None)
             if action.kind == "unknown" and len(command.split()) == 1:  # perhaps the answer to a password prompt
                 action.target, action.family = "", ()
-        caption = names.caption_in(arguments)
-        return replace(action, caption=caption) if caption else action
+        return action if action.caption == caption else replace(action, caption=caption)
 
     def _script(self, name: str, arguments: Arguments) -> Action:
         if "input" not in arguments:  # another agent's `exec`, which takes a command line

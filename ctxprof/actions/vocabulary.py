@@ -65,6 +65,7 @@ def role_of(name: str) -> Role:
     return TOOLS.get(bare) or _kind_by_verb([word.lower() for word in _WORD.findall(bare)])
 
 
+@lru_cache(maxsize=4096)
 def asks_a_person(name: str) -> bool:
     return name.lower().replace("_", "") in _ASKING_TOOLS
 

@@ -59,6 +59,7 @@ class _OneVersion:
 class Shown:
     def __init__(self) -> None:
         self._arrival: dict[Excerpt, int] = {}
+        self.until = 0  # the turn from which none of them is in the window
         self._count = 0
         self._indexed = False
         self._version = _OneVersion()
@@ -73,6 +74,7 @@ class Shown:
 
     def add(self, excerpt: Excerpt) -> None:
         self._arrival[excerpt] = self._count = self._count + 1
+        self.until = max(self.until, excerpt.block.end)
         self._last_number = max(self._last_number, excerpt.first or 0)
         if self._indexed:
             self._index(excerpt)

@@ -12,13 +12,13 @@ from ctxprof.model.session import Block
 
 BLANK = 0  # the hash of an empty string
 # "   12→" and "12<tab>" (Claude Code, cat -n, nl), "00012| " and "12: " (OpenCode), "12:" and "12-" (grep -n).
-_NUMBERED_PAIR = re.compile(r"\n *+(\d{1,9})(→|\t|\| |: |[:-]).*+\n *+(\d{1,9})(?:\2|[:-]|\n)")
-_SPLITTERS = {
-    "→": re.compile(r"\n(?: *+\d++→)?"),
-    "\t": re.compile(r"\n(?: *+\d++(?:\t|$))?", re.MULTILINE),
-    "| ": re.compile(r"\n(?: *+\d++\| ?)?"),
-    ": ": re.compile(r"\n(?:\d++: ?)?"),
-    ":": re.compile(r"\n(?:\d++[:-])?"),
+_NUMBERED_PAIR = re.compile(r"\n *+([0-9]{1,9})(→|\t|\| |: |[:-]).*+\n *+([0-9]{1,9})(?:\2|[:-]|\n)")
+_SPLITTERS = {  # an empty branch is quicker than an optional group, and [0-9] than \d
+    "→": re.compile(r"\n(?: *+[0-9]++→|)"),
+    "\t": re.compile(r"\n(?: *+[0-9]++(?:\t|$)|)", re.MULTILINE),
+    "| ": re.compile(r"\n(?: *+[0-9]++\| ?|)"),
+    ": ": re.compile(r"\n(?:[0-9]++: ?|)"),
+    ":": re.compile(r"\n(?:[0-9]++[:-]|)"),
 }
 _NUMBERING_SHOWS_WITHIN = 1_000  # characters
 _USUAL_AREA = 1_000_000  # pixels, for an image of unknown size

@@ -51,10 +51,11 @@ def _holds_text(block: Block) -> bool:
     """Whether the block can be either copy."""
     if block.segment == "tool_call":
         return bool(block.call and block.call.action.written)
+    if block.opaque or block.segment not in ("tool_result", "system", "user"):
+        return False
     if block.call and block.call.action.kind in _CHANGES and block.text.count("\n") < RUN_LINES:
         return False  # a bare confirmation
-    comparable = (len(block.text) >= MIN_TOKENS // 2 or bool(block.images)) and not block.opaque
-    return comparable and block.segment in ("tool_result", "system", "user")
+    return len(block.text) >= MIN_TOKENS // 2 or bool(block.images)
 
 
 def _may_be_copy(inspection: Inspection, block: Block) -> bool:

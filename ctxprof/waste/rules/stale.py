@@ -44,6 +44,9 @@ def _old_reads(inspection: Inspection) -> Iterator[LineClaim]:
         if not call or contested.isdisjoint(call.action.paths):
             continue
         action = call.action
+        for path in action.paths:
+            if path in shown and shown[path].until <= block.start:  # as after a compaction
+                del shown[path]
         if block.segment == "tool_call":
             if action.kind in ("write", "edit", "change") and output.succeeded(call):
                 edits.update(action.paths)
