@@ -14,7 +14,7 @@ from ctxprof.advice.needs import Needs, is_prefix
 from ctxprof.advice.replay import replay
 from ctxprof.cost.requests import Requests
 from ctxprof.model.cost import Bill, CacheMiss
-from ctxprof.model.session import Block, Call, Thread
+from ctxprof.model.session import Block, Call, Thread, ToolDefinition
 from ctxprof.model.timing import Timing
 from ctxprof.model.waste import WasteItem
 
@@ -59,13 +59,26 @@ class Case:
         return [(one, one.call) for one in blocks if one.segment == "tool_result" and one.call and one.carried]
 
     @cached_property
+    def definitions(self) -> list[tuple[Block, ToolDefinition]]:
+        return [(block, block.definition) for block in self.requests.blocks if block.definition]
+
+    @cached_property
+    def injected(self) -> list[Block]:
+        """What the harness sent."""
+        return [block for block in self.requests.blocks if block.segment == "system"]
+
+    @cached_property
+    def tools_called(self) -> set[str]:
+        return {call.name for thread in self.session.threads for call in thread.calls}
+
+    @cached_property
     def calls(self) -> list[list[Call]]:
         """By the turn that made them."""
         calls: list[list[Call]] = [[] for _ in self.requests.turns]
         for thread, first in self.requests.first_turn.items():
             for call in thread.calls:
-                if call.turn is not None and call.turn < len(thread.turns):
-                    calls[first + call.turn].append(call)
+                if (turn := call.turn) is not None and turn < len(thread.turns):
+                    calls[first + turn].append(call)
         return calls
 
     @cached_property

@@ -30,13 +30,14 @@ class Compactor:
 
     def over(self, limit: int, among: Container[int] | None = None) -> list[int]:
         """The turns before which an agent with this limit would compact, or a user who can only `among` some."""
-        window, moments = self._requests.window, []
-        dropped, last = 0.0, 0
-        for turn in np.flatnonzero(window > limit).tolist():
-            if self._resets[turn] > last:
+        turns = np.flatnonzero(self._requests.window > limit)
+        columns = (self._requests.window, self._size - self._left, self._resets)
+        moments, dropped, last = [], 0.0, 0
+        for turn, window, spare, reset in zip(turns.tolist(), *[one[turns].tolist() for one in columns], strict=True):
+            if reset > last:
                 dropped = 0
-            gain = self._size[turn] - self._left[turn] - dropped
-            if window[turn] - dropped > limit and gain >= LEAST_HISTORY / 2 and (among is None or turn in among):
+            gain = spare - dropped
+            if window - dropped > limit and gain >= LEAST_HISTORY / 2 and (among is None or turn in among):
                 moments.append(last := turn)
                 dropped += gain
         return moments

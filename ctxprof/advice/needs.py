@@ -43,7 +43,7 @@ def reads_text(call: Call) -> bool:
 
 
 def _shows_diff(action: Action) -> bool:
-    return action.family in _DIFFS or any(step[:2] in _DIFFS for step in action.steps)
+    return action.family in _DIFFS or (bool(action.steps) and any(step[:2] in _DIFFS for step in action.steps))
 
 
 class Needs:
@@ -66,7 +66,8 @@ class Needs:
     def _asked(self) -> set[str]:
         """The words of the prompts, file names among them."""
         prompts = (prompt for thread in self._requests.session.threads for prompt in thread.prompts)
-        return {word.rstrip(".") for one in prompts if one.block for word in _NAME.findall(one.block.text)}
+        words = {word for one in prompts if one.block for word in _NAME.findall(one.block.text)}
+        return {word.rstrip(".") for word in words}
 
     @cached_property
     def _saved_diffs(self) -> set[str]:

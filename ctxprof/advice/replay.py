@@ -1,13 +1,14 @@
 """Prices a session again with a change applied. The agent is taken to do the same work with less in its window."""
 
 from math import inf
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
 from ctxprof.advice.change import Change, Cuts, Extra
-from ctxprof.cost.prices import rates_at
-from ctxprof.cost.requests import Boundaries, Requests, input_cost, part_rates
+from ctxprof.cost.prices import Tariff, rates_at
+from ctxprof.cost.requests import Boundaries, Requests, input_cost, part_rates, rate_table
 from ctxprof.cost.spans import Floats, Points, per_turn
 
 
@@ -40,18 +41,27 @@ def replay(requests: Requests, change: Change) -> Replayed:
     extra_tokens, extra_cost = _extras(requests, windows, change.extras, long_share)
     made = _skip(windows, change.skipped)
 
-    rates = requests.rates.copy()
-    may_change_tier = ((windows.size <= rates[:, 0]) & (rates[:, 0] > 0)) | (windows.size > requests.window)
-    tariffs = {
-        turn: requests.charges[turn].tariff for turn in np.flatnonzero(may_change_tier & requests.priced).tolist()
-    }
-    for turn, tariff in (tariffs | change.tariffs).items():
-        rates[turn] = rates_at(tariff, int(windows.size[turn]))[:6]
+    rates = _rates(requests, windows.size, change.tariffs)
     inputs = input_cost(rates, long_share, windows.size, windows.read, windows.cached - windows.read)
     cost = (inputs * requests.passes) @ made + requests.fixed.sum() + extra_cost
-    cost -= sum(tokens * rates[turn, 5] for turn, tokens in change.unwritten.items())
-    cost -= sum(requests.turns[one].output_tokens * (requests.rates[one, 5] - rates[one, 5]) for one in change.tariffs)
+    if change.unwritten:
+        cost -= sum(map(mul, change.unwritten.values(), rates[list(change.unwritten), 5].tolist()))
+    if change.tariffs:
+        cheaper = (requests.rates[:, 5] - rates[:, 5]).tolist()
+        cost -= sum([requests.turns[turn].output_tokens * cheaper[turn] for turn in change.tariffs])
     return Replayed(round(float(windows.size @ made) + extra_tokens), float(cost))
+
+
+def _rates(requests: Requests, size: Floats, tariffs: dict[int, Tariff]) -> Floats:
+    """Each turn's, with a window of this size and on the model that the change names."""
+    above = requests.rates[:, 0]
+    may_change_tier = (((size <= above) & (above > 0)) | (size > requests.window)) & requests.priced
+    tariffs = {turn: requests.charges[turn].tariff for turn in may_change_tier.nonzero()[0].tolist()} | tariffs
+    if not tariffs:
+        return requests.rates
+    rates, turns = requests.rates.copy(), list(tariffs)
+    rates[turns] = rate_table(list(map(rates_at, tariffs.values(), size[turns].astype(int).tolist())))
+    return rates
 
 
 def most_saved(requests: Requests, change: Change) -> float:

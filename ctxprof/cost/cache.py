@@ -85,7 +85,7 @@ class _Carryover:
         return leaving, unlogged
 
     def only_grew(self, start: int, end: int) -> bool:
-        return not any(self._moves[0].get(turn) for turn in range(start, end))
+        return start == end or not any(self._moves[0].get(turn) for turn in range(start, end))
 
     @cached_property
     def _new_prefix(self) -> dict[tuple[int, str, str], Block]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ctxprof.cost.prices import Rates, Tariff, list_name, rates_at, settings_of, tariff_for
+from ctxprof.cost.prices import Rates, Tariff, quote, rates_at, settings_of, tariff_for
 from ctxprof.model.options import Options
 from ctxprof.model.session import Thread, Turn, Usage
 
@@ -54,7 +54,7 @@ def _unreported_window(turn: Turn, cached: int) -> Usage:
 def _price(turn: Turn, window: Usage, options: Options) -> tuple[Tariff, tuple[float, ...], str, str]:
     read = write = fresh = output = server = 0.0
     logged_output = 0
-    own = tariff_for(turn, window, options)
+    own, price_list = quote(turn, window, options)
     for usage in turn.passes or (window,):
         tariff = own if usage is window else tariff_for(turn, usage, options)
         # Usage that sums unlisted passes says nothing of the size of any one prompt.
@@ -69,7 +69,7 @@ def _price(turn: Turn, window: Usage, options: Options) -> tuple[Tariff, tuple[f
         logged_output += usage.output
     if turn.output_tokens > logged_output:  # the logged count was a stub
         output += (turn.output_tokens - logged_output) * rates_at(own, window.prompt).output
-    return own, (read, write, fresh, output, server), "", list_name(turn, window, options)
+    return own, (read, write, fresh, output, server), "", price_list
 
 
 def _name(turn: Turn, usage: Usage, *, with_search: bool) -> str:

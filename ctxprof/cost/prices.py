@@ -43,20 +43,16 @@ class _Schedule(NamedTuple):
 
 
 def tariff_for(turn: Turn, usage: Usage, options: Options) -> Tariff:
-    """The prices of one of a turn's passes. A turn with no timestamp has those of today at noon UTC."""
+    return quote(turn, usage, options)[0]
+
+
+def quote(turn: Turn, usage: Usage, options: Options) -> tuple[Tariff, str]:
+    """The prices of one of a turn's passes, and whose they are. Without a timestamp, those of today at noon UTC."""
     model = usage.model or turn.model
-    if own := _own_price(model, options):
-        listed = _listed(model, turn, ()) if usage.web_searches else ()
-        return (_own_rates(own, listed[0].web_search if listed else None),)
+    if options.prices and (own := _own_price(model, options)):
+        listed = _listed(model, turn, ())[0] if usage.web_searches else ()
+        return (_own_rates(own, listed[0].web_search if listed else None),), "your own"
     return _listed(model, turn, settings_of(usage))
-
-
-def list_name(turn: Turn, usage: Usage, options: Options) -> str:
-    model = usage.model or turn.model
-    if _own_price(model, options):
-        return "your own"
-    schedule = _schedule(model, turn.provider, settings_of(usage))
-    return schedule.name if schedule else ""
 
 
 def _own_price(model: str | None, options: Options) -> Price | None:
@@ -82,13 +78,13 @@ def listed_window(model: str | None) -> int | None:
     return schedule.window if schedule else None
 
 
-def _listed(model: str | None, turn: Turn, modifiers: tuple[str, ...]) -> Tariff:
+def _listed(model: str | None, turn: Turn, modifiers: tuple[str, ...]) -> tuple[Tariff, str]:
     schedule = _schedule(model, turn.provider, modifiers)
     if schedule is None:
-        return ()
+        return (), ""
     day, second = divmod(max(turn.started or turn.ended or (time.time() // _DAY + 0.5) * _DAY, 0), _DAY)
     by_time = schedule.tariffs[bisect_right(schedule.days, day) - 1]
-    return by_time[bisect_right(schedule.seconds, second) - 1]
+    return by_time[bisect_right(schedule.seconds, second) - 1], schedule.name
 
 
 @lru_cache(maxsize=1_024)

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ctxprof.cost.charges import KINDS, NO_RATES, charges
-from ctxprof.cost.prices import rates_at
+from ctxprof.cost.prices import Rates, rates_at
 from ctxprof.cost.spans import Floats, Ints, Points, SpanTree
 from ctxprof.model.options import Options
 from ctxprof.model.session import Session, Thread
@@ -41,7 +41,7 @@ class Requests:
             rates_at(charge.tariff, turn.input_tokens) if charge.tariff else NO_RATES
             for turn, charge in zip(self.turns, self.charges, strict=True)
         ]
-        self.rates: Floats = np.array([rates[:6] for rates in tiers], np.float64).reshape(-1, 6)  # columns of `Rates`
+        self.rates = rate_table(tiers)
 
         # Server-side passes send the window again, so each of its tokens bears its share of them.
         window_cost = input_cost(self.rates, self.long_share, self.window, self.read, self.written)
@@ -91,6 +91,13 @@ class Boundaries:
     def points_after(self) -> Points:
         """At the places that follow."""
         return Points(np.minimum(self.place + 1, self._places), self.turn, self._places, self._turns)
+
+
+def rate_table(rows: list[Rates]) -> Floats:
+    """With the columns of `Rates` that are about tokens. A session has few distinct rows."""
+    numbers = {rates: number for number, rates in enumerate(dict.fromkeys(rows))}
+    distinct = np.array([rates[:6] for rates in numbers], np.float64).reshape(-1, 6)
+    return distinct.take([numbers[rates] for rates in rows], axis=0)
 
 
 def part_rates(rates: Floats, long_share: Floats) -> tuple[Floats, Floats, Floats]:

@@ -36,8 +36,8 @@ def _named(thread: Thread, exact: bool) -> list[TokenCounter]:
 
 
 def _size(thread: Thread, counters: list[TokenCounter]) -> None:
-    last = len(counters) - 1
-    for counter, group in groupby(thread.blocks, lambda block: counters[min(block.start, last)]):
+    by_start = counters + counters[-1:]  # what came after the last turn goes by that
+    for counter, group in groupby(thread.blocks, lambda block: by_start[block.start]):
         blocks = list(group)
         for block, tokens in zip(blocks, counter.size_blocks(blocks), strict=True):
             block.tokens = tokens

@@ -1,5 +1,7 @@
 """Sizes what the model wrote. Thinking is mostly hidden, so only usage can tell how big it is."""
 
+from collections import defaultdict
+
 from ctxprof.model.session import Block, Thread, Turn
 
 _SIGNATURE_CHARACTERS_PER_TOKEN = 3.7
@@ -8,24 +10,29 @@ _STUB_SHARE = 0.6  # an unfinished count below this share of the visible text wa
 
 def size_output(thread: Thread) -> None:
     """Set each turn's output and each thinking block's size, and mark the blocks whose size is only a guess."""
-    outputs: list[list[Block]] = [[] for _ in thread.turns]
+    estimates = [0] * len(thread.turns)
+    thinking: defaultdict[int, list[Block]] = defaultdict(list)
     for block in thread.blocks:
-        if block.turn is not None:
-            outputs[block.turn].append(block)
         if block.logged_tokens:
             block.tokens = block.logged_tokens
-        elif block.opaque or block.segment == "thinking" or any(image.stands_for for image in block.images):
+        elif block.opaque or block.segment == "thinking" or (block.images and _has_attachment(block)):
             block.tokens = max(block.tokens, round(block.opaque / _SIGNATURE_CHARACTERS_PER_TOKEN))
             block.size_guessed = True
-    for turn, output in zip(thread.turns, outputs, strict=True):
-        thinking = [block for block in output if block.segment == "thinking"]
-        estimate = sum([block.tokens for block in output if block.segment != "tool_result"])
+        if block.turn is not None and block.segment != "tool_result":
+            estimates[block.turn] += block.tokens
+            if block.segment == "thinking":
+                thinking[block.turn].append(block)
+    for index, (turn, estimate) in enumerate(zip(thread.turns, estimates, strict=True)):
         logged = sum([one.output for one in turn.billed])
         measured = logged > 0 and (turn.output_final or logged >= _STUB_SHARE * estimate)
         turn.output_tokens = logged if measured else max(logged, estimate)
         turn.output_reported = turn.output_tokens == logged
-        if thinking and measured:
-            _size_thinking(turn, thinking, estimate)
+        if measured and index in thinking:
+            _size_thinking(turn, thinking[index], estimate)
+
+
+def _has_attachment(block: Block) -> bool:
+    return any(image.stands_for for image in block.images)
 
 
 def _size_thinking(turn: Turn, thinking: list[Block], estimate: int) -> None:

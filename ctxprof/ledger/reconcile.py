@@ -84,13 +84,17 @@ class Reconciler:
 
     def _reconcile(self, index: int, turn: Turn, reported: int, new: list[Block]) -> None:
         window = self._window
-        guessed = [block for block in new if block.size_guessed]
-        counted = [block for block in new if block.segment != "thinking" and not block.size_guessed]
-        size = sum([block.tokens for block in counted])
+        guessed, counted, size = [], [], 0
+        for block in new:
+            if block.size_guessed:
+                guessed.append(block)
+            elif block.segment != "thinking":
+                counted.append(block)
+                size += block.tokens
         allowance = round(self._counters[index].error * size) + _FRAMING_SLACK
         if self._anchored and window.thinking_tokens:
             self._thinking.decide(turn, reported, allowance, new, marked=self._markers.get(index) == "thinking")
-            guessed = [block for block in guessed if block in window.live]
+            guessed = guessed and [block for block in guessed if block in window.live]
         if guessed:
             self._correct_guesses(guessed, reported)
         gap = reported - window.total

@@ -46,4 +46,4 @@ class Thinking:
 
 
 def _has_prompt(new: list[Block]) -> bool:
-    return any(block.segment == "user" for block in new)
+    return "user" in [block.segment for block in new]

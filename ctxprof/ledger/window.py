@@ -1,7 +1,7 @@
 """The blocks that one turn holds, kept up to date as the turns go by."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from ctxprof.ledger.output import share_out
 from ctxprof.model.kinds import Kind
@@ -28,14 +28,13 @@ class Window:
     def advance(self, turn: int, *, cleared: bool) -> list[Block]:
         """Move to a turn and return its new blocks. With `cleared`, dropped history takes its unlogged part along."""
         self.turn = turn
-        if leaving := [block for block in self._leaving.get(turn, ()) if block in self.live]:
+        if turn in self._leaving and (leaving := [block for block in self._leaving[turn] if block in self.live]):
             self.remove(leaving)
             if cleared:
                 since = min((block.start for block in leaving if not block.pinned), default=turn)
                 self.remove([one for one in self.by_segment["unlogged"] if not one.pinned and one.start >= since])
         new = self._arriving[turn]
-        for block in new:
-            self._enter(block)
+        self._enter(new)
         return new
 
     def thinking(self) -> list[Block]:
@@ -50,36 +49,38 @@ class Window:
             block = Block("unlogged", "", turns[self.turn].at, kind, subject, pinned=pinned, tokens=tokens)
             block.start, block.end = self.turn, len(turns)
             self.unlogged.append(block)
-            self._enter(block)
+            self._enter([block])
 
-    def remove_as_a_guess(self, blocks: Iterable[Block]) -> None:
+    def remove_as_a_guess(self, blocks: Collection[Block]) -> None:
         for block in blocks:
             block.end_guessed = True
-            self.remove([block])
+        self.remove(blocks)
 
-    def remove(self, blocks: Iterable[Block]) -> None:
+    def remove(self, blocks: Collection[Block]) -> None:
         for block in blocks:
             block.end = self.turn
             del self.live[block], self.by_segment[block.segment][block]
-            self._prefix.pop(block, None)
-            self._count(block, -1)
+            if block.pinned:
+                del self._prefix[block]
+        self._count(blocks, -1)
 
     def resize(self, blocks: list[Block], change: int) -> None:
-        for block in blocks:
-            self._count(block, -1)
-        share_out(sum([block.tokens for block in blocks]) + change, blocks)
-        for block in blocks:
-            self._count(block, 1)
+        before = self.total
+        self._count(blocks, -1)
+        share_out(before - self.total + change, blocks)
+        self._count(blocks, 1)
 
-    def _enter(self, block: Block) -> None:
-        self.live[block] = self.by_segment[block.segment][block] = None
-        if block.pinned:
-            self._prefix[block] = None
-        self._count(block, 1)
+    def _enter(self, blocks: list[Block]) -> None:
+        for block in blocks:
+            self.live[block] = self.by_segment[block.segment][block] = None
+            if block.pinned:
+                self._prefix[block] = None
+        self._count(blocks, 1)
 
-    def _count(self, block: Block, sign: int) -> None:
-        self.total += sign * block.tokens
-        if block.segment == "thinking":
-            self.thinking_tokens += sign * block.tokens
-        elif block.segment == "unlogged":
-            self.unlogged_tokens += sign * block.tokens
+    def _count(self, blocks: Collection[Block], sign: int) -> None:
+        for block in blocks:
+            self.total += sign * block.tokens
+            if block.segment == "thinking":
+                self.thinking_tokens += sign * block.tokens
+            elif block.segment == "unlogged":
+                self.unlogged_tokens += sign * block.tokens

@@ -25,26 +25,31 @@ def estimate(texts: Sequence[str], weights: str) -> list[int]:
     sums = np.zeros(len(texts), np.int64)
     for owners, starts, data in _batches(texts):
         pairs, hashes = features(data)
-        by_byte = pair_weights.take(pairs) + hash_weights.take(hashes)
+        by_byte = pair_weights.take(pairs, mode="wrap") + hash_weights.take(hashes, mode="wrap")  # the quickest mode
         np.add.at(sums, owners, np.add.reduceat(by_byte, starts, dtype=np.int64))
-    sizes: list[int] = np.rint(sums / UNIT).astype(np.int64).tolist()
-    return [max(size, 1) if text else 0 for size, text in zip(sizes, texts, strict=True)]
+    least = np.fromiter(map(bool, texts), np.int64, len(texts))  # any text is a token
+    sizes: list[int] = np.maximum(np.rint(sums / UNIT).astype(np.int64), least).tolist()
+    return sizes
 
 
-def features(data: bytes) -> tuple[NDArray[np.uint16], NDArray[np.uint32]]:
+def features(data: bytes) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
     """For each byte after the leading gap, its place in the table of pairs and in the table of hashes."""
     length = len(data) - len(GAP)
-    pairs: NDArray[np.uint16] = np.ndarray(length, "<u2", data, offset=2, strides=1)
-    fours: NDArray[np.uint32] = np.ndarray(length, "<u4", data, strides=1)
-    return pairs, fours * _HASH_FACTOR >> np.uint32(16)
+    fours: NDArray[np.uint32] = np.ndarray(length, "<u4", data, strides=1).copy()  # aligned, it is quicker to work on
+    pairs = fours >> np.uint32(16)
+    fours *= _HASH_FACTOR
+    fours >>= 16
+    return pairs, fours
 
 
 def _batches(texts: Sequence[str]) -> Iterator[tuple[list[int], list[int], bytes]]:
     """Pieces of the texts joined by gaps, with the text that each belongs to and where it starts."""
     owners, starts, pieces, size = [], [], [b""], 0
     for owner, text in enumerate(texts):
-        for cut in range(0, len(text), _BATCH):
-            piece = text[cut : cut + _BATCH].encode(errors="replace")
+        cut = 0
+        while cut < len(text):
+            piece = text[cut : cut + _BATCH].encode("utf-8", "replace")
+            cut += _BATCH
             owners.append(owner)
             starts.append(size)
             pieces.append(piece)

@@ -6,6 +6,7 @@ from typing import Any
 from ctxprof.model.session import Block, ToolDefinition
 from ctxprof.tokens.families import Family
 
+_NESTED = frozenset((dict, list))
 _spaced_json = json.JSONEncoder(ensure_ascii=False).encode
 _compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -27,7 +28,7 @@ def _arguments(text: str, arguments: dict[str, Any], family: Family) -> str:
         return text
     if family.vendor != "anthropic":
         return text if text.startswith("{") else _compact_json(arguments)
-    if not text.startswith("{") and not any(type(value) in (dict, list) for value in arguments.values()):
+    if not text.startswith("{") and _NESTED.isdisjoint(map(type, arguments.values())):
         return text
     return "\n".join(
         [f"{key}: {value if type(value) is str else _spaced_json(value)}" for key, value in arguments.items()]

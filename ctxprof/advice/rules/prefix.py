@@ -92,7 +92,7 @@ def _added(case: Case) -> dict[Block, int]:
     """Of each block of the prefix, the tokens that are the user's. Definitions in the file have rules of their own."""
     added: dict[Block, int] = {}
     for thread in case.session.threads:
-        prefix = [one for one in thread.blocks if one.carried and (is_prefix(one) or one.kind in _ACTIONS)]
+        prefix = [one for one in thread.blocks if (is_prefix(one) or one.kind in _ACTIONS) and one.carried]
         named = {block: tokens for block in prefix if _is_named_as_users(case, block) and (tokens := _users(block))}
         rest = [one for one in prefix if one.pinned and one not in named]
         whole = sum(one.tokens for one in rest if not one.start and (not one.definition or one.definition.built_in))

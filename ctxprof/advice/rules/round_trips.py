@@ -16,7 +16,7 @@ _REMEMBERED = 200  # blocks in which an argument is looked for
 _NOTHING_FOUND = 30  # tokens of a result
 _LONGEST_WAIT = 240  # seconds; a longer one risks the cache
 _WORD = re.compile(r"[A-Za-z_][\w-]{3,}")
-_FOLDERS = re.compile(r"[\w.~-]*/")
+_FOLDERS = re.compile(r"(?<![\w.~-])[\w.~-]*+/")
 _NUMBERS = re.compile(r"\d+|[\w.~-]*/[\w./-]+")
 _AFTER_FAILURES: dict[Cause, str] = {
     "unknown_tool": "Name the tools that exist in {instructions}, or connect the one that it keeps calling.",
@@ -138,8 +138,11 @@ def _asks_again(case: Case, turn: int) -> bool:
         return False
     if case.requests.turns[turn].activity == "poll":
         return case.requests.turns[turn - 1].activity == "poll" and _aims(now) <= _aims(before)
-    sleeps = all(any(step[:1] == ("sleep",) for step in call.action.steps) for call in (*before, *now))
-    return sleeps and set(map(family, now)) == set(map(family, before))
+    return all(map(_sleeps, now + before)) and set(map(family, now)) == set(map(family, before))
+
+
+def _sleeps(call: Call) -> bool:
+    return "sleep" in [step[0] for step in call.action.steps if step]
 
 
 def _aims(calls: list[Call]) -> set[object]:

@@ -71,7 +71,7 @@ def unused_tools(case: Case) -> Proposals:
 @rule("advice", "Hide the skills that you seldom want from the model. You can still run them by name.")
 def unused_skills(case: Case) -> Proposals:
     """Every request carried the descriptions of skills that were never loaded."""
-    lists = [block for block in case.requests.blocks if block.kind is Kind.SKILL_LIST and block.text and block.carried]
+    lists = [block for block in case.injected if block.kind is Kind.SKILL_LIST and block.text and block.carried]
     setting = case.fixes.setting("drop_skills")
     if not lists or not setting:
         return
@@ -100,9 +100,8 @@ def unused_skills(case: Case) -> Proposals:
 
 def in_use(case: Case) -> Iterator[Trial]:
     """One session that uses a server or a skill is reason enough to keep it in all."""
-    tools = {call.name for thread in case.session.threads for call in thread.calls}
-    defined = {one.server for block in case.requests.blocks if (one := block.definition) and one.name in tools}
-    for server in sorted(filter(None, defined | set(map(mcp_server, tools)))):
+    defined = {tool.server for _, tool in case.definitions if tool.name in case.tools_called}
+    for server in sorted(filter(None, defined | set(map(mcp_server, case.tools_called)))):
         yield Trial(unused_servers.name, "drop_servers", server, rules_out=True)
     if "drop_skills" in case.agent.settings:
         for skill in sorted(_used_skills(case)):
@@ -111,19 +110,17 @@ def in_use(case: Case) -> Iterator[Trial]:
 
 def never_called(case: Case) -> Idle:
     """The definitions that no thread called."""
-    tools = [(block, one) for block in case.requests.blocks if (one := block.definition) and not one.built_in]
+    tools = [(block, tool) for block, tool in case.definitions if not tool.built_in]
+    busy = {tool.server for _, tool in tools if tool.name in case.tools_called}
     idle = Idle([], [])
-    if tools:
-        called = {call.name for thread in case.session.threads for call in thread.calls}
-        busy = {tool.server for _, tool in tools if tool.name in called}
-        for block, tool in tools:
-            if block.carried and tool.name not in called:
-                (idle.of_idle_servers if tool.server and tool.server not in busy else idle.others).append(block)
+    for block, tool in tools:
+        if block.carried and tool.name not in case.tools_called:
+            (idle.of_idle_servers if tool.server and tool.server not in busy else idle.others).append(block)
     return idle
 
 
 def _used_skills(case: Case) -> set[str]:
-    used = {block.subject.lstrip("/") for block in case.requests.blocks if block.kind is Kind.SKILL}
+    used = {block.subject.lstrip("/") for block in case.injected if block.kind is Kind.SKILL}
     for thread in case.session.threads:
         for call in thread.calls:
             if call.name.lower() == "skill" and isinstance(name := call.arguments.get("skill"), str):

@@ -60,7 +60,7 @@ class Block:
 
     @property
     def label(self) -> str:
-        return self.name or self.kind.value
+        return self.name or self.kind._value_  # `value` is a slow property
 
     @property
     def first_turn(self) -> int:
