@@ -3,15 +3,14 @@
 import gc
 import os
 import signal
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from ctxprof.errors import CtxprofError
 
 if TYPE_CHECKING:
-    from multiprocessing import Process
     from multiprocessing.connection import Connection
 
 Task = TypeVar("Task")
@@ -26,60 +25,30 @@ class Workers:
 
     def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
         self._most, self._scheduler = jobs or _cores(), scheduler
-        self._processes: dict[Connection, Process] = {}
+        self._pipes: list[Connection] = []
+        self._open = ExitStack()
 
     def get_ready(self, warm_up: Callable[[], object]) -> None:
         """Work is likely to come, so the first worker starts now, and calls `warm_up` while this process goes on."""
-        if self._most > 1 and not (self._scheduler or self._processes):
+        if self._most > 1 and not (self._scheduler or self._pipes):
             self._start(warm_up)
 
-    def run(
-        self, function: Callable[[Task], Result], tasks: Sequence[Task]
-    ) -> Generator[tuple[int, Result], None, None]:
-        """Each task's index and result, as they finish. After stopping early, close the workers."""
+    def run(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[tuple[int, Result]]:
+        """Each task's index and result, as they finish. Workers here start at once; take all results, or close."""
         function = partial(_run_and_free, function)
         if self._scheduler and tasks:
             from ctxprof.batch.cluster import on_cluster
 
-            yield from on_cluster(function, tasks, self._scheduler)
-        elif self._processes or min(self._most, len(tasks)) > 1:
-            yield from self._on_cores(function, tasks)
-        else:
-            yield from enumerate(map(function, tasks))
+            return self._open.enter_context(closing(on_cluster(function, tasks, self._scheduler)))
+        if not self._pipes and min(self._most, len(tasks)) < 2:
+            return enumerate(map(function, tasks))
+        while len(self._pipes) < min(self._most, len(tasks)):
+            self._start()
+        return _Round(self._pipes, [partial(function, task) for task in tasks]).results()
 
     def close(self) -> None:
-        for process in self._processes.values():
-            process.kill()
-        for pipe, process in self._processes.items():
-            process.join()
-            pipe.close()
-        self._processes = {}
-
-    def _on_cores(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[tuple[int, Result]]:
-        from multiprocessing.connection import wait
-
-        while len(self._processes) < min(self._most, len(tasks)):
-            self._start()
-        waiting = enumerate(tasks)
-        busy: dict[Connection, int] = {}
-
-        def give_work(pipe: "Connection") -> None:
-            if numbered := next(waiting, None):
-                busy[pipe], task = numbered
-                pipe.send(partial(function, task))
-
-        with _noticing_a_death():
-            for pipe in self._processes:
-                give_work(pipe)
-        while busy:
-            ready = wait(list(busy))
-            for pipe in [one for one in busy if one in ready]:
-                with _noticing_a_death():
-                    index, (result, error) = busy.pop(pipe), pipe.recv()
-                    give_work(pipe)
-                if error:
-                    raise error
-                yield index, result
+        self._pipes = []
+        self._open.close()
 
     def _start(self, warm_up: Callable[[], object] | None = None) -> None:
         from multiprocessing import Pipe, Process
@@ -88,7 +57,37 @@ class Workers:
         with theirs:
             process = Process(target=_serve, args=(theirs, warm_up), daemon=True)
             process.start()
-        self._processes[ours] = process
+        self._pipes.append(self._open.enter_context(ours))
+        self._open.callback(process.join)
+        self._open.callback(process.kill)
+
+
+class _Round(Generic[Result]):
+    """A worker has one task at a time, so that none waits behind a long one, and no pipe fills in both directions."""
+
+    def __init__(self, pipes: Sequence["Connection"], work: Sequence[Callable[[], Result]]) -> None:
+        self._waiting = enumerate(work)
+        self._busy: dict[Connection, int] = {}
+        for pipe in pipes:
+            self._give_work(pipe)
+
+    def results(self) -> Iterator[tuple[int, Result]]:
+        from multiprocessing.connection import wait
+
+        while self._busy:
+            for pipe in self._busy.keys() & wait(list(self._busy)):
+                with _noticing_a_death():
+                    index, (result, error) = self._busy.pop(pipe), pipe.recv()
+                if error:
+                    raise error
+                self._give_work(pipe)
+                yield index, result
+
+    def _give_work(self, pipe: "Connection") -> None:
+        if numbered := next(self._waiting, None):
+            self._busy[pipe], work = numbered
+            with _noticing_a_death():
+                pipe.send(work)
 
 
 def run_all(function: Callable[[Task], Result], tasks: Sequence[Task], *, jobs: int | None = None) -> list[Result]:

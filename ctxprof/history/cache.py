@@ -18,12 +18,13 @@ from ctxprof.readers.files.database import file_of
 
 _LOCK_SECONDS = 5
 _BATCH = 64
+_READ_AT_ONCE = 500
 _LIBRARIES = ("genai_prices", "tiktoken", "ctok")  # whose data shapes a summary
 _PARTS = ("details", "lessons", "frames")
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS summaries (
     path BLOB, variant BLOB, stamp BLOB, checksums BLOB, head BLOB, request_keys BLOB, {" BLOB, ".join(_PARTS)} BLOB,
-    PRIMARY KEY (path, variant)
+    PRIMARY KEY (path, variant, stamp)
 )"""
 
 
@@ -36,8 +37,8 @@ def cache_file() -> Path:
 class Key(NamedTuple):
     """A row is found by a path and a variant, and holds while its stamp does: the files and the program unchanged."""
 
-    path: str
-    variant: Hashable
+    path: bytes
+    variant: bytes
     stamp: bytes
 
 
@@ -57,6 +58,7 @@ class Cache:
         # A scan asks twice for each file, and for one variant thousands of times. An early look is a safe one.
         self._signatures, self._variant = _Signatures(), cache(_digest)
         self._pending: list[tuple[object, ...]] = []
+        self._row_ids: dict[tuple[bytes, ...], int] = {}
         self._wrote = self._rebuilt = False
         self._database: sqlite3.Connection | None = None
         with self._guard():
@@ -67,20 +69,25 @@ class Cache:
         states = b"\0".join([self._program, *map(self._signatures.__getitem__, files), *map(os.fsencode, others)])
         return blake2b(states, digest_size=16).digest()
 
-    def get(self, keys: Sequence[Key], parts: int = 0) -> list[Row | None]:
-        """For each key its row, with the first so many parts."""
-        query = (
-            f"SELECT {', '.join(('checksums', 'head', 'request_keys', *_PARTS[:parts]))} "
-            "FROM summaries WHERE path = ? AND variant = ? AND stamp = ?"
-        )
-        if database := self._database:
-            with self._guard(), database:
-                database.execute("BEGIN")  # or each query would lock and unlock the file
-                return [_verified(database.execute(query, self._encoded(key)).fetchone(), key.stamp) for key in keys]
-        return [None] * len(keys)
+    def key(self, path: str, variant: Hashable, stamp: bytes) -> Key:
+        return Key(os.fsencode(path), self._variant(variant), stamp)
+
+    def __contains__(self, key: Key) -> bool:
+        """Whether there was a row when the cache was opened. It may still prove damaged, or be gone."""
+        return key in self._row_ids
+
+    def get(self, keys: Iterable[Key], parts: int = 0) -> Iterator[tuple[Key, Row]]:
+        """The sound rows, with the first so many parts. They come in the file's order, which is the quickest."""
+        wanted = {id: key for key in keys if (id := self._row_ids.get(key)) is not None}
+        ids, columns = sorted(wanted), ", ".join(("rowid", "checksums", "head", "request_keys", *_PARTS[:parts]))
+        with self._guard():
+            while ids and self._database:
+                some, ids = ",".join(map(str, ids[:_READ_AT_ONCE])), ids[_READ_AT_ONCE:]
+                found = self._database.execute(f"SELECT {columns} FROM summaries WHERE rowid IN ({some})").fetchall()
+                yield from ((wanted[id], Row(*row)) for id, sums, *row in found if _is_sound(wanted[id], sums, row))
 
     def put(self, key: Key, row: Row) -> None:
-        self._pending.append((*self._encoded(key), _checksums(key.stamp, row), *row))
+        self._pending.append((*key, _checksums(key, row), *row))
         if len(self._pending) >= _BATCH:
             self._flush()
 
@@ -92,9 +99,6 @@ class Cache:
         if self._database:
             self._database.close()
 
-    def _encoded(self, key: Key) -> tuple[bytes, bytes, bytes]:
-        return os.fsencode(key.path), self._variant(key.variant), key.stamp
-
     def _open(self) -> None:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if self._path.parent.stat().st_mode & 0o077:  # another part of ctxprof may have made the folder
@@ -105,6 +109,9 @@ class Cache:
         self._database.executescript(
             f"PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; {_SCHEMA}"
         )
+        self._row_ids = {
+            row[:-1]: row[-1] for row in self._database.execute("SELECT path, variant, stamp, rowid FROM summaries")
+        }
 
     def _flush(self) -> None:
         rows, self._pending = self._pending, []
@@ -138,6 +145,7 @@ class Cache:
         if self._database:
             self._database.close()
             self._database = None
+        self._row_ids = {}
         cause = getattr(error, "sqlite_errorname", "")
         if (
             isinstance(error, OSError)
@@ -162,18 +170,18 @@ class _Signatures(dict[str, bytes]):
         return found
 
 
-def _checksums(stamp: bytes, columns: Iterable[bytes]) -> bytes:
+def _checksums(key: Key, columns: Iterable[bytes]) -> bytes:
     """One after each column, so that the first few can be checked alone."""
-    checksum = zlib.crc32(stamp)
+    checksum = zlib.crc32(b"".join(key))
     return array("I", [checksum := zlib.crc32(column, checksum) for column in columns]).tobytes()
 
 
-def _verified(found: tuple[bytes, ...] | None, stamp: bytes) -> Row | None:
-    """SQLite notices a broken structure, but not a changed byte."""
+def _is_sound(key: Key, checksums: bytes, columns: Sequence[bytes]) -> bool:
+    """SQLite notices a broken structure, but not a changed byte. And another scan may have reused the row's id."""
     try:
-        return Row(*found[1:]) if found and found[0].startswith(_checksums(stamp, found[1:])) else None
+        return checksums.startswith(_checksums(key, columns))
     except (AttributeError, TypeError):  # a column of another type
-        return None
+        return False
 
 
 def _digest(value: object) -> bytes:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ctxprof.agents import AGENTS
-from ctxprof.history.cache import Cache, Key, Row
+from ctxprof.history.cache import Cache, Row
 from ctxprof.readers.discovery.parts import companions
 from ctxprof.readers.discovery.walk import find_sessions
 from ctxprof.readers.files import peek
@@ -33,8 +33,8 @@ def list_sessions(roots: Sequence[str], cache: Cache | None, on_change: Callable
             uncached += folders
             continue
         # The names count too, since renaming a folder leaves the files in it as they were.
-        key = Key(str(Path(folders[0]).absolute()), tuple(folders), cache.stamp(files, "\0".join(files)))
-        if not (row := cache.get([key])[0]):
+        key = cache.key(str(Path(folders[0]).absolute()), tuple(folders), cache.stamp(files, "\0".join(files)))
+        if not (row := dict(cache.get([key])).get(key)):
             on_change()
             row = Row(json.dumps(_discover(folders)).encode())
             cache.put(key, row)

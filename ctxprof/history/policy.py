@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import prod
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ctxprof.agents import agent_named
 from ctxprof.agents.remedies import Setting, version_key
 from ctxprof.history.selection import Entry
-from ctxprof.model.advice import INSTRUCTION, Trial
+from ctxprof.model.advice import INSTRUCTION
 
 _LEAST_SHARE = 0.01  # of all that the agent cost
 _LEAST_USD = 0.05
@@ -21,7 +21,7 @@ _FEWEST_SESSIONS = 3  # from which to say that a server or a skill is never used
 _LISTS = ("drop_servers", "drop_skills")
 _PLAIN_NAME = re.compile(r"[\w.-]{1,64}")  # any other would need quoting, or was masked
 
-Tried = list[tuple[Entry, Trial]]  # one candidate, in each session that it changes
+Saving = tuple[Entry, int, float | None]  # in one session: tokens and dollars
 
 
 class PolicyLine(NamedTuple):
@@ -52,46 +52,69 @@ class Policy(NamedTuple):
 
 
 @dataclass(slots=True)
+class _Candidate:
+    """One value of a setting, tried in each session that it changes. In columns, for there are very many trials."""
+
+    rule: str
+    entries: list[Entry] = field(default_factory=list)
+    tokens: list[int] = field(default_factory=list)
+    dollars: list[float | None] = field(default_factory=list)
+    is_ruled_out: bool = False
+
+    @property
+    def recurs(self) -> bool:
+        return self.entries[0] is not self.entries[-1]  # they stand session by session
+
+    @property
+    def is_never_used(self) -> bool:
+        return len(self.entries) >= _FEWEST_SESSIONS and not self.is_ruled_out
+
+    def gain(self, *, in_dollars: bool) -> float:
+        return sum(filter(None, self.dollars)) if in_dollars else sum(self.tokens)
+
+    def savings(self) -> Iterator[Saving]:
+        return zip(self.entries, self.tokens, self.dollars, strict=True)
+
+
+_Values = dict[str | int, _Candidate]
+
+
+@dataclass(slots=True)
 class Candidates:
     """Gathers one agent's trials."""
 
     agent: str
     _entries: list[Entry] = field(default_factory=list)
     _versions: set[str] = field(default_factory=set)
-    _outcomes: defaultdict[str, defaultdict[str | int, Tried]] = field(
-        default_factory=lambda: defaultdict(lambda: defaultdict(list))
-    )
+    _settings: defaultdict[str, _Values] = field(default_factory=lambda: defaultdict(dict))
 
-    def add(self, entry: Entry, version: str | None, trials: Sequence[Sequence[Any]]) -> None:
+    def add(self, entry: Entry, version: str | None, trials: Iterable[Sequence[Any]]) -> None:
+        """Each trial has the fields of a `Trial`."""
         self._entries.append(entry)
         self._versions.add(version or "")
-        for trial in map(Trial._make, trials):
-            self._outcomes[trial.setting][trial.value].append((entry, trial))
+        for rule, setting, value, tokens, dollars, rules_out in trials:
+            values = self._settings[setting]
+            candidate = values.get(value) or values.setdefault(value, _Candidate(rule))
+            candidate.entries.append(entry)
+            candidate.tokens.append(tokens)
+            candidate.dollars.append(dollars)
+            candidate.is_ruled_out |= rules_out
 
     def best(self) -> Policy:
         cost = sum(entry.summary.totals.priced_usd for entry in self._entries)
         sent = sum(entry.summary.totals.input_tokens for entry in self._entries)
         least = max(_LEAST_SHARE * cost, _LEAST_USD) if cost else _LEAST_SHARE * sent
-
-        def gain(outcomes: Tried) -> float:
-            return sum((trial.saved_usd or 0) if cost else trial.saved_tokens for _, trial in outcomes)
-
         chosen = []
-        for name, candidates in self._outcomes.items():
-            gains = {value: gain(outcomes) for value, outcomes in candidates.items()}
-            ranked = sorted(candidates, key=lambda value: (-gains[value], str(value)))
-            if isinstance(ranked[0], int):  # a limit, whose harm to the work is not priced: the mildest good one
-                enough = _NEARLY_AS_GOOD * gains[ranked[0]]
-                ranked = sorted((one for one in ranked if gains[one] >= enough), key=int, reverse=True)
-            for values in _choices(name, ranked, candidates, len(self._entries)):
-                outcomes = _by_session([one for value in values for one in candidates[value]])
-                if (net := gain(outcomes)) > least:
-                    chosen.append((net, self._line(name, values, outcomes), outcomes))
+        for name, candidates in self._settings.items():
+            for values in _choices(name, _ranked(candidates, in_dollars=bool(cost)), candidates, len(self._entries)):
+                joint = _joined([candidates[value] for value in values])
+                if (net := joint.gain(in_dollars=bool(cost))) > least:
+                    chosen.append((net, self._line(name, values, joint), joint))
         chosen.sort(key=lambda one: (-one[0], one[1].text))
-        tokens, usd = _together([one for _, line, outcomes in chosen if line.is_available for one in outcomes])
+        tokens, usd = _together([joint for _, line, joint in chosen if line.is_available])
         return Policy(self.agent, len(self._entries), [line for _, line, _ in chosen], tokens, usd)
 
-    def _line(self, name: str, values: list[str | int], outcomes: Tried) -> PolicyLine:
+    def _line(self, name: str, values: list[str | int], joint: _Candidate) -> PolicyLine:
         agent = agent_named(self.agent)
         setting: Setting | None = next((one for key, one in agent.remedies.settings.items() if key == name), None)
         is_available = not setting or setting.is_in(max(self._versions, key=version_key))
@@ -102,10 +125,11 @@ class Candidates:
             order = str(values[0])
             where, text = agent.remedies.instructions, f"- {order[0].upper()}{order[1:]}."
             action = agent.remedies.to_instruct(order)
-        gains = [trial.saved_usd or trial.saved_tokens for _, trial in outcomes]
-        priced = [trial.saved_usd for _, trial in outcomes if trial.saved_usd is not None]
+        gains = [dollars or tokens for _, tokens, dollars in joint.savings()]
+        priced = [dollars for dollars in joint.dollars if dollars is not None]
+        example, _, _ = max(joint.savings(), key=lambda one: (one[2] or 0, one[1]))
         return PolicyLine(
-            outcomes[0][1].rule,
+            joint.rule,
             where,
             text,
             action,
@@ -113,62 +137,66 @@ class Candidates:
             is_available,
             sum(gain > 0 for gain in gains),
             sum(gain < 0 for gain in gains),
-            sum(trial.saved_tokens for _, trial in outcomes),
+            sum(joint.tokens),
             sum(priced) if priced else None,
-            max(outcomes, key=lambda one: (one[1].saved_usd or 0, one[1].saved_tokens))[0],
+            example,
             name in _LISTS,
         )
 
 
-def _choices(
-    name: str, ranked: list[str | int], candidates: dict[str | int, Tried], sessions: int
-) -> Iterator[list[str | int]]:
+def _ranked(candidates: _Values, *, in_dollars: bool) -> list[str | int]:
+    gains = {value: candidate.gain(in_dollars=in_dollars) for value, candidate in candidates.items()}
+    ranked = sorted(candidates, key=lambda value: (-gains[value], str(value)))
+    if not isinstance(ranked[0], int):
+        return ranked
+    enough = _NEARLY_AS_GOOD * gains[ranked[0]]  # a limit, whose harm to the work is not priced: the mildest good one
+    return sorted((one for one in ranked if gains[one] >= enough), key=int, reverse=True)
+
+
+def _choices(name: str, ranked: list[str | int], candidates: _Values, sessions: int) -> list[list[str | int]]:
     """The values of each line: a setting has one or a list of names, and every instruction is a line of its own."""
     if name == INSTRUCTION:
-        recurring = [one for one in ranked if _recurs(candidates[one]) or sessions < _FEWEST_SESSIONS]
-        yield from ([value] for value in recurring[:_MOST_INSTRUCTIONS])
-    elif name in _LISTS:
-        idle = [one for one in ranked if _PLAIN_NAME.fullmatch(str(one)) and _is_never_used(candidates[one])]
-        yield idle[:_MOST_NAMES]
-    else:
-        yield ranked[:1]
+        recurring = [one for one in ranked if candidates[one].recurs or sessions < _FEWEST_SESSIONS]
+        return [[value] for value in recurring[:_MOST_INSTRUCTIONS]]
+    if name in _LISTS:
+        ranked = [one for one in ranked if _PLAIN_NAME.fullmatch(str(one)) and candidates[one].is_never_used]
+    return [ranked[: _MOST_NAMES if name in _LISTS else 1]] if ranked else []
 
 
-def _recurs(outcomes: Tried) -> bool:
-    return outcomes[0][0] is not outcomes[-1][0]  # they stand session by session
+def _joined(candidates: list[_Candidate]) -> _Candidate:
+    """With each session once: what several names save adds up, and an instruction that two rules gave counts once."""
+    joint, places = _Candidate(candidates[0].rule), dict[str, int]()
+    for candidate in candidates:
+        previous = None
+        for entry, tokens, dollars in candidate.savings():
+            if entry is previous:  # the first is the larger
+                continue
+            previous = entry
+            if (place := places.setdefault(entry.path, len(places))) == len(joint.entries):
+                joint.entries.append(entry)
+                joint.tokens.append(tokens)
+                joint.dollars.append(dollars)
+            else:
+                joint.tokens[place] += tokens
+                joint.dollars[place] = None if dollars is None else dollars + (joint.dollars[place] or 0)
+    return joint
 
 
-def _is_never_used(outcomes: Tried) -> bool:
-    return len(outcomes) >= _FEWEST_SESSIONS and not any(trial.rules_out for _, trial in outcomes)
-
-
-def _by_session(outcomes: Tried) -> Tried:
-    """What several names save adds up, and an instruction that two rules gave is counted once."""
-    merged: dict[str, tuple[Entry, Trial]] = {}
-    for entry, trial in outcomes:
-        _, other = merged.get(entry.path, (None, None))
-        if other and other.value != trial.value:
-            usd = None if trial.saved_usd is None else trial.saved_usd + (other.saved_usd or 0)
-            trial = trial._replace(saved_tokens=trial.saved_tokens + other.saved_tokens, saved_usd=usd)
-        elif other:
-            continue  # the first is the larger
-        merged[entry.path] = entry, trial
-    return list(merged.values())
-
-
-def _together(outcomes: Tried) -> tuple[int, float | None]:
+def _together(lines: list[_Candidate]) -> tuple[int, float | None]:
     """In each session, every change saves its share of what the others leave."""
-    sessions: dict[str, tuple[Entry, list[Trial]]] = {}
-    for entry, trial in outcomes:
-        sessions.setdefault(entry.path, (entry, []))[1].append(trial)
-    tokens, dollars = 0.0, []
-    for entry, trials in sessions.values():
-        totals = entry.summary.totals
-        tokens += _compounded(totals.input_tokens, [trial.saved_tokens for trial in trials])
+    sessions: defaultdict[str, list[Saving]] = defaultdict(list)
+    for line in lines:
+        for saving in line.savings():
+            sessions[saving[0].path].append(saving)
+    all_tokens, all_dollars = 0.0, []
+    for savings in sessions.values():
+        entries, tokens, dollars = zip(*savings, strict=True)
+        totals = entries[0].summary.totals
+        all_tokens += _compounded(totals.input_tokens, tokens)
         if totals.priced_usd:
-            dollars.append(_compounded(totals.priced_usd, [trial.saved_usd or 0 for trial in trials]))
-    return round(tokens), sum(dollars) if dollars else None
+            all_dollars.append(_compounded(totals.priced_usd, filter(None, dollars)))
+    return round(all_tokens), sum(all_dollars) if all_dollars else None
 
 
-def _compounded(whole: float, savings: Sequence[float]) -> float:
+def _compounded(whole: float, savings: Iterable[float]) -> float:
     return whole * (1 - prod(max(1 - saving / whole, 0) for saving in savings)) if whole else 0

@@ -1,12 +1,13 @@
 """Gets summaries: from the cache where it can, else from workers."""
 
 import os
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import TypeVar
 
 import orjson
 
@@ -21,6 +22,8 @@ from ctxprof.model.totals import Totals
 from ctxprof.readers import measurements
 from ctxprof.readers.discovery import parts
 
+Task = tuple[str, Cut]  # a session's path, and which of its requests count
+Name = TypeVar("Name")
 # Given the bytes to be read, it yields a function to call with each number of bytes done.
 Progress = Callable[[int], AbstractContextManager[Callable[[int], object]]]
 
@@ -44,46 +47,62 @@ class Store:
     depth: Depth = Depth.LESSONS
     progress: Progress = silent
 
-    def fetch(self, wanted: Sequence[tuple[str, Cut]]) -> list[Summary | Unread]:
+    def fetch(self, wanted: Sequence[Task]) -> list[Summary | Unread]:
         here, cache = str(Path.cwd()), self.cache
         tasks = [(os.path.join(here, path), cut) for path, cut in wanted]  # noqa: PTH118  (thousands, so strings)
-        keys = self._keys(cache, [path for path, _ in wanted], tasks) if cache else []
-        rows = enumerate(cache.get(keys, self.depth) if cache else [])
-        found = {index: _from_row(row) for index, row in rows if row and self._is_deep_enough(row)}
-        if missing := {index: task for index, task in enumerate(tasks) if index not in found}:
-            with closing(self._compute(missing)) as results:
-                for index, result in results:
-                    if cache and tasks[index][1].may_recur and (row := _as_row(result)):
-                        cache.put(keys[index], row)
-                    if isinstance(result, Summary) and self.depth < Depth.FRAMES:
-                        result = result._replace(frames=b"")
-                    found[index] = result
-        return [found[index] for index in range(len(tasks))]
+        if not cache:
+            results = dict(self._compute(dict(enumerate(tasks)), self.depth))
+            return [results[index] for index in range(len(tasks))]
+        keys = self._keys(cache, [path for path, _ in wanted], tasks)
+        found = self._through(cache, dict(zip(keys, tasks, strict=True)))
+        return [found[key] for key in keys]
 
-    def _keys(self, cache: Cache, paths: list[str], tasks: list[tuple[str, Cut]]) -> list[Key]:
+    def _keys(self, cache: Cache, paths: list[str], tasks: list[Task]) -> list[Key]:
         settings = repr((self.options, cache.stamp([*self.options.tools, *measurements.kept_files()])))
         versions = parts.versions(paths)
         stamps = (
             cache.stamp([], versions[path]) if path in versions else cache.stamp([path, *self.listing[path]])
             for path in paths
         )
-        return [Key(path, (settings, *cut), stamp) for (path, cut), stamp in zip(tasks, stamps, strict=True)]
+        return [cache.key(path, (settings, cut), stamp) for (path, cut), stamp in zip(tasks, stamps, strict=True)]
+
+    def _through(self, cache: Cache, tasks: dict[Key, Task]) -> dict[Key, Summary | Unread]:
+        # Frames cost little once there are samples, and save reading everything again for a page.
+        depth = Depth.FRAMES if self.depth == Depth.LESSONS else self.depth
+
+        def keep(results: Iterator[tuple[Key, Summary | Unread]]) -> None:
+            for key, result in results:
+                if tasks[key][1].may_recur and (row := _as_row(result)):
+                    cache.put(key, row)
+                found[key] = (
+                    result._replace(frames=b"") if isinstance(result, Summary) and depth > self.depth else result
+                )
+
+        # The workers are at what is new while this process loads the rest.
+        new = self._compute({key: task for key, task in tasks.items() if key not in cache}, depth)
+        found = {key: _from_row(row) for key, row in cache.get(tasks, self.depth) if self._is_deep_enough(row)}
+        keep(new)
+        keep(self._compute({key: task for key, task in tasks.items() if key not in found}, depth))
+        return found
 
     def _is_deep_enough(self, row: Row) -> bool:
         """That of an unread file has no parts at all."""
         return not row.details or bool((row.details, row.lessons, row.frames)[self.depth - 1])
 
-    def _compute(self, tasks: dict[int, tuple[str, Cut]]) -> Generator[tuple[int, Summary | Unread], None, None]:
-        sizes = {index: _size(path) for index, (path, _) in tasks.items()}
-        order = sorted(tasks, key=lambda index: -sizes[index])  # a large file that came last would leave cores idle
+    def _compute(self, tasks: dict[Name, Task], depth: Depth) -> Iterator[tuple[Name, Summary | Unread]]:
+        """The workers start at once."""
+        sizes = {name: _size(path) for name, (path, _) in tasks.items()}
+        order = sorted(tasks, key=lambda name: -sizes[name])  # a large file that came last would leave cores idle
         options = replace(self.options, tools=tuple(str(Path(file).absolute()) for file in self.options.tools))
-        # Frames cost little once there are samples, and save reading everything again for a page.
-        depth = Depth.FRAMES if self.cache and self.depth == Depth.LESSONS else self.depth
-        results = self.workers.run(partial(_summarise, options, depth), [tasks[index] for index in order])
-        with self.progress(sum(sizes.values())) as advance, closing(results):
-            for position, result in results:
-                advance(sizes[order[position]])
-                yield order[position], result
+        results = self.workers.run(partial(_summarise, options, depth), [tasks[name] for name in order])
+
+        def named() -> Iterator[tuple[Name, Summary | Unread]]:
+            with self.progress(sum(sizes.values())) as advance:
+                for position, result in results:
+                    advance(sizes[order[position]])
+                    yield order[position], result
+
+        return named() if tasks else iter(())
 
 
 def _load_analyses() -> None:
@@ -91,7 +110,7 @@ def _load_analyses() -> None:
         import_module(f"ctxprof.{name}")
 
 
-def _summarise(options: Options, depth: Depth, task: tuple[str, Cut]) -> Summary | Unread:
+def _summarise(options: Options, depth: Depth, task: Task) -> Summary | Unread:
     from ctxprof.history.summarise import summarise  # only in a process that reads sessions
 
     return summarise(options, depth, task)

@@ -3,7 +3,8 @@
 import csv
 import io
 from dataclasses import asdict
-from datetime import UTC, datetime
+from operator import attrgetter
+from time import gmtime, strftime
 
 from ctxprof.history.days import UsageLimit
 from ctxprof.history.groups import Group
@@ -17,6 +18,7 @@ from ctxprof.render.document import FORMAT_VERSION, Json, made_safe, missing_dic
 
 _COLUMNS = """requests reported_requests input_tokens billed_input_tokens output_tokens redundant_tokens
 over_budget_tokens unlogged_tokens unpriced_requests peak_tokens waste_tokens""".split()  # noqa: SIM905
+_columns_of = attrgetter(*_COLUMNS)
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
@@ -156,12 +158,10 @@ def _group(scan: Scan, group: Group) -> Json:
 
 
 def _figures(totals: Totals) -> Json:
-    figures = {name: getattr(totals, name) for name in _COLUMNS}
-    return figures | {
-        "waste_ratio": round(totals.waste_ratio, 8),
-        "cost_usd": totals.cost_usd and round(totals.cost_usd, 8),
-    }
+    figures, cost = dict(zip(_COLUMNS, _columns_of(totals), strict=True)), totals.cost_usd
+    figures["waste_ratio"], figures["cost_usd"] = round(totals.waste_ratio, 8), cost and round(cost, 8)
+    return figures
 
 
 def _time(seconds: float | None) -> str | None:
-    return datetime.fromtimestamp(int(seconds), UTC).isoformat() if seconds else None
+    return strftime("%Y-%m-%dT%H:%M:%S+00:00", gmtime(int(seconds))) if seconds else None
