@@ -80,7 +80,8 @@ class Store:
 
         # The workers are at what is new while this process loads the rest.
         new = self._compute({key: task for key, task in tasks.items() if key not in cache}, depth)
-        found = {key: _from_row(row) for key, row in cache.get(tasks, self.depth) if self._is_deep_enough(row)}
+        rows = {key: row for key, row in cache.get(tasks, self.depth) if self._is_deep_enough(row)}
+        found = {key: _from_row(rows.pop(key)) for key in tasks if key in rows}  # laid out as they will be walked
         keep(new)
         keep(self._compute({key: task for key, task in tasks.items() if key not in found}, depth))
         return found
