@@ -5,6 +5,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
+from ctxprof.actions.wording import Lazy
 from ctxprof.model.prose import Prose
 from ctxprof.model.session import Call
 
@@ -28,12 +29,12 @@ _NAMES = [
 ]
 # Words that say what a call is for. What is typed, sent or stored is not among them, since it may be a secret.
 _CAPTIONS = ("description", "query", "q", "queries", "subject", "title", "element", "name", "city", "location")
-_MAILBOX = re.compile(  # not a git remote, a file in a folder, or one such as logo@2x.png
+_MAILBOX = Lazy(  # not a git remote, a file in a folder, or one such as logo@2x.png
     r"(?<![\w.+/-])(?!git@)[\w.+-]{1,64}(?:@|%40)(?!\dx\.)(?:[\w-]{1,63}\\?\.){1,5}[A-Za-z]{2,24}\b"
 )
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|-")
-_PASSWORD = re.compile(r"[^/:\[]*:(?!\d{1,5}(?:[/?]|$))")
-_QUERY_VALUE = re.compile(r"(?<==)(?!\d{1,4}(?:&|$))[^&]+|(?:^|(?<=&))[^&=]+(?=&|$)")
+_PASSWORD = Lazy(r"[^/:\[]*:(?!\d{1,5}(?:[/?]|$))")
+_QUERY_VALUE = Lazy(r"(?<==)(?!\d{1,4}(?:&|$))[^&]+|(?:^|(?<=&))[^&=]+(?=&|$)")
 
 
 def is_path(text: str) -> bool:
@@ -80,18 +81,18 @@ def _first(value: Any) -> Any:
 def bare_url(url: str) -> str:
     """Without its user, password and fragment, and with no value in its query but small numbers."""
     address, mark, query = _without_user(url).partition("#")[0].partition("?")
-    return "/".join(map(without_mailboxes, address.split("/"))) + mark + _QUERY_VALUE.sub(OMITTED, query)
+    return "/".join(map(without_mailboxes, address.split("/"))) + mark + _QUERY_VALUE.re.sub(OMITTED, query)
 
 
 def without_mailboxes(name: str) -> str:
     """A pattern or a URL may be about a person."""
-    return _MAILBOX.sub(OMITTED, name) if "@" in name or "%40" in name else name
+    return _MAILBOX.re.sub(OMITTED, name) if "@" in name or "%40" in name else name
 
 
 def _without_user(url: str) -> str:
     scheme, slashes, rest = url.partition("://")
     # A password may hold "/" and "@", so after a colon that begins no port all up to the last "@" goes.
-    end = len(rest) if _PASSWORD.match(rest) else len(rest.partition("/")[0])
+    end = len(rest) if _PASSWORD.re.match(rest) else len(rest.partition("/")[0])
     return scheme + slashes + rest[rest.rfind("@", 0, end) + 1 :]
 
 

@@ -2,14 +2,15 @@
 
 import re
 
+from ctxprof.actions.wording import Lazy
+
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
 # Strings are matched first and whole, so that code quoted inside one is not taken for a call.
-_TOKEN = re.compile(
-    rf"""\btools\.(?P<tool>\w+)\(|(?:["']|\b)(?P<name>\w++)["']?\s*+:\s*+(?P<value>{_STRING}|\d++)|(?P<string>{_STRING})"""
-    r"""|["'`][^\n]*+|\\.""",
-    re.DOTALL,
+_TOKEN = Lazy(
+    rf"""(?s)\btools\.(?P<tool>\w+)\(|(?:["']|\b)(?P<name>\w++)["']?\s*+:\s*+(?P<value>{_STRING}|\d++)|(?P<string>{_STRING})"""
+    r"""|["'`][^\n]*+|\\."""
 )
-_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
+_ESCAPE = Lazy(r"(?s)\\(u[0-9a-fA-F]{4}|.)")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
@@ -17,7 +18,7 @@ def calls_in(source: str) -> list[tuple[str, dict[str, str]]]:
     """The name of each tool called, with those of its arguments that are literals."""
     calls: list[tuple[str, dict[str, str]]] = []
     patch = ""
-    for token in _TOKEN.finditer(source):
+    for token in _TOKEN.re.finditer(source):
         if token["tool"]:
             calls.append((token["tool"], {}))
         elif token["name"] and calls:
@@ -28,7 +29,7 @@ def calls_in(source: str) -> list[tuple[str, dict[str, str]]]:
 
 
 def _literal(source: str) -> str:
-    return source if source.isdecimal() else _ESCAPE.sub(_unescape, source[1:-1])
+    return source if source.isdecimal() else _ESCAPE.re.sub(_unescape, source[1:-1])
 
 
 def _unescape(match: re.Match[str]) -> str:

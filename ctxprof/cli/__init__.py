@@ -117,5 +117,3 @@ def main() -> None:
 
         click.echo(f"ctxprof: internal error: {excerpt(repr(error))} (PYTHONDEVMODE=1 shows where)", err=True)
         sys.exit(COULD_NOT_RUN)
-    finally:
-        gc.freeze()  # or Python would take them all apart on its way out

@@ -39,7 +39,8 @@ def mask_json(value: Any, key: str = "") -> Any:
 
 
 def _mask(text: str, shapes: tuple[credentials.Shape, ...]) -> str:
-    if found := set(filter(text.lower().__contains__, _CLUES)):
+    # No credential's name ends in "tokens", which ctxprof itself keeps saying. Both ends may belong to another clue.
+    if found := set(filter(text.lower().replace("tokens", "t s").__contains__, _CLUES)):
         for clues, pattern in shapes:
             if not found.isdisjoint(clues.split()):
                 text = re.sub(pattern, _masked, text)  # compiled on first use, which most patterns never see

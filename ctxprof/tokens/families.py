@@ -1,12 +1,10 @@
 """Which tokenizer a model uses, and the markup that its API puts around the text. docs/counting.md has the sources."""
 
 import re
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Framing:
+class Framing(NamedTuple):
     """Tokens of markup, found by comparing real tokenizers' counts with reported prompt sizes."""
 
     request: int = 3
@@ -23,8 +21,7 @@ class Framing:
     tool_preamble: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Family:
+class Family(NamedTuple):
     name: str
     vendor: Literal["anthropic", "openai", "google", "unknown"]
     weights: str  # the estimator's table
@@ -81,7 +78,7 @@ OPENAI = Family(
     Framing(call=10, lone_result=6, parallel_calls=24, tool_preamble=15),
 )
 _PLAIN_FRAMING = Framing(call=3, lone_result=6, parallel_result=6, tool_preamble=15)  # OpenAI's before GPT-5
-_GPT_4O = replace(OPENAI, framing=_PLAIN_FRAMING)
+_GPT_4O = OPENAI._replace(framing=_PLAIN_FRAMING)
 _GPT_4 = Family("GPT-4 and GPT-3.5", "openai", "o200k", "cl100k_base", 0.15, _PLAIN_FRAMING)
 # These two borrow OpenAI's weights, and so get a wide margin.
 GEMINI = Family(
@@ -114,7 +111,7 @@ def _claude(name: str) -> Family:
     found = _CLAUDE_VERSION.search(name)
     if not found:  # an alias such as "sonnet" stands for whichever model was the newest that day
         likeliest = CLAUDE_OLDER if "haiku" in name else CLAUDE_NEWER
-        return replace(likeliest, name="Claude of unknown version", vocabulary=None, error=UNKNOWN.error)
+        return likeliest._replace(name="Claude of unknown version", vocabulary=None, error=UNKNOWN.error)
     version = int(found[1]), int(found[2] or 0)
     if version < (3, 0):
         return UNKNOWN
@@ -122,7 +119,7 @@ def _claude(name: str) -> Family:
     preamble = _PREAMBLES[max(since for since in _PREAMBLES if since <= version)]
     if version >= (5, 0) and "sonnet" in name:
         preamble = _SONNET_5_PREAMBLE
-    framing = replace(family.framing, tool_preamble=preamble)
+    framing = family.framing._replace(tool_preamble=preamble)
     if version == (4, 7):  # it alone spends 5 more tokens on a request, and 24 more on a message of results
-        framing = replace(framing, request=8, lone_result=32, parallel_calls=26)
-    return replace(family, framing=framing)
+        framing = framing._replace(request=8, lone_result=32, parallel_calls=26)
+    return family._replace(framing=framing)

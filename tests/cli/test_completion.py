@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from ctxprof.__main__ import main
+from ctxprof.cli import main
 
 
 @pytest.fixture
@@ -13,7 +13,6 @@ def offered(monkeypatch, capsys):
         words = f"ctxprof {line}".split(" ")
         monkeypatch.setattr(sys, "argv", ["ctxprof"])
         monkeypatch.setattr("gc.disable", lambda: None)
-        monkeypatch.setattr("gc.freeze", lambda: None)
         monkeypatch.setenv("_CTXPROF_COMPLETE", "bash_complete")
         monkeypatch.setenv("COMP_WORDS", " ".join(words))
         monkeypatch.setenv("COMP_CWORD", str(len(words) - 1))

@@ -1,15 +1,17 @@
 """Turns that share a history."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ctxprof.model.kinds import ThreadKind
 from ctxprof.model.prose import Prose
-from ctxprof.model.recording import Recording
 from ctxprof.model.session.blocks import Block, Segment
 from ctxprof.model.session.calls import Call
 from ctxprof.model.session.places import Place
 from ctxprof.model.session.turns import Turn
+
+if TYPE_CHECKING:
+    from ctxprof.model.recording import Recording
 
 
 @dataclass(slots=True)
@@ -56,7 +58,7 @@ class Thread:
     stop_reason: str | None = None  # why the harness ended the run
     scenario: str | None = None
     passed: bool | None = None  # the outcome, as recorded by the user
-    recording: Recording | None = None
+    recording: "Recording | None" = None
     prompts: list[Prompt] = field(default_factory=list)  # filled by `actions`; a subagent's are its briefs
 
     @property

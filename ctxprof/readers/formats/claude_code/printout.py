@@ -7,21 +7,22 @@ from typing import NamedTuple
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, PrefixPart, Segment
 
-_COLOUR = re.compile(r"\x1b\[[\d;?]*[a-zA-Z]")
+# Compiled at their first use, since few sessions hold a printout.
+_COLOUR = r"\x1b\[[\d;?]*[a-zA-Z]"
 _NUMBER = r"(\d{1,9}(?:\.\d{1,3})?[kmKM]?)"
-_USED_OF = re.compile(rf"\b{_NUMBER} ?/ ?{_NUMBER}(?: tokens)? \(\d+%\)")
-_MODEL = re.compile(r"\bclaude-[\w.-]+")
+_USED_OF = rf"\b{_NUMBER} ?/ ?{_NUMBER}(?: tokens)? \(\d+%\)"
+_MODEL = r"\bclaude-[\w.-]+"
 # A row is "label: 1.2k tokens" on a terminal, and "| label | 1.2k |" elsewhere.
 _SIZE = rf"(?::| \|) {_NUMBER}(?: tokens| \|)"
-_MCP_TOOL = re.compile(rf"\bmcp__([\w-]{{1,100}}?)__[\w-]{{1,100}} (?:\(.{{1,100}}?\)|\| [^|]{{1,100}}?){_SIZE}")
-_MEMORY_FILE = re.compile(rf"(?:└ (?:\w+ \()?|\| \w+ \| )([^\n|()]{{1,300}}\.md)\)?{_SIZE}")
+_MCP_TOOL = rf"\bmcp__([\w-]{{1,100}}?)__[\w-]{{1,100}} (?:\(.{{1,100}}?\)|\| [^|]{{1,100}}?){_SIZE}"
+_MEMORY_FILE = rf"(?:└ (?:\w+ \()?|\| \w+ \| )([^\n|()]{{1,300}}\.md)\)?{_SIZE}"
 _UNITS = {"k": 1_000, "m": 1_000_000}
 
 
 class _Category(NamedTuple):
     segment: Segment
     logged_as: Kind  # the blocks that hold it, in versions that log it
-    rows: re.Pattern[str] | None = None  # its own table
+    rows: str = ""  # the pattern of its own table
     row_name: str = "{}"
 
 
@@ -54,7 +55,7 @@ class Printout(NamedTuple):
         """A narrow terminal garbles some rows. What they held keeps the category's name."""
         sizes = Counter[str]()
         if category.rows:
-            for name, size in category.rows.findall(self.text):
+            for name, size in re.findall(category.rows, self.text):
                 sizes[category.row_name.format(name)] += _tokens(size)
         rest, rounding = total - sizes.total(), 50 * (len(sizes) + 1)
         if rest < -rounding:  # the table also lists what is not loaded
@@ -67,8 +68,8 @@ class Printout(NamedTuple):
 def parse(output: str) -> Printout | None:
     if "Context Usage" not in output:
         return None
-    text = _COLOUR.sub("", output)
-    used, model = _USED_OF.search(text), _MODEL.search(text)
+    text = re.sub(_COLOUR, "", output)
+    used, model = re.search(_USED_OF, text), re.search(_MODEL, text)
     return Printout(text, _tokens(used[2]), model[0] if model else None) if used else None
 
 
