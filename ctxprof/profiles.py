@@ -129,8 +129,12 @@ class Profile:
         return {thread: turns.segment_sizes(thread) for thread in self.session.threads}
 
     @_lazy
+    def growth(self) -> dict[Thread, turns.Growth]:
+        return {thread: turns.growth(thread, sizes["unlogged"]) for thread, sizes in self.sizes.items()}
+
+    @_lazy
     def by_turn(self) -> dict[Turn, Totals]:
-        return turns.turn_totals(self.session, self.sizes, self.waste, self.bill)
+        return turns.turn_totals(self.sizes, self.growth, self.waste, self.bill)
 
     @_lazy
     def counted_turns(self) -> dict[Turn, Totals]:
@@ -214,7 +218,7 @@ class Profile:
         listed = self.bill
         if self.options.prices and self.session.own_cost_usd is not None:  # the agent's total is at list prices
             listed = replace(self, options=replace(self.options, prices={})).bill
-        return gaps.find_gaps(self.session, self.sizes, self.bill, listed, self.side_calls_ceiling)
+        return gaps.find_gaps(self.session, self.growth.values(), self.bill, listed, self.side_calls_ceiling)
 
     @_lazy
     def missing(self) -> Missing:

@@ -5,15 +5,15 @@ from typing import Any
 
 import orjson
 
+from ctxprof.actions.wording import Lazy
 from ctxprof.model.session import Block, Call
 
 _EDGE = 600  # harnesses write their notes within this many characters of either end
 # Codex. The command that newer versions echo may have any number of lines.
 _CODEX_OPENINGS = ("Chunk ID: ", "Command: ", "Exit code: ", "Wall time", "Script ")
-_CODEX_HEADER = re.compile(
-    r"^(?:(?:Chunk ID:|Exit code:|Script (?:completed|failed|running|terminated)).{0,60}\n)?Wall time.{0,40}\n"
-    r"(?:(?:Process |Original token count:|Total output lines:).{0,60}\n){0,3}Output:(?:\n|\Z)",
-    re.MULTILINE,
+_CODEX_HEADER = Lazy(
+    r"(?m)^(?:(?:Chunk ID:|Exit code:|Script (?:completed|failed|running|terminated)).{0,60}\n)?Wall time.{0,40}\n"
+    r"(?:(?:Process |Original token count:|Total output lines:).{0,60}\n){0,3}Output:(?:\n|\Z)"
 )
 _HEADER = re.compile(
     r"(?:Error: )?Exit code -?\d+(?:\n|\Z)"  # Claude Code
@@ -30,8 +30,8 @@ _TRAILER_LINE = re.compile(
 )
 _CODE_IN_HEADER = re.compile(r"^(?:Process exited with code|(?:Error: )?Exit code:?|<returncode>) ?(-?\d{1,10})", re.M)
 _CODE_IN_TRAILER = re.compile(r"(?:exited with code|with exit code|Exit Code:) (-?\d{1,10})")
-_CODE_IN_TAG = re.compile(r"<exit_code>(-?\d{1,10})</exit_code>")
-_PROCESS = re.compile(r"(?:Process running with session|Script running with cell|background with) ID:? ([\w-]+)")
+_CODE_IN_TAG = Lazy(r"<exit_code>(-?\d{1,10})</exit_code>")
+_PROCESS = Lazy(r"(?:Process running with session|Script running with cell|background with) ID:? ([\w-]+)")
 _REFUSAL = re.compile(
     r"\s{0,9}(?:<tool_use_error>|The user doesn't want to|\[Request interrupted|Permission (?:to use|for this)"
     r"|Claude requested permissions|This (?:Bash )?command (?:requires approval|contains multiple)|PreToolUse:"
@@ -43,7 +43,7 @@ _REFUSAL = re.compile(
 _BARE_ERROR = re.compile(r"""\W{0,3}(?:\w{0,30}(?:error|exception)\b|invalid |failed |.{0,300}?no such file)""", re.I)
 _UNCHANGED = ("Wasted call", "File unchanged since", "File has not changed since")
 _CUT_WORDS = ("truncated", "more lines", "Showing ", "omitted", "elided", "clipped", "<persisted-output>")
-_CUT = re.compile(
+_CUT = Lazy(
     r"(?:…|\.\.\. ?\[?)\d+ (?:tokens|chars|characters|lines|bytes) truncated"
     r"|^[\[(<. ]{1,6}(?:[\w ]{0,30}(?:truncated|omitted|elided|clipped)\b|Showing (?:lines|results)|\d+ more lines)"
     r"|^\(File has more lines|^<persisted-output>|^IMPORTANT: The file content has been truncated"
@@ -53,7 +53,7 @@ _CUT = re.compile(
 
 def body(block: Block) -> str:
     """A result's text without the harness's header and trailer, which hold times and ids that differ on every call."""
-    return _unwrap(block.text)[1] if block.segment == "tool_result" else block.text
+    return _unwrapped(block)[1] if block.segment == "tool_result" else block.text
 
 
 def exit_code(call: Call) -> int | None:
@@ -69,10 +69,10 @@ def exit_code(call: Call) -> int | None:
         code = stated.get("exit_code", stated.get("returncode"))
         if type(code) is int:
             return code
-    header, _, trailer = _unwrap(text)
+    header, _, trailer = _unwrapped(call.result)
     found = (header and _CODE_IN_HEADER.search(header)) or (trailer and _CODE_IN_TRAILER.search(trailer))
     if not found and call.action.kind == "poll":
-        found = _CODE_IN_TAG.search(text, 0, _EDGE)
+        found = _CODE_IN_TAG.re.search(text, 0, _EDGE)
     return int(found[1]) if found else None
 
 
@@ -82,10 +82,10 @@ def process_id(call: Call) -> str | None:
         return None
     text = call.result.text
     if text.startswith(_CODEX_OPENINGS):
-        text = _unwrap(text)[0]
+        text = _unwrapped(call.result)[0]
     elif not text.startswith("Command "):
         return None
-    found = _PROCESS.search(text[-_EDGE:])
+    found = _PROCESS.re.search(text[-_EDGE:])
     return found[1] if found else None
 
 
@@ -126,7 +126,7 @@ def cuts(text: str) -> list[int]:
             start = text.rfind("\n", 0, at) + 1
             end = text.find("\n", at)
             end = len(text) if end < 0 else end
-            if _CUT.search(text[max(start, at - 80) : min(end, at + 80)]):
+            if _CUT.re.search(text[max(start, at - 80) : min(end, at + 80)]):
                 ends.add(end)
             at = text.find(word, end)
     found, line, previous = [], 0, 0
@@ -137,11 +137,17 @@ def cuts(text: str) -> list[int]:
     return found
 
 
+def _unwrapped(result: Block) -> tuple[str, str, str]:
+    """Failures, waste and the audit each ask several times."""
+    parts = result.unwrapped = result.unwrapped or _unwrap(result.text)
+    return parts
+
+
 def _unwrap(text: str) -> tuple[str, str, str]:
     """The header, the output itself and the trailer."""
     if envelope := _envelope(text):
         text = envelope["output"]
-    if text.startswith(_CODEX_OPENINGS) and (header := _CODEX_HEADER.search(text)):
+    if text.startswith(_CODEX_OPENINGS) and (header := _CODEX_HEADER.re.search(text)):
         return header[0], text[header.end() :], ""
     start = header.end() if (header := _HEADER.match(text)) else 0
     end = len(text)

@@ -94,18 +94,20 @@ class Samples(list[Sample]):
         return Samples(parts.total(stack) for stack, parts in groups.items())
 
     def total(self, stack: Stack = ()) -> Sample:
-        whole, most = Sample(stack, parts=self), -1.0
+        carried: float = 0  # whole numbers stay whole
+        waste = seconds = calls = carried
+        usd, tokens, lead = None, 0, self[0] if self else Sample()
         for one in self:
-            whole.carried += one.carried
-            whole.waste += one.waste
-            whole.seconds += one.seconds
-            whole.calls += one.calls
-            whole.tokens += one.tokens
+            carried += one.carried
+            waste += one.waste
+            seconds += one.seconds
+            calls += one.calls
+            tokens += one.tokens
             if one.usd is not None:
-                whole.usd = (whole.usd or 0) + one.usd
-            if one.carried > most:
-                most, whole.block, whole.thread, whole.prompt = one.carried, one.block, one.thread, one.prompt
-        return whole
+                usd = (usd or 0) + one.usd
+            if one.carried > lead.carried:
+                lead = one
+        return Sample(stack, carried, waste, usd, seconds, calls, tokens, lead.block, lead.thread, lead.prompt, self)
 
     def ranked(self, weight: Weight = "carried") -> "Samples":
         return Samples(sorted(self, key=lambda one: one.weight(weight), reverse=True))

@@ -16,10 +16,15 @@ def lost(text: str, places: list[Place]) -> list[Diagnostic]:
 
 def unpaired(thread: Thread, run_by_api: Container[Call] = ()) -> list[Diagnostic]:
     """A run that is killed leaves a call unanswered too, but then only a new message sets it going again."""
-    resumed = {block.start for block in thread.blocks if block.segment == "user" or block.kind in _STARTS_ANEW}
-    results = [(block.call, block.at) for block in thread.blocks if block.call and block.segment == "tool_result"]
+    resumed, made, results = set(), set(), []
+    for block in thread.blocks:
+        if block.call and block.segment == "tool_call":
+            made.add(block.call.id)
+        elif block.call and block.segment == "tool_result":
+            results.append((block.call, block.at))
+        elif block.segment == "user" or block.kind in _STARTS_ANEW:
+            resumed.add(block.start)
     answered = {call.id for call, _ in results}
-    made = {block.call.id for block in thread.blocks if block.call and block.segment == "tool_call"}
     unanswered = [
         call.block.at
         for call in thread.calls

@@ -45,7 +45,7 @@ class Causes:
         # A result is first sent with the next request, which may already answer another prompt.
         if block.call and (called := block.call.turn) is not None and called < turn:
             turn = called
-        return by_turn[min(turn, len(by_turn) - 1)]
+        return by_turn[turn if turn < len(by_turn) else -1]
 
 
 def _time(thread: Thread, prompt: Prompt) -> float | None:

@@ -1,12 +1,12 @@
 """The gaps that show only once a session is sized and priced."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from ctxprof.model.cost import Bill
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Gap, Session, Thread
-from ctxprof.sampling.turns import Sizes, growth
+from ctxprof.sampling.turns import Growth
 
 # An agent's errands, such as titles and permission checks, stay below one of these. More than that is work unseen.
 _ERRAND_SHARE, _ERRAND_USD = 0.15, 0.05
@@ -17,10 +17,10 @@ _NOTABLE_TOKENS = 200
 
 
 def find_gaps(
-    session: Session, sizes: dict[Thread, Sizes], bill: Bill, listed: Bill, side_calls_usd: float
+    session: Session, grown: Collection[Growth], bill: Bill, listed: Bill, side_calls_usd: float
 ) -> list[Gap]:
     """With those that the reader found. `listed` is the bill at list prices, whatever the user's own are."""
-    found = [*session.gaps, *unlogged_gaps(session, sizes)]
+    found = [*session.gaps, *unlogged_gaps(session, grown)]
     if session.own_cost_usd is not None:
         if listed.total and not listed.unpriced_turns:
             found += spend_gaps(session, listed.total, side_calls_usd)
@@ -31,9 +31,8 @@ def find_gaps(
     return found
 
 
-def unlogged_gaps(session: Session, sizes: dict[Thread, Sizes]) -> Iterator[Gap]:
-    grown = [growth(thread, sizes[thread]["unlogged"]) for thread in session.threads]
-    logged, hidden = (sum(sum(pair[side]) for pair in grown) for side in (0, 1))
+def unlogged_gaps(session: Session, grown: Collection[Growth]) -> Iterator[Gap]:
+    logged, hidden = sum(sum(one.logged) for one in grown), sum(sum(one.hidden) for one in grown)
     has_content = any(block.segment != "unlogged" and block.carried for one in session.threads for block in one.blocks)
     if hidden > logged or not has_content:
         yield Gap("growth", session.threads[0].turns[0].at)

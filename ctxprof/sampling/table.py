@@ -30,15 +30,17 @@ def block_samples(
     for thread in session.threads:
         before = list(accumulate(map(counts, thread.turns), initial=0))  # how many that count precede each turn
         for block in thread.blocks:
-            carried = block.tokens * (before[block.end] - before[block.start])
-            is_written = block.turn is not None and before[block.turn + 1] > before[block.turn]
-            sample = Sample((), carried, 0, costs.get(block), 0, is_written and block.segment == "tool_call")
-            sample.tokens, sample.block, sample.thread = block.tokens, block, thread
-            sample.prompt = causes.of_block(block, thread)
-            for item in items.get(block, ()):
-                sample.waste += sum(tokens * (before[end] - before[start]) for start, end, tokens in item.spans)
-            samples.append(sample)
+            tokens, turn = block.tokens, block.turn
+            carried = tokens * (before[block.end] - before[block.start])
+            wasted = _carried(items[block], before) if block in items else 0
+            is_call = turn is not None and block.segment == "tool_call" and before[turn + 1] > before[turn]
+            prompt = causes.of_block(block, thread)
+            samples.append(Sample((), carried, wasted, costs.get(block), 0, is_call, tokens, block, thread, prompt))
     return samples
+
+
+def _carried(items: list[WasteItem], before: list[int]) -> int:
+    return sum([tokens * (before[end] - before[start]) for item in items for start, end, tokens in item.spans])
 
 
 def unrequested_sample(session: Session, usd: float) -> Sample:
@@ -48,11 +50,14 @@ def unrequested_sample(session: Session, usd: float) -> Sample:
 
 def add_time(samples: Samples, timing: Timing, causes: Causes, counts: Callable[[Turn], bool]) -> None:
     """A tool's time goes to its result, and the model's to what it wrote, by size. The rest gets samples of its own."""
-    results = {one.block: one for one in samples if one.block.segment == "tool_result"}
+    results: dict[Block | None, Sample] = {}
     outputs: defaultdict[tuple[Thread, int], list[Sample]] = defaultdict(list)
     for one in samples:
-        if one.block.turn is not None and one.tokens and one.block.segment != "tool_result":
-            outputs[one.thread, one.block.turn].append(one)
+        block = one.block
+        if block.segment == "tool_result":
+            results[block] = one
+        elif block.turn is not None and one.tokens:
+            outputs[one.thread, block.turn].append(one)
     stand_ins: dict[object, Sample] = {}
     for step in timing.steps:
         if not counts(step.thread.turns[step.turn]):

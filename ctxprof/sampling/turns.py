@@ -2,52 +2,62 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from ctxprof.model.cost import Bill
-from ctxprof.model.session import SEGMENTS, Segment, Session, Thread, Turn
+from ctxprof.model.session import SEGMENTS, Segment, Thread, Turn
 from ctxprof.model.totals import Totals
 from ctxprof.model.waste import WasteItem
 
 Sizes = dict[Segment, list[int]]  # one number for each turn
 
 
+class Growth(NamedTuple):
+    """By turn, what entered the window between compactions."""
+
+    logged: list[int]
+    hidden: list[int]
+
+
 def segment_sizes(thread: Thread) -> Sizes:
     changes = {segment: [0] * (len(thread.turns) + 1) for segment in SEGMENTS}
     for block in thread.blocks:
-        changes[block.segment][block.start] += block.tokens
-        changes[block.segment][block.end] -= block.tokens
+        steps = changes[block.segment]
+        steps[block.start] += block.tokens
+        steps[block.end] -= block.tokens
     return {segment: list(accumulate(steps[:-1])) for segment, steps in changes.items()}
 
 
-def turn_totals(session: Session, sizes: dict[Thread, Sizes], waste: list[WasteItem], bill: Bill) -> dict[Turn, Totals]:
-    items: dict[Thread, list[WasteItem]] = {thread: [] for thread in session.threads}
+def turn_totals(
+    sizes: dict[Thread, Sizes], grown: dict[Thread, Growth], waste: list[WasteItem], bill: Bill
+) -> dict[Turn, Totals]:
+    items: dict[Thread, list[WasteItem]] = {thread: [] for thread in sizes}
     for item in waste:
         items[item.thread].append(item)
-    return {
-        turn: totals
-        for thread in session.threads
-        for turn, totals in zip(thread.turns, _totals(thread, sizes[thread], items[thread], bill), strict=True)
-    }
+    totals: dict[Turn, Totals] = {}
+    for thread, own in items.items():
+        totals.update(zip(thread.turns, _totals(thread, sizes[thread], grown[thread], own, bill), strict=True))
+    return totals
 
 
-def _totals(thread: Thread, sizes: Sizes, waste: list[WasteItem], bill: Bill) -> Iterator[Totals]:
+def _totals(thread: Thread, sizes: Sizes, grown: Growth, waste: list[WasteItem], bill: Bill) -> Iterator[Totals]:
     redundant = _per_turn(thread, (item for item in waste if item.redundant))
     over_budget = _per_turn(thread, (item for item in waste if not item.redundant))
-    logged, hidden = growth(thread, sizes["unlogged"])
     for index, turn in enumerate(thread.turns):
+        usd = bill.by_turn.get(turn)
         yield Totals(
             1,
-            int(turn.reported),
+            1 if turn.usage else 0,
             turn.input_tokens,
             turn.billed_input_tokens,
             turn.output_tokens,
             redundant[index],
             over_budget[index],
             sizes["unlogged"][index],
-            logged[index] + hidden[index],
-            hidden[index],
-            int(turn not in bill.by_turn),
-            bill.by_turn.get(turn, 0),
+            grown.logged[index] + grown.hidden[index],
+            grown.hidden[index],
+            1 if usd is None else 0,
+            0 if usd is None else usd,
             turn.input_tokens,
         )
 
@@ -61,8 +71,7 @@ def _per_turn(thread: Thread, waste: Iterable[WasteItem]) -> list[int]:
     return list(accumulate(changes))
 
 
-def growth(thread: Thread, unlogged: list[int]) -> tuple[list[int], list[int]]:
-    """By turn, what entered the window between compactions: the logged part, and the unlogged."""
+def growth(thread: Thread, unlogged: list[int]) -> Growth:
     first = next((index for index, turn in enumerate(thread.turns) if turn.reported), 0)
     restarts = {first, 0} | {one.turn for one in thread.compactions if one.kind in ("full", "rewind")}
     logged, hidden = [0] * len(thread.turns), [0] * len(thread.turns)
@@ -72,4 +81,4 @@ def growth(thread: Thread, unlogged: list[int]) -> tuple[list[int], list[int]]:
     for start, end in pairwise(sorted({*restarts, len(thread.turns)})):
         # Net, since a reminder that comes and goes does not grow the window.
         hidden[end - 1] = max(unlogged[end - 1] - unlogged[start], 0)
-    return logged, hidden
+    return Growth(logged, hidden)

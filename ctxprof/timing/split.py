@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from heapq import heappop, heappush, nlargest
 from itertools import pairwise
 from math import inf
-from typing import Literal, NamedTuple
+from operator import attrgetter
+from typing import Literal
 
 from ctxprof.actions.vocabulary import asks_a_person
 from ctxprof.agents import agent_named
@@ -31,7 +33,9 @@ _PARTS: tuple[Literal["model", "tools", "user", "other"], ...] = (
 _REFUSALS = ("The user doesn't want to proceed", "The user doesn't want to take this action")
 
 
-class _Wait(NamedTuple):
+@dataclass(slots=True, eq=False, repr=False)
+class _Wait:
+    thread: Thread
     start: float
     end: float
     rank: int
@@ -40,22 +44,22 @@ class _Wait(NamedTuple):
 
 
 def split_time(session: Session) -> Timing | None:
-    waits: list[tuple[_Wait, Thread]] = []
+    waits: list[_Wait] = []
     for thread in session.threads:
         work = [*_model_waits(thread), *_tool_waits(thread, session.agent)]
-        waits += [(wait, thread) for wait in work + _pauses(thread, work)]
-    busy = [pair for pair in waits if _PARTS[pair[0].rank] in ("model", "tools") and pair[0].end > pair[0].start]
+        waits += work + _pauses(thread, work)
+    busy = [wait for wait in waits if _PARTS[wait.rank] in ("model", "tools") and wait.end > wait.start]
     if not busy:
         return None
 
-    steps = [_step(wait, thread, seconds) for wait, thread, seconds in _share_out(waits)]
+    steps = list(_share_out(waits))
     by_part = dict.fromkeys(_PARTS, 0.0)
     by_tool: dict[str, float] = defaultdict(float)
     for step in steps:
         by_part[step.part] += step.seconds
         if step.call:
             by_tool[step.call.name] += step.seconds
-    slowest = nlargest(_SLOWEST, busy, key=lambda pair: pair[0].end - pair[0].start)
+    slowest = nlargest(_SLOWEST, busy, key=lambda wait: wait.end - wait.start)
     return Timing(
         total=sum(by_part.values()),
         model=by_part["model"],
@@ -63,20 +67,20 @@ def split_time(session: Session) -> Timing | None:
         user=by_part["user"],
         other=by_part["other"],
         by_tool=dict(sorted(by_tool.items(), key=lambda item: -item[1])),
-        slowest=[_step(wait, thread, wait.end - wait.start) for wait, thread in slowest],
+        slowest=[_step(wait, wait.end - wait.start) for wait in slowest],
         steps=steps,
     )
 
 
-def _step(wait: _Wait, thread: Thread, seconds: float) -> TimeStep:
-    return TimeStep(thread, wait.turn, seconds, wait.call, _PARTS[wait.rank])
+def _step(wait: _Wait, seconds: float) -> TimeStep:
+    return TimeStep(wait.thread, wait.turn, seconds, wait.call, _PARTS[wait.rank])
 
 
 def _model_waits(thread: Thread) -> Iterator[_Wait]:
     rank = _SUBAGENT_MODEL if thread.parent else _MODEL
     for index, turn in enumerate(thread.turns):
         if turn.ended and 0 <= turn.ended - (start := turn.started or turn.ended) <= _LONGEST_REPLY:
-            yield _Wait(start, turn.ended, rank, index)
+            yield _Wait(thread, start, turn.ended, rank, index)
 
 
 def _tool_waits(thread: Thread, agent: str | None) -> Iterator[_Wait]:
@@ -90,12 +94,12 @@ def _tool_waits(thread: Thread, agent: str | None) -> Iterator[_Wait]:
         if not (start and end and end > start):
             continue
         if _waits_for_a_person(call):
-            yield _Wait(start, end, _QUESTION, call.block.turn)
+            yield _Wait(thread, start, end, _QUESTION, call.block.turn)
             continue
         began = max(start, end - _longest_run(call, agent))
-        yield _Wait(began, end, rank, call.block.turn, call)
+        yield _Wait(thread, began, end, rank, call.block.turn, call)
         if began > start:
-            yield _Wait(start, began, _USER, call.block.turn)
+            yield _Wait(thread, start, began, _USER, call.block.turn)
 
 
 def _longest_run(call: Call, agent: str | None) -> float:
@@ -122,22 +126,23 @@ def _pauses(thread: Thread, work: list[_Wait]) -> list[_Wait]:
     """The time in which nothing ran: the user's if it ends with something that they typed."""
     if not work:
         return []
-    in_order = sorted(work, key=lambda wait: wait.start)
+    in_order = sorted(work, key=attrgetter("start"))
     waits = [
-        _Wait(one.end, later.start, _OTHER, one.turn) for one, later in pairwise(in_order) if one.end < later.start
+        _Wait(thread, one.end, later.start, _OTHER, one.turn)
+        for one, later in pairwise(in_order)
+        if one.end < later.start
     ]
     if thread.parent is None:
         for prompt in thread.prompts[1:]:
             since, sent = thread.turns[prompt.start - 1].ended, prompt.block and prompt.block.time
             if since and sent and since < sent:
-                waits.append(_Wait(since, sent, _USER, prompt.start))
+                waits.append(_Wait(thread, since, sent, _USER, prompt.start))
     return waits
 
 
-def _share_out(owned: list[tuple[_Wait, Thread]]) -> Iterator[tuple[_Wait, Thread, float]]:
+def _share_out(waits: list[_Wait]) -> Iterator[TimeStep]:
     """Give each moment to one wait: of the lowest rank, and of those the first to end."""
-    owned = sorted(owned, key=lambda pair: pair[0].start)
-    waits = [wait for wait, _ in owned]
+    waits = sorted(waits, key=attrgetter("start"))
     running: list[tuple[int, float, int]] = []
     now = waits[0].start
     for index, next_start in enumerate([wait.start for wait in waits[1:]] + [inf]):
@@ -145,8 +150,8 @@ def _share_out(owned: list[tuple[_Wait, Thread]]) -> Iterator[tuple[_Wait, Threa
         while running and now < next_start:
             _, end, owner = running[0]
             if end > now:
-                until = min(end, next_start)
-                yield *owned[owner], until - now
+                until = end if end < next_start else next_start
+                yield _step(waits[owner], until - now)
                 now = until
             if end <= now:
                 heappop(running)

@@ -1,6 +1,6 @@
 """A piece of content, stored once with the span of turns that sent it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
 from ctxprof.model.kinds import Kind
@@ -57,6 +57,7 @@ class Block:
     size_guessed: bool = False  # it has no text to count, and no logged count of its own
     end_guessed: bool = False  # the file does not say that it left; the window shrank, and it is the likeliest
     ref: str = ""  # its name for `ctxprof show`: "b17" in the first thread, "t2.b17" in the second
+    unwrapped: tuple[str, str, str] | None = field(default=None, init=False, repr=False)  # kept by `actions.output`
 
     @property
     def label(self) -> str:

@@ -83,4 +83,4 @@ class Turn:
 
     @property
     def billed_input_tokens(self) -> int:
-        return sum(one.prompt for one in self.passes) or self.input_tokens
+        return (sum(one.prompt for one in self.passes) if self.passes else 0) or self.input_tokens
