@@ -1,6 +1,7 @@
 """How to make a program print less, and how much of what it printed nobody needed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -75,11 +76,18 @@ def unneeded_tokens(result: Block, call: Call, opened: Collection[str]) -> int:
     if call.failure or starter.failure or result.images:
         return 0
     if action.kind in ("search", "list") and not action.checks:
-        lines = result.text.splitlines()
-        idle = sum(len(one) for one in lines if (hit := _LISTED_FILE.match(one)) and file_name(hit[1]) not in opened)
+        idle = _in_unopened_files(result.text, opened)
         return max(result.tokens * idle // max(len(result.text), 1) - result.tokens // 5, 0)  # their names still come
     # Whoever filters the output wants what is left of it.
     is_filtered = any(step[0] in ("grep", "rg", "sed", "awk", "jq", "cat") for step in action.steps if step)
     if action.command and not is_filtered and (action.checks or _FLAGS.get(family(call)) in _QUIET):
         return max(result.tokens - _VERDICT, 0)
     return 0
+
+
+def _in_unopened_files(listing: str, opened: Collection[str]) -> int:
+    """The characters of the lines that are about such a file."""
+    by_path: defaultdict[str, int] = defaultdict(int)
+    for hit in filter(None, map(_LISTED_FILE.match, listing.splitlines())):
+        by_path[hit[1]] += len(hit.string)
+    return sum(length for path, length in by_path.items() if file_name(path) not in opened)

@@ -12,7 +12,7 @@ _MOST_CHAINS = 8  # a tree costs about as much as so many
 def per_turn(start: Ints, end: Ints, weight: Ints | Floats, turns: int) -> Floats:
     """For each turn, the weight of the spans `start <= turn < end` that hold it."""
     steps = np.bincount(start, weight, turns + 1) - np.bincount(end, weight, turns + 1)
-    return np.cumsum(steps[:turns], dtype=np.float64)
+    return steps[:turns].cumsum(dtype=np.float64)
 
 
 def running(values: Floats) -> Floats:
@@ -33,9 +33,9 @@ class Points:
         self._place, self._turn, self._bounds = place, turn, (places, turns)
         # The points of each, and how many of them stand up to each place and before each turn.
         self._chains: list[tuple[Ints, Ints, Ints]] = []
-        rest = np.argsort(turn * (places + 1) + place, kind="stable")
+        rest = (turn * (places + 1) + place).argsort(kind="stable")
         while len(rest) and len(self._chains) < _MOST_CHAINS:
-            is_rising = place[rest] == np.maximum.accumulate(place[rest])
+            is_rising = (places_left := place[rest]) == np.maximum.accumulate(places_left)
             chain, rest = rest[is_rising], rest[~is_rising]
             by_place = np.bincount(place[chain], minlength=places + 1).cumsum()
             self._chains.append((chain, by_place, np.bincount(turn[chain] + 1, minlength=turns + 1).cumsum()))
