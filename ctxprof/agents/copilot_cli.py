@@ -9,6 +9,7 @@ from ctxprof.agents.live import TAGGED_SKILLS, Probe, Section, Setup
 from ctxprof.agents.remedies import Remedies, Setting
 from ctxprof.agents.store import SessionStore, homes
 from ctxprof.errors import CtxprofError
+from ctxprof.model.vendors import is_claude
 
 if TYPE_CHECKING:
     from ctxprof.agents.launch import Launch
@@ -37,7 +38,7 @@ def _aim(launch: "Launch") -> None:
         "TRANSPORT": "http",
     }
     if "COPILOT_PROVIDER_TYPE" not in os.environ:
-        provider |= {"TYPE": "anthropic"} if "claude" in model else {"WIRE_API": "responses"}
+        provider |= {"TYPE": "anthropic"} if is_claude(model) else {"WIRE_API": "responses"}
     launch.environment |= {f"COPILOT_PROVIDER_{name}": value for name, value in provider.items()}
     home = launch.mirror(_home(), "session-state", "session-store.db*", "command-history-state.json", "logs")
     launch.environment |= {"COPILOT_HOME": str(home), "COPILOT_MODEL": model}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ctxprof.agents import TOOL_SEARCHES
 from ctxprof.model.kinds import Kind
 from ctxprof.model.session import Block, CacheCause, Thread, Turn
+from ctxprof.model.vendors import is_claude
 
 FIVE_MINUTES, ONE_HOUR, ONE_DAY = 300, 3_600, 86_400
 Explanation = tuple[CacheCause, str]
@@ -40,7 +41,7 @@ class Rebuild(NamedTuple):
 def logged_cause(evidence: Rebuild) -> Explanation:
     """Expiry comes first: whatever else changed, the cache was gone anyway."""
     before, turn, idle, lifetime = evidence
-    longest = ONE_HOUR if _is_claude(before) else ONE_DAY
+    longest = ONE_HOUR if is_claude(before.model) else ONE_DAY
     if idle and idle > (lifetime or longest):
         kept = f"lasts {_rounded(lifetime)}" if lifetime else f"lasts {_rounded(longest)} at most"
         return "expired", f"idle for {_rounded(idle)}; the cache {kept}"
@@ -78,7 +79,7 @@ class Likely:
         if change := _change_with(new, effort_is_logged=bool(evidence.before.effort and evidence.turn.effort)):
             return change
         # Only this cache promises a hit on an unchanged prefix, so only here does the end of a read show a change.
-        if not read or not _is_claude(evidence.turn):
+        if not read or not is_claude(evidence.turn.model):
             return None
         if len(new) >= _LOOK_BACK:
             return "history_changed", f"{len(new)} blocks came at once, and the API looks back only {_LOOK_BACK}"
@@ -95,7 +96,8 @@ class Likely:
         # A cache that needs no writes has no fixed lifetime, so a longer pause that it survived proves nothing.
         if not idle or lifetime or (self._logs_writes and idle <= self._survived):
             return None
-        shortest = FIVE_MINUTES if _is_claude(before) else ONE_HOUR // 2 if self._logs_writes else 2 * FIVE_MINUTES
+        of_others = ONE_HOUR // 2 if self._logs_writes else 2 * FIVE_MINUTES
+        shortest = FIVE_MINUTES if is_claude(before.model) else of_others
         if idle <= shortest:
             return None
         return "expired", f"idle for {_rounded(idle)}, and the cache may last only {_rounded(shortest)}"
@@ -123,10 +125,6 @@ def _change_with(new: list[Block], *, effort_is_logged: bool) -> Explanation | N
     if not effort_is_logged and any(block.kind is Kind.SKILL for block in new):
         return "effort_changed", "a skill was loaded, and a skill can set its own effort"
     return None
-
-
-def _is_claude(turn: Turn) -> bool:
-    return "claude" in (turn.model or "")
 
 
 def _rounded(seconds: float) -> str:

@@ -12,6 +12,7 @@ from ctxprof.cost.cache import idle_seconds
 from ctxprof.cost.rebuild_causes import FIVE_MINUTES, ONE_HOUR
 from ctxprof.model.rule import rule
 from ctxprof.model.session import Thread, Turn
+from ctxprof.model.vendors import is_claude
 from ctxprof.units import plural
 
 _FEWEST_TURNS = 10  # from which to say that a user makes no long pauses
@@ -110,7 +111,7 @@ def cache_unused(case: Case) -> Proposals:
                 changed |= unstable
     if len(change.reads) < 2:
         return
-    if changed or "claude" not in (requests.turns[change.cached[0]].model or ""):
+    if changed or not is_claude(requests.turns[change.cached[0]].model):
         action = "Keep the tools and the system prompt the same in every request, and put changing text last."
     else:
         action = f"{case.agent.start_caching}."

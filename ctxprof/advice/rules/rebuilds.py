@@ -15,6 +15,7 @@ from ctxprof.agents import TOOL_SEARCHES
 from ctxprof.cost.rebuild_causes import ONE_HOUR
 from ctxprof.model.cost import CacheMiss
 from ctxprof.model.rule import rule
+from ctxprof.model.vendors import is_claude
 from ctxprof.model.waste import Span
 from ctxprof.payback import LEAST_HISTORY, LEFT, SUMMARY
 
@@ -90,7 +91,7 @@ def cache_broken(case: Case) -> Proposals:
     avoidable = [
         miss
         for miss in case.cache_misses
-        if miss.cause in _BREAKS and (miss.cause != "unknown" or "claude" in (miss.thread.turns[miss.turn].model or ""))
+        if miss.cause in _BREAKS and (miss.cause != "unknown" or is_claude(miss.thread.turns[miss.turn].model))
     ]
     if not avoidable:
         return

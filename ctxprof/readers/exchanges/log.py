@@ -6,6 +6,7 @@ from itertools import dropwhile, takewhile
 from ctxprof.model.kinds import ThreadKind
 from ctxprof.model.prose import Prose
 from ctxprof.model.session import Call, Delegation, Diagnostic, Gap, Place, Session, Thread
+from ctxprof.model.vendors import is_claude
 from ctxprof.readers.content import fields, messages
 from ctxprof.readers.content.dialects import bodies
 from ctxprof.readers.exchanges import edits, failures, terms
@@ -156,7 +157,7 @@ def _system_fields(body: Json, model: str | None) -> Json:
     found = {key: body[key] for key in ("system", "instructions") if body.get(key)}
     parts = fields.mappings(body.get("system"))
     # Claude Code opens with a line that differs in every request. Anthropic takes it out; other vendors do not.
-    if parts and fields.text(parts[0].get("text")).startswith(_BILLING_LINE) and "claude" in (model or ""):
+    if parts and fields.text(parts[0].get("text")).startswith(_BILLING_LINE) and is_claude(model):
         found["system"] = [{"type": "text", "text": ""}, *parts[1:]]
     if schema := messages.output_schema(body):
         found["output_format"] = {"schema": schema}

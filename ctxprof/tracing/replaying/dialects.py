@@ -5,6 +5,7 @@ from typing import Any
 
 from ctxprof.agents import agent_named
 from ctxprof.model.session import Call, Session, Usage
+from ctxprof.model.vendors import is_claude
 from ctxprof.readers.files.source import Json
 from ctxprof.tracing.http.calls import Api
 from ctxprof.tracing.recording.values import to_json
@@ -50,7 +51,7 @@ def likeliest_api(session: Session, steps: list[ReplayStep]) -> Api:
     fields = [block.at.field or "" for step in steps for block in step.output if block.call]
     if any("tool_calls" in field for field in fields):
         return "chat"
-    if any("content[" in field for field in fields) or any("claude" in step.model for step in steps):
+    if any("content[" in field for field in fields) or any(is_claude(step.model) for step in steps):
         return "anthropic"
     has_items = bool(fields) and session.format == "message-list"
     return "responses" if has_items or agent_named(session.agent).speaks_responses else "chat"

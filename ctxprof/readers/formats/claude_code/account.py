@@ -4,6 +4,7 @@ from collections.abc import Container
 
 from ctxprof.model.prose import Prose
 from ctxprof.model.session import Session
+from ctxprof.model.vendors import is_claude
 from ctxprof.readers.content import fields
 from ctxprof.readers.files.source import Json
 
@@ -52,7 +53,7 @@ class Account:
         for model, used in fields.mapping(record.get("modelUsage")).items():
             used = fields.mapping(used)
             self.note_model(model, fields.count(used.get("contextWindow")))
-            self._priced_by_guess |= "claude" not in model or used.get("costBasis", "list") != "list"
+            self._priced_by_guess |= not is_claude(model) or used.get("costBasis", "list") != "list"
         self._priced_by_guess |= record.get("hasUnknownModelCost") is True
         run = fields.as_text([record.get("sessionId") or record.get("session_id"), record.get("startTime")])
         totals = self._totals.setdefault(run, [0.0])
@@ -72,7 +73,7 @@ class Account:
             turn.provider = self._provider
             turn.limit = turn.limit or windows.get(turn.model or "")
         # The agent puts a price of Claude's on any model that it does not know.
-        if not (self.is_fork or self._priced_by_guess) and all("claude" in model for model in windows):
+        if not (self.is_fork or self._priced_by_guess) and all(map(is_claude, windows)):
             session.own_cost_usd = sum(map(sum, self._totals.values())) or None
         # Old versions also file the summaries of other sessions here.
         summaries = [text for leaf, text in self._summaries.items() if leaf in uuids]

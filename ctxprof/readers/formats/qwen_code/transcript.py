@@ -5,6 +5,7 @@ from collections import defaultdict
 from ctxprof.model.kinds import Kind, ThreadKind
 from ctxprof.model.prose import Prose
 from ctxprof.model.session import Block, Delegation, Gap, Place, Session, Thread, Turn, Usage
+from ctxprof.model.vendors import is_claude
 from ctxprof.readers.builder import Mark, ThreadBuilder
 from ctxprof.readers.chain import Chain
 from ctxprof.readers.content import blocks, fields, gemini, overflow
@@ -66,7 +67,7 @@ class _QwenTranscript:
         threads += self._side_calls(threads[0]) if threads else []
         self._session.diagnostics += self._chain.breaks()
         turns = [turn for thread in self._session.threads for turn in thread.turns]
-        if surcharged := [turn for turn in turns if turn.usage and turn.usage.fresh and "claude" in (turn.model or "")]:
+        if surcharged := [turn for turn in turns if turn.usage and turn.usage.fresh and is_claude(turn.model)]:
             self._session.gaps.append(Gap("cache_writes", surcharged[0].at, len(surcharged)))
         return self._session
 
