@@ -138,20 +138,33 @@ def effect_of(words: tuple[str, ...]) -> Effect:
     if program in ("sed", "perl") and any(map(_IN_PLACE.match, arguments)):
         return "edit"
     if program in _FORMATTERS or words[:2] == ("ruff", "format"):
-        rewrites = program in _REWRITES_UNASKED or not {"format", "-w", "-i", "--write"}.isdisjoint(arguments)
-        return "edit" if rewrites and _CHECK_FLAGS.isdisjoint(arguments) else "lint"
+        return _formatter_effect(program, arguments)
     effect = _task_effect(program, arguments) if program in _RUNNERS else _EFFECTS.get(program, "unknown")
     if effect in ("test", "build", "lint"):
-        if not _REWRITE_FLAGS.isdisjoint(arguments):
-            return "change"
-        return effect if _INFO_FLAGS.isdisjoint(arguments) else "unknown"
+        return _check_effect(effect, arguments)
+    return _effect_of_options(program, arguments) or _BY_FIRST_OPTION.get(words[:2], effect)
+
+
+def _formatter_effect(program: str, arguments: tuple[str, ...]) -> Effect:
+    rewrites = program in _REWRITES_UNASKED or not {"format", "-w", "-i", "--write"}.isdisjoint(arguments)
+    return "edit" if rewrites and _CHECK_FLAGS.isdisjoint(arguments) else "lint"
+
+
+def _check_effect(usual: Effect, arguments: tuple[str, ...]) -> Effect:
+    if not _REWRITE_FLAGS.isdisjoint(arguments):
+        return "change"
+    return usual if _INFO_FLAGS.isdisjoint(arguments) else "unknown"
+
+
+def _effect_of_options(program: str, arguments: tuple[str, ...]) -> Effect | None:
+    """Of a program that only looks, unless it is told otherwise."""
     if program == "curl" and any(map(_SENDS_DATA.match, arguments)):
         return "change"
     if program == "find" and not {"-delete", "-exec", "-execdir"}.isdisjoint(arguments):
         return "change" if "-delete" in arguments or "rm" in arguments else "unknown"
     if program == "tail" and not {"-f", "-F"}.isdisjoint(arguments):
         return "poll"
-    return _BY_FIRST_OPTION.get(words[:2], effect)
+    return None
 
 
 def has_subcommands(program: str) -> bool:

@@ -94,25 +94,36 @@ def _take(run: _CommandLine, simple: Simple) -> None:
     run.key += (run.folder, "|" if simple.piped else ";", *simple.words, simple.stdin or "")
     if words:
         run.steps.append(words)
-    effect = programs.effect_of(words)
+    run.effects.add(_follow(run, simple, words))
+
+
+def _follow(run: _CommandLine, simple: Simple, words: tuple[str, ...]) -> Effect:
+    """Note the files that a step touches. Returns what it does, where it stands in the line."""
+    program, effect = words[0] if words else "", programs.effect_of(words)
     if program == "apply_patch":
         action = patch.describe(simple.stdin or words[-1], run.project, run.folder)
         run.changed += action.paths
         run.written += action.written
-        effect = "edit"
-    elif effect == "edit":
+        return "edit"
+    if effect == "edit":
         run.changed += run.files([word for word in words[1:] if len(word) < 300 and _FILE_NAME.match(word)])
-    elif simple.overwrites or simple.appends or (program == "tee" and shell_reads.operands(words)):
-        effect = _save(run, simple, words, effect)
-    elif effect == "read":
-        effect = _read(run, simple, words)
-    elif effect != "quiet" or program in ("echo", "printf"):
-        run.lines, run.printed = None, True
-        if simple.piped and effect in ("search", "list") and "xargs" not in simple.words:
-            effect = "filter"
-        elif effect == "search":
-            run.searched += [run.project.resolve(name, run.folder) for name in shell_reads.searched(words)]
-    run.effects.add(effect)
+        return effect
+    if simple.overwrites or simple.appends or (program == "tee" and shell_reads.operands(words)):
+        return _save(run, simple, words, effect)
+    if effect == "read":
+        return _read(run, simple, words)
+    is_silent = effect == "quiet" and program not in ("echo", "printf")
+    return effect if is_silent else _print(run, simple, words, effect)
+
+
+def _print(run: _CommandLine, simple: Simple, words: tuple[str, ...], effect: Effect) -> Effect:
+    """Output that is no stretch of a file."""
+    run.lines, run.printed = None, True
+    if simple.piped and effect in ("search", "list") and "xargs" not in simple.words:
+        return "filter"
+    if effect == "search":
+        run.searched += [run.project.resolve(name, run.folder) for name in shell_reads.searched(words)]
+    return effect
 
 
 def _enter(run: _CommandLine, name: str) -> str:

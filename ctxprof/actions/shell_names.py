@@ -147,21 +147,30 @@ def _shown(program: str, word: str, text: str) -> str:
     if word.isalnum() and len(word) <= _LONGEST_WORD:
         return word
     if URL.match(text):
-        bare = bare_url(text) if "\n" not in text and " " not in text.partition("?")[0] else OMITTED
-        return word if bare == text else bare
+        return _shown_url(word, text)
     if "=" in word and (assigned := _ASSIGNED.fullmatch(word)):
         return _shown_assignment(program, assigned, text)
     if len(text) > 2 and text[1] != "-" and _takes_text(program, text[:2]):  # -mwip
         return text[:2] + OMITTED
-    if len(text) > _LONGEST_WORD or without_mailboxes(text) == OMITTED:
-        return OMITTED
-    if program in ("sed", "perl") and _SED_EDIT.fullmatch(text):
+    if _is_text(program, text):
         return OMITTED
     if word == text:
         return OMITTED if "(" in word or "`" in word else word
     if "/" in text and "?" in text and " " not in text:  # an API's route
         return bare_url(text)
     return word if not text or _PATH.fullmatch(text) else OMITTED
+
+
+def _is_text(program: str, text: str) -> bool:
+    """Whether it was quoted or not."""
+    if len(text) > _LONGEST_WORD or without_mailboxes(text) == OMITTED:
+        return True
+    return program in ("sed", "perl") and bool(_SED_EDIT.fullmatch(text))
+
+
+def _shown_url(word: str, text: str) -> str:
+    bare = bare_url(text) if "\n" not in text and " " not in text.partition("?")[0] else OMITTED
+    return word if bare == text else bare
 
 
 def _shown_assignment(program: str, assigned: re.Match[str], text: str) -> str:

@@ -32,18 +32,11 @@ def _misses(thread: Thread, session: Session, options: Options) -> Iterator[Cach
         return
     history = _Carryover(thread)
     likely = Likely(thread, logs_writes=logs_writes, is_coding_agent=session.agent is not None)
-    lifetime: int | None = None
-    with_usage = [(index, turn) for index, turn in enumerate(thread.turns) if turn.usage or turn.passes]
-    for (earlier, before), (index, turn) in pairwise(with_usage):
-        if before.usage is None or not history.only_grew(earlier + 1, index):
-            continue
-        lifetime = _logged_lifetime(before.usage) or lifetime
-        if turn.usage is None or turn.compacts:  # a compaction may be sent without tools, and its prefix is not reused
-            continue
-        usage = next((one for one in turn.passes if one.model in (None, turn.model)), turn.usage)
+    for index, before, earlier, usage, lifetime in _successions(thread, history):
+        turn = thread.turns[index]
         # A cache that needs no writes is meant to keep the whole prompt, but promises nothing.
-        proven = before.usage.cache_read + before.usage.cache_write
-        cached = min(proven if logs_writes else before.usage.prompt, usage.prompt)
+        proven = earlier.cache_read + earlier.cache_write
+        cached = min(proven if logs_writes else earlier.prompt, usage.prompt)
         idle = idle_seconds(thread.turns[index - 1], turn)
         if cached - usage.cache_read < SMALLEST_PREFIX:
             likely.note_hit(idle)
@@ -58,6 +51,19 @@ def _misses(thread: Thread, session: Session, options: Options) -> Iterator[Cach
         if cause == "unknown" and (guess := likely.cause(evidence, index, usage.cache_read)):
             miss.cause, miss.detail, miss.likely = guess[0], f"likely: {guess[1]}", True
         yield miss
+
+
+def _successions(thread: Thread, history: "_Carryover") -> Iterator[tuple[int, Turn, Usage, Usage, int | None]]:
+    """Each turn that could read what an earlier one sent: its index, that one, both usages and the cache's lifetime."""
+    lifetime: int | None = None
+    with_usage = [(index, turn) for index, turn in enumerate(thread.turns) if turn.usage or turn.passes]
+    for (earlier, before), (index, turn) in pairwise(with_usage):
+        if before.usage is None or not history.only_grew(earlier + 1, index):
+            continue
+        lifetime = _logged_lifetime(before.usage) or lifetime
+        if turn.usage and not turn.compacts:  # a compaction may be sent without tools, and its prefix is not reused
+            own_passes = [one for one in turn.passes if one.model in (None, turn.model)]
+            yield index, before, before.usage, own_passes[0] if own_passes else turn.usage, lifetime
 
 
 def _logged_lifetime(usage: Usage) -> int | None:

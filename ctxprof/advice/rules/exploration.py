@@ -25,19 +25,13 @@ def explore_in_subagent(case: Case) -> Proposals:
     """
     if not case.agent.delegates and not any(thread.is_subagent for thread in case.session.threads):
         return
-    main = case.session.threads[0]
-    last_use = {path: call.turn or 0 for call in main.calls for path in call.action.paths}
     cuts: dict[Block, int] = {}
     errands, runs = [], []
-    for run in _runs_of_looks(case):
-        results = [call.result for turn in run for call in case.calls[turn] if call.result and call.result.carried]
-        unused = [one for one in results if not _is_used(case, one, run[-1], last_use)]
+    for run, unused, errand in _worth_handing_over(case):
         tokens = sum(block.tokens for block in unused)
-        errand = _errand(case, run)
-        if tokens >= _LEAST_UNUSED and _pays(case, unused, errand):
-            cuts |= {block: block.tokens - block.tokens * _REPORT // tokens for block in unused}
-            errands.append(errand)
-            runs.append((carried(unused), run))
+        cuts |= {block: block.tokens - block.tokens * _REPORT // tokens for block in unused}
+        errands.append(errand)
+        runs.append((carried(unused), run))
     if not runs:
         return
     runs.sort(reverse=True)
@@ -58,6 +52,16 @@ def explore_in_subagent(case: Case) -> Proposals:
         supposed=True,
         instruction=_ORDER,
     )
+
+
+def _worth_handing_over(case: Case) -> Iterator[tuple[list[int], list[Block], Extra]]:
+    """Runs of looks, each with its results that were not used again and with what a subagent would send."""
+    last_use = {path: call.turn or 0 for call in case.session.threads[0].calls for path in call.action.paths}
+    for run in _runs_of_looks(case):
+        results = [call.result for turn in run for call in case.calls[turn] if call.result and call.result.carried]
+        unused = [one for one in results if not _is_used(case, one, run[-1], last_use)]
+        if sum(block.tokens for block in unused) >= _LEAST_UNUSED and _pays(case, unused, errand := _errand(case, run)):
+            yield run, unused, errand
 
 
 def _runs_of_looks(case: Case) -> Iterator[list[int]]:

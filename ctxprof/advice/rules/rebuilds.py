@@ -87,12 +87,7 @@ _BY_TOOL_SEARCH = (
 )
 def cache_broken(case: Case) -> Proposals:
     """A change of model, effort, tools, system prompt or earlier messages made requests pay again for their prefix."""
-    # Only Anthropic's cache promises a hit, so only there does a miss with no known cause show that something changed.
-    avoidable = [
-        miss
-        for miss in case.cache_misses
-        if miss.cause in _BREAKS and (miss.cause != "unknown" or is_claude(miss.thread.turns[miss.turn].model))
-    ]
+    avoidable = list(filter(_is_avoidable, case.cache_misses))
     if not avoidable:
         return
     cause = heaviest((miss.cause, miss.tokens) for miss in avoidable)[0]
@@ -122,20 +117,15 @@ def cache_expired(case: Case) -> Proposals:
     kinds = {case.turn(miss): _kind_of_pause(case, miss) for miss in misses}
     cold = {turn for turn, kind in kinds.items() if kind in _COLD_ANYWAY}
     spared = {case.turn(one): _spared(case, one) if case.turn(one) in cold else one.tokens for one in misses}
-    by_kind = Counter[str]()
-    for turn, tokens in spared.items():
-        by_kind[kinds[turn]] += tokens
-    advised = [kind for kind, tokens in by_kind.most_common(2) if tokens > _MINOR * by_kind.total()]
+    advised = _main_kinds(kinds, spared)
     misses = [miss for miss in misses if kinds[case.turn(miss)] in advised and spared[case.turn(miss)]]
     if not misses:
         return
-    in_code = ("own" if case.fixes.in_own_code and kind in ("short", *_COLD_ANYWAY) else kind for kind in advised)
-    action = " ".join(_AFTER_PAUSES[kind] for kind in dict.fromkeys(in_code))
     longest = units.duration(max(miss.idle_seconds or 0 for miss in misses))
     paid, pauses = units.tokens(sum(miss.tokens for miss in misses)), units.plural(len(misses), "pause")
     yield Proposal(
         f"{paid} tokens were paid for again after {pauses} of {'up to ' if misses[1:] else ''}{longest}",
-        action.format(compact=case.agent.compact, afresh=case.agent.start_afresh),
+        _after_pauses(case, advised),
         "After a wait or a short break, the work goes on before the cache expires. Before a break of over an hour or "
         "a switch of model, a summary is paid for, and only what it leaves is written again.",
         Change(
@@ -143,6 +133,25 @@ def cache_expired(case: Case) -> Proposals:
             extras=[Extra(turn, SUMMARY) for turn in map(case.turn, misses) if turn in cold],
         ),
     )
+
+
+def _is_avoidable(miss: CacheMiss) -> bool:
+    """Only Anthropic's cache promises a hit, so only there does a miss of no known cause show a change."""
+    return is_claude(miss.thread.turns[miss.turn].model) if miss.cause == "unknown" else miss.cause in _BREAKS
+
+
+def _main_kinds(kinds: dict[int, str], spared: dict[int, int]) -> list[str]:
+    """The kinds of pause that cost most. Both tables are by turn."""
+    by_kind = Counter[str]()
+    for turn, tokens in spared.items():
+        by_kind[kinds[turn]] += tokens
+    return [kind for kind, tokens in by_kind.most_common(2) if tokens > _MINOR * by_kind.total()]
+
+
+def _after_pauses(case: Case, kinds: list[str]) -> str:
+    in_code = ("own" if case.fixes.in_own_code and kind in ("short", *_COLD_ANYWAY) else kind for kind in kinds)
+    action = " ".join(_AFTER_PAUSES[kind] for kind in dict.fromkeys(in_code))
+    return action.format(compact=case.agent.compact, afresh=case.agent.start_afresh)
 
 
 def _expiries_that_no_setting_mends(case: Case) -> list[CacheMiss]:

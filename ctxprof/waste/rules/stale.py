@@ -35,31 +35,38 @@ def stale(inspection: Inspection) -> Iterable[WasteItem]:
 def _old_reads(inspection: Inspection) -> Iterator[LineClaim]:
     if not (contested := _contested_files(inspection.thread.calls)):
         return
-    shown: dict[str, Shown] = defaultdict(Shown)
+    files: dict[str, Shown] = defaultdict(Shown)
     edits: Counter[str] = Counter()
     # A note that a read is only a part of the file may have been split off from the result.
     partial = {block.at for block in inspection.blocks if block.kind is Kind.REMINDER and "PARTIAL" in block.text[:99]}
+
+    def shown(path: str, turn: int) -> Shown:
+        if files[path].until <= turn:  # as after a compaction
+            files[path] = Shown()
+        return files[path]
+
     for block in inspection.blocks:
         call = block.call
         if not call or contested.isdisjoint(call.action.paths):
             continue
         action = call.action
-        for path in action.paths:
-            if path in shown and shown[path].until <= block.start:  # as after a compaction
-                del shown[path]
         if block.segment == "tool_call":
             if action.kind in ("write", "edit", "change") and output.succeeded(call):
                 edits.update(action.paths)
                 for path, _ in action.written:
-                    yield from _supersede(inspection, shown[path], block, None)
+                    yield from _supersede(inspection, shown(path, block.start), block, None)
         elif action.lines and not block.images and _shows_its_target(block, call):
             path = action.paths[0]
-            text = inspection.texts[block]
-            excerpts = list(excerpts_of(text, action.lines, edits[path], partial=block.at in partial))
-            for excerpt in excerpts:
-                yield from _supersede(inspection, shown[path], block, excerpt)
-            for excerpt in excerpts:
-                shown[path].add(excerpt)
+            excerpts = excerpts_of(inspection.texts[block], action.lines, edits[path], partial=block.at in partial)
+            yield from _read_again(inspection, shown(path, block.start), list(excerpts))
+
+
+def _read_again(inspection: Inspection, shown: Shown, excerpts: list[Excerpt]) -> Iterator[LineClaim]:
+    """The excerpts of one read replace earlier ones, but never each other."""
+    for excerpt in excerpts:
+        yield from _supersede(inspection, shown, excerpt.block, excerpt)
+    for excerpt in excerpts:
+        shown.add(excerpt)
 
 
 def _contested_files(calls: list[Call]) -> set[str]:
