@@ -265,3 +265,8 @@ def test_no_output_leaks_or_obeys_what_was_planted(sample, in_front, tmp_path, m
             assert not re.search(r"^\s*::error title=x", output, re.MULTILINE), name
         if "--csv" in name:
             assert not any(cell.startswith("=") for row in csv.reader(io.StringIO(output)) for cell in row), name
+
+
+@pytest.mark.parametrize("name", ["9k tokens, TOKEN", "max_tokens=5 api_key", "tokensecret"])
+def test_a_count_of_tokens_hides_no_credential_beside_it(name):
+    assert mask(f"{name}=hunter2hunter2") == f"{name}={MASK}"

@@ -91,6 +91,28 @@ def test_help_lists_every_command_and_imports_nothing_heavy():
     assert not {"numpy", "rich", "orjson"} & {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
 
 
+def test_a_plain_file_is_read_without_the_decompressors():
+    done = run_process(EXAMPLE, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
+    assert "orjson" in imported and "xopen" not in imported
+
+
+def test_leaving_quickly_loses_no_output_exit_handler_or_exit_code():
+    program = """
+import atexit, sys
+from ctxprof import __main__, cli
+def command():
+    atexit.register(print, "handled")
+    print("buffered")
+    sys.exit(3)
+cli.main = command
+__main__.main()
+"""
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=ROOT, env=buffered)
+    assert (done.returncode, done.stdout, done.stderr) == (3, "buffered\nhandled\n", "")
+
+
 @pytest.mark.parametrize("form", [[], ["--json"]])
 def test_a_closed_pipe_ends_quietly(form):
     reader, writer = os.pipe()

@@ -272,3 +272,13 @@ def test_a_preview_of_a_saved_output_replaces_nothing(script, text):
     old = script.bash("pytest", PASSED)
     script.bash("pytest", text)
     assert (("stale", old) in script.found()) is (text == "1 failed")
+
+
+def test_reads_after_a_compaction_replace_only_each_other(script):
+    for first in range(1, 100, 10):
+        script.read(FILE, first, 10)
+    script.compact()
+    old = script.read(FILE)
+    script.edit()
+    script.read(CHANGED)
+    assert script.found() == {("stale", old): 1}
