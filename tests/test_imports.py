@@ -11,7 +11,7 @@ PACKAGE = ROOT / "ctxprof"
 # A part may import from the layers before its own, and not from its neighbours.
 LAYERS = [
     ["errors"],
-    ["model", "files"],
+    ["model", "files", "loopback"],
     ["units", "payback"],
     ["privacy", "agents", "config"],
     ["readers", "tokens", "actions"],

@@ -6,31 +6,29 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from socketserver import TCPServer
+from http.server import BaseHTTPRequestHandler
 from typing import Any
 from urllib.parse import urlsplit
 
 import orjson
 from xopen import xopen
 
+from ctxprof.loopback import LOOPBACK, LoopbackServer
+
 Body = dict[str, Any]
 _MODEL_CALL = re.compile(r"/(?:messages|responses|chat/completions|(?P<model>[^/:]+):\w*[gG]enerateContent)$")
 _REFUSAL = b'{"type":"error","error":{"type":"invalid_request_error","code":400,"message":"ctxprof has no model"}}'
 
 
-class Stub(ThreadingHTTPServer):
+class Stub(LoopbackServer):
     def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), _StubHandler)
-        self.address = f"127.0.0.1:{self.server_address[1]}"
+        super().__init__(0, _StubHandler)
+        self.address = f"{LOOPBACK}:{self.port}"
         self.is_wanted: Callable[[Body], bool] = lambda body: False
         self.request: Body | None = None  # the first that is wanted
         self.side_calls = 0
         self.blocked: dict[str, None] = {}  # the hosts that it was asked to pass something on to
         self.closing = threading.Event()
-
-    def server_bind(self) -> None:
-        TCPServer.server_bind(self)  # HTTPServer's would look the host's name up
 
     def handle_error(self, request: object, client_address: object) -> None:
         """An agent that is stopped drops its connections."""

@@ -10,14 +10,13 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from socketserver import TCPServer
+from http.server import BaseHTTPRequestHandler
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
 from ctxprof.errors import CtxprofError
+from ctxprof.loopback import LOOPBACK, LoopbackServer
 
-_LOOPBACK = "127.0.0.1"
 _TICKET_SECONDS = 120
 _HEADERS = {
     "Referrer-Policy": "no-referrer",
@@ -40,33 +39,29 @@ class Answer(NamedTuple):
 Answerer = Callable[[str, dict[str, str]], Answer]  # given the path after the token, and the query
 
 
-class Server(ThreadingHTTPServer):
+class Server(LoopbackServer):
     allow_reuse_address = os.name != "nt"  # there, it would let two programs share the port
     request_queue_size = 64
 
     def __init__(self, port: int, answer: Answerer) -> None:
         try:
-            super().__init__((_LOOPBACK, port), _PageHandler)
+            super().__init__(port, _PageHandler)
         except OSError as error:
             why = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened: {error.strerror}"
             raise CtxprofError(f"port {port} {why}; give another, or leave --port out to get a free one") from error
         self.answer = answer
-        self.port = self.server_address[1]
         self.token = secrets.token_urlsafe(24)
         self.ticket = secrets.token_urlsafe(24)
         self.ticket_ends: list[float] = []  # emptied by its use
 
     @property
     def address(self) -> str:
-        return f"http://{_LOOPBACK}:{self.port}/{self.token}/"
+        return f"http://{LOOPBACK}:{self.port}/{self.token}/"
 
     def one_time_address(self) -> str:
         """For a browser's command line, which other users of this machine can read for as long as it runs."""
         self.ticket_ends = [time.monotonic() + _TICKET_SECONDS]
-        return f"http://{_LOOPBACK}:{self.port}/{self.ticket}/"
-
-    def server_bind(self) -> None:
-        TCPServer.server_bind(self)  # HTTPServer's own would ask DNS for this machine's name
+        return f"http://{LOOPBACK}:{self.port}/{self.ticket}/"
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(error := sys.exception(), OSError):  # a browser may leave before its answer
@@ -105,7 +100,7 @@ class _PageHandler(BaseHTTPRequestHandler):
         """Another site's page has its own Origin, or its own Host if it has pointed its name at this machine."""
         port = "" if self.server.port == 80 else f":{self.server.port}"
         hosts, origins = self.headers.get_all("Host", []), self.headers.get_all("Origin", [])
-        is_ours = hosts in ([f"{_LOOPBACK}{port}"], [f"localhost{port}"])
+        is_ours = hosts in ([f"{LOOPBACK}{port}"], [f"localhost{port}"])
         return is_ours and origins in ([], [f"http://{hosts[0]}"])
 
     def _use_ticket(self) -> bool:
