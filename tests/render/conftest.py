@@ -30,8 +30,9 @@ def browser(request, playwright):
 @pytest.fixture
 def open_page(browser, tmp_path):
     """Opens a page's HTML. The test fails if the page then makes a request, logs anything or opens a dialog."""
-    context = browser.new_context(viewport={"width": 1280, "height": 900})
-    context.set_default_timeout(60_000)  # plotly loads slowly on a busy machine
+    from tests.render.browsing import new_context
+
+    context = new_context(browser)
     file = tmp_path / "report.html"
     faults = []
 

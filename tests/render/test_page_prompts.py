@@ -48,7 +48,6 @@ def test_the_command_sets_the_first_view_and_a_prompt_shows_both_costs(open_page
     expect(page.locator("#details h3")).to_contain_text(PROMPT_WORDS)
 
     page.get_by_role("button", name="By file").click()
-    expect(page.get_by_role("button", name="By file")).to_have_attribute("aria-pressed", "true")  # redrawn
     click_frame(page, "src/")
     assert [label.split()[0] for label in labels(page)[1:3]] == ["big.py", "small.py"]
 

@@ -6,19 +6,15 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import CASES, tool_use
-from tests.render.browsing import click_frame, frame, view
+from tests.render.browsing import click_frame, frame, new_context, view
 from tests.render.sessions import MARKUP
 from tests.viewer.sessions import Work, history
-
-PATIENCE = 30_000
 
 
 @pytest.fixture
 def browse(browser, viewer, tmp_path):
     """Opens the viewer of `tmp_path`. The test fails on a request to anywhere else, an exception or a dialog."""
-    context = browser.new_context(viewport={"width": 1280, "height": 900})
-    context.set_default_timeout(PATIENCE)
-    expect.set_options(timeout=PATIENCE)
+    context = new_context(browser)
     faults = []
 
     def opened():
@@ -32,7 +28,6 @@ def browse(browser, viewer, tmp_path):
 
     opened.faults = faults
     yield opened
-    expect.set_options(timeout=None)
     context.close()
     assert faults == []
 

@@ -17,8 +17,10 @@ export function follow(link, event) {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return; // the browser opens the anchor elsewhere
   event.preventDefault();
   if (link.href) return location.assign(link.href);
+  const before = location.hash;
   go(changesFor(link));
-  setTimeout(bringIntoSight); // once the details have their new height
+  if (location.hash === before) bringIntoSight();
+  else addEventListener("hashchange", bringIntoSight, { once: true }); // when the details have their new height
 }
 
 /** Both charts and the details if the window is tall enough, or else as much as fits from the flamegraph down. */
