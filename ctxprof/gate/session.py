@@ -177,4 +177,5 @@ def _findings(profile: Profile, severity: Severity) -> Check:
 
 
 def _turn_name(profile: Profile, thread: Thread, index: int) -> str:
+    """By the thread's id: the profile may be of one run, whose threads have other numbers in the file."""
     return f"turn {index + 1}" + ("" if thread is profile.session.threads[0] else f" of {excerpt(thread.id, 40)}")

@@ -125,12 +125,13 @@ def _lessons(profile: Profile, sources: Samples, times: dict[Turn, float]) -> Le
     findings = Counter((one.rule, one.severity) for one in profile.findings if one.severity != "low")
     # A saving comes from replaying whole threads, so a part of them gets its part of that.
     part = profile.totals.input_tokens / (sum(one.input_tokens for one in profile.by_turn.values()) or 1)
+    of_tools = sources.where(lambda one: one.block.call or one.block.definition)
     by_segment = defaultdict(Sample, {one.stack[0]: one for one in sources.group(lambda one: (one.block.segment,))})
     return {
         "allowances": _allowances(profile.counted_turns, times) if times else [],
         "segments": list(profile.carried_by_segment.values()),
         "segment_costs": [(round(one.waste), one.usd) for one in map(by_segment.__getitem__, SEGMENTS)],
-        "spend": {kind: _spend(kind, sources, session.project) for kind in SPEND_KINDS},
+        "spend": {kind: _spend(kind, of_tools, session.project) for kind in SPEND_KINDS},
         "habits": [
             (one.rule, excerpt(one.action, 400), round(one.saved_tokens * part), one.saved_usd and one.saved_usd * part)
             for one in profile.advice.recommendations

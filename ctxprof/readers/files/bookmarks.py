@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ctxprof.model.prose import Prose
 
-_PIECE = 1 << 18
+_PIECE = 1 << 16
 _LONGEST = 1_200  # characters: a title, and enough after it to recognise a credential that it cuts
 
 

@@ -142,36 +142,45 @@ def _by_project(scan: Scan, doors: Doors, labels: dict[str | None, str]) -> Sums
         projects, key=lambda label: [*map(sum, zip(*map(_size, projects[label]), strict=True))], reverse=True
     )
     large = {one.path for key in (_size, _tokens) for one in nlargest(_MOST_SESSIONS, scan.sessions, key=key)}
-    samples, marks = Samples(), dict[Stack, Json]()
-
-    def add_sum(stack: Stack, entries: list[Entry]) -> None:
-        if entries:
-            totals = Totals.sum(one.summary.totals for one in entries)
-            samples.append(Sample(stack, totals.input_tokens, totals.waste_tokens, totals.cost_usd))
-            marks[stack] = _hedged(entries)
-
+    tree = _ProjectTree(doors)
     for label in ranked[:_MOST_PROJECTS]:
-        project, others = (Frame("project", label),), []
-        marks[project] = _hedged(projects[label])
-        for rank, entry in enumerate(projects[label]):
-            if rank >= _SESSIONS_OF_ANY_PROJECT and entry.path not in large:
-                others.append(entry)
-                continue
-            session = (*project, Frame("session", f"{len(samples):05}"))  # two may have one name
-            marks[session] = {"name": masked_name(doors.name(entry)), "link": doors.to(entry), **_hedged([entry])}
-            lessons = entry.summary.unpacked_lessons()
-            for segment, carried, (waste, usd) in zip(
-                SEGMENTS, lessons["segments"], lessons["segment_costs"], strict=True
-            ):
-                if carried or usd:
-                    samples.append(Sample((*session, Frame("segment", segment)), carried, waste, usd))
-                    marks[samples[-1].stack] = {"link": doors.to(entry, "segment", segment)}
-        add_sum((*project, Frame("word", units.plural(len(others), "smaller session"))), others)
+        tree.add_project(label, projects[label], large)
     rest = ranked[_MOST_PROJECTS:]
-    add_sum(
-        (Frame("word", units.plural(len(rest), "smaller project")),), [one for label in rest for one in projects[label]]
-    )
-    return Sums(samples, marks=marks)
+    tree.add_sum((), units.plural(len(rest), "smaller project"), [one for label in rest for one in projects[label]])
+    return Sums(tree.samples, marks=tree.marks)
+
+
+class _ProjectTree:
+    def __init__(self, doors: Doors) -> None:
+        self._doors = doors
+        self.samples = Samples()
+        self.marks: dict[Stack, Json] = {}
+
+    def add_project(self, label: str, entries: list[Entry], large: set[str]) -> None:
+        project, others = (Frame("project", label),), []
+        self.marks[project] = _hedged(entries)
+        for rank, entry in enumerate(entries):
+            if rank < _SESSIONS_OF_ANY_PROJECT or entry.path in large:
+                self._add_session(project, entry)
+            else:
+                others.append(entry)
+        self.add_sum(project, units.plural(len(others), "smaller session"), others)
+
+    def add_sum(self, parent: Stack, name: str, entries: list[Entry]) -> None:
+        if entries:
+            stack, totals = (*parent, Frame("word", name)), Totals.sum(one.summary.totals for one in entries)
+            self.samples.append(Sample(stack, totals.input_tokens, totals.waste_tokens, totals.cost_usd))
+            self.marks[stack] = _hedged(entries)
+
+    def _add_session(self, project: Stack, entry: Entry) -> None:
+        doors, lessons = self._doors, entry.summary.unpacked_lessons()
+        session = (*project, Frame("session", f"{len(self.samples):05}"))  # two may have one name
+        self.marks[session] = {"name": masked_name(doors.name(entry)), "link": doors.to(entry), **_hedged([entry])}
+        for segment, carried, (waste, usd) in zip(SEGMENTS, lessons["segments"], lessons["segment_costs"], strict=True):
+            if carried or usd:
+                stack = (*session, Frame("segment", segment))
+                self.samples.append(Sample(stack, carried, waste, usd))
+                self.marks[stack] = {"link": doors.to(entry, "segment", segment)}
 
 
 def _hedged(entries: list[Entry]) -> Json:

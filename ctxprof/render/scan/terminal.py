@@ -27,40 +27,45 @@ _SESSION_WIDTHS = (10, 9, 7, 7, 5, 7)
 
 
 def print_scan(scan: Scan, folders: Sequence[str], *, top: int) -> None:
-    console, totals = make_console(), scan.totals
     by_id = not folders  # the sessions then lie where `ctxprof ID` finds them
-    with console:
-        priced = totals.cost_usd is not None
-        cost = content.cost(scan) if priced else "cost unknown"
-        heading(console, f"{content.title(scan)}: {cost}", content.price_basis(scan) if priced else "")
-        sizes = (
-            f"{wording.input_tokens(totals, scan.missing)} input and {units.tokens(totals.output_tokens)} output tokens"
-        )
-        line(
-            console,
-            f"{units.plural(totals.requests, 'request')}, {sizes}, peak window {units.tokens(totals.peak_tokens)}",
-        )
-        print_prose(console, f"Waste {wording.waste_ratio(totals, scan.missing)}: {wording.waste_split(totals)}")
-        if before := content.comparison(scan):
-            print_prose(console, f"{before.label}: {'; '.join(filter(None, before[1:]))}")
+    with make_console() as console:
+        _print_totals(console, scan)
         if scan.group_by:
             print_table(console, content.groups_table(scan), below=int(scan.group_by == "scenario"))
         if scan.sample:
             _print_sample(console, scan, by_id)
         elif not scan.group_by:
             _print_sessions(console, scan, top, by_id)
-            print_table(console, content.limits_table(scan))
-            print_table(console, content.habits_table(scan, top), below=1)
-            for table in (*content.spend_tables(scan, top), content.findings_table(scan, top)):
-                print_table(console, table)
-            for policy in scan.policies:
-                _print_policy(console, policy)
+            _print_lessons(console, scan, top)
         console.line()
         for note in content.notes(scan):
             print_prose(console, note, "yellow")
         _print_unread(console, scan)
         if not scan.is_anonymous:
             _print_next(console, _session_name(scan.sample[0][0] if scan.sample else scan.sessions[0], by_id), folders)
+
+
+def _print_totals(console: Console, scan: Scan) -> None:
+    totals = scan.totals
+    if totals.cost_usd is None:
+        heading(console, f"{content.title(scan)}: cost unknown", "")
+    else:
+        heading(console, f"{content.title(scan)}: {content.cost(scan)}", content.price_basis(scan))
+    requests, peak = units.plural(totals.requests, "request"), units.tokens(totals.peak_tokens)
+    sizes = f"{wording.input_tokens(totals, scan.missing)} input and {units.tokens(totals.output_tokens)} output tokens"
+    line(console, f"{requests}, {sizes}, peak window {peak}")
+    print_prose(console, f"Waste {wording.waste_ratio(totals, scan.missing)}: {wording.waste_split(totals)}")
+    if before := content.comparison(scan):
+        print_prose(console, f"{before.label}: {'; '.join(filter(None, before[1:]))}")
+
+
+def _print_lessons(console: Console, scan: Scan, top: int) -> None:
+    print_table(console, content.limits_table(scan))
+    print_table(console, content.habits_table(scan, top), below=1)
+    for table in (*content.spend_tables(scan, top), content.findings_table(scan, top)):
+        print_table(console, table)
+    for policy in scan.policies:
+        _print_policy(console, policy)
 
 
 def _print_next(console: Console, session: str, folders: Sequence[str]) -> None:
