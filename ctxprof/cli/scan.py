@@ -66,6 +66,7 @@ def command(
     import os
     from contextlib import closing
     from functools import partial
+    from importlib import import_module
 
     from ctxprof.batch.workers import Workers
     from ctxprof.cli.output import suffix_of, write_output
@@ -73,7 +74,6 @@ def command(
     from ctxprof.history.cache import opened_cache
     from ctxprof.history.filters import Filters, spans
     from ctxprof.history.listing import list_sessions
-    from ctxprof.history.merge import merge
     from ctxprof.history.selection import select
     from ctxprof.history.store import Store, get_ready
 
@@ -85,7 +85,10 @@ def command(
     with opened_cache(use=not no_cache) as cache, closing(Workers(jobs, scheduler)) as workers:
         if not (listing := list_sessions(roots, cache, partial(get_ready, workers))):
             raise CtxprofError(f"no transcript found in {', '.join(roots)}")
-        selection = select(Store(listing, options, workers, cache, depth, progress_bar), filters)
+        load_renderer = partial(import_module, f"ctxprof.render.scan.{'document' if form else 'terminal'}")
+        selection = select(Store(listing, options, workers, cache, depth, progress_bar, load_renderer), filters)
+    from ctxprof.history.merge import merge
+
     scan = merge(
         selection,
         ranking=sort,

@@ -76,6 +76,10 @@ class Cache:
         """Whether there was a row when the cache was opened. It may still prove damaged, or be gone."""
         return key in self._row_ids
 
+    def write_order(self) -> dict[bytes, int]:
+        """For each path, a number that is higher if its row is newer."""
+        return {key[0]: id for key, id in self._row_ids.items()}
+
     def get(self, keys: Iterable[Key], parts: int = 0) -> Iterator[tuple[Key, Row]]:
         """The sound rows, with the first so many parts. They come in the file's order, which is the quickest."""
         wanted = {id: key for key in keys if (id := self._row_ids.get(key)) is not None}

@@ -5,6 +5,7 @@ answer for a folder is cached for as long as no file in the folder changes.
 """
 
 import json
+import math
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,7 +13,7 @@ from pathlib import Path
 from ctxprof.agents import AGENTS
 from ctxprof.history.cache import Cache, Row
 from ctxprof.readers.discovery.parts import companions
-from ctxprof.readers.discovery.walk import find_sessions
+from ctxprof.readers.discovery.walk import OUTPUT_FOLDERS, find_sessions
 from ctxprof.readers.files import peek
 
 Listing = dict[str, list[str]]  # each session's file, and the other files whose change changes it
@@ -28,18 +29,24 @@ def list_sessions(roots: Sequence[str], cache: Cache | None, on_change: Callable
         return _discover(roots)
     listing: Listing = {}
     uncached: list[str] = []
-    for folders in _independent_parts(roots):
+    # Work mostly goes on where it was last seen, and the sooner a change is found, the sooner a worker starts.
+    recency = cache.write_order()
+    for folders in sorted(_independent_parts(roots), key=lambda one: -recency.get(os.fsencode(_name(one)), math.inf)):
         if (files := _watched_files(folders)) is None:
             uncached += folders
             continue
         # The names count too, since renaming a folder leaves the files in it as they were.
-        key = cache.key(str(Path(folders[0]).absolute()), tuple(folders), cache.stamp(files, "\0".join(files)))
+        key = cache.key(_name(folders), tuple(folders), cache.stamp(files, "\0".join(files)))
         if not (row := dict(cache.get([key])).get(key)):
             on_change()
             row = Row(json.dumps(_discover(folders)).encode())
             cache.put(key, row)
         listing |= json.loads(row.head)
     return listing | _discover(uncached)
+
+
+def _name(folders: Sequence[str]) -> str:
+    return str(Path(folders[0]).absolute())
 
 
 def _discover(roots: Sequence[str]) -> Listing:
@@ -77,7 +84,8 @@ def _watched_files(folders: Sequence[str]) -> list[str] | None:
                     if entry.is_symlink() or name in _TOO_LARGE_TO_WALK:  # a link leads elsewhere
                         return None
                     if entry.is_dir():
-                        waiting.append(entry.path)
+                        if name not in OUTPUT_FOLDERS:
+                            waiting.append(entry.path)
                     elif name.endswith((".jsonl", ".db-wal")) or peek.may_be_transcript(name):
                         files.append(entry.path)
                         has_rollouts = has_rollouts or name.startswith("rollout-")

@@ -3,6 +3,7 @@
 They hold numbers and masked names, and never the text of a message.
 """
 
+from array import array
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from functools import lru_cache
@@ -103,6 +104,9 @@ class Summary(NamedTuple):
     details: bytes
     lessons: bytes = b""  # this and the next are empty beyond the depth that was asked for
     frames: bytes = b""  # rows of samples
+
+    def unpacked_keys(self) -> Sequence[int]:
+        return array("q", self.request_keys)
 
     def unpacked_details(self) -> Details:
         details: Details = orjson.loads(self.details)

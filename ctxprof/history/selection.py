@@ -1,8 +1,7 @@
 """Chooses the sessions of a scan, and sees that each request counts once."""
 
 import math
-from array import array
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from ctxprof.batch.unread import Unread, first_reason
 from ctxprof.errors import CtxprofError
 from ctxprof.history.filters import Filters, TimeRange, project_test
 from ctxprof.history.records import Cut, Depth, Summary
-from ctxprof.history.store import Store
+from ctxprof.history.store import Store, Task
 from ctxprof.model.gaps import Missing
 from ctxprof.model.options import Options
 from ctxprof.model.session import Gap, Place
@@ -60,11 +59,11 @@ class Selection:
 
 def select(store: Store, filters: Filters) -> Selection:
     selection = Selection(store.options, store.depth, span=filters.span)
-    whole = _fetch(selection, store, [(path, _WHOLE) for path in sorted(store.listing)])
+    whole, shared = _fetch_whole(selection, store)
     if not whole:
         raise CtxprofError(f"no session could be read; {first_reason(selection.unread)}")
     in_project = project_test(filters.projects)
-    wanted = [entry for entry in _without_repeats(whole) if in_project(entry.summary.project)]
+    wanted = [entry for entry in _without_repeats(whole, shared) if in_project(entry.summary.project)]
     _keep_within(selection, store, wanted)
     if not selection.entries:
         raise NoMatchError(f"none of the {len(whole):,} sessions matches --since, --until and --project")
@@ -79,15 +78,30 @@ def select(store: Store, filters: Filters) -> Selection:
     return selection
 
 
-def _without_repeats(whole: list[Entry]) -> Iterator[Entry]:
-    """Each with a cut that leaves out the requests of earlier sessions."""
+def _fetch_whole(selection: Selection, store: Store) -> tuple[list[Entry], set[int]]:
+    """Every session, and the requests that stand in several."""
     seen: set[int] = set()
+    shared: set[int] = set()
+
+    def note(summary: Summary) -> None:
+        keys = set(summary.unpacked_keys())
+        shared.update(keys & seen)
+        seen.update(keys)
+
+    return _fetch(selection, store, [(path, _WHOLE) for path in sorted(store.listing)], note), shared
+
+
+def _without_repeats(whole: list[Entry], shared: set[int]) -> list[Entry]:
+    """Each with a cut that leaves out the requests of earlier sessions."""
+    sharing = [entry for entry in whole if not shared.isdisjoint(entry.summary.unpacked_keys())]
+    seen: set[int] = set()
+    cuts = {}
     # A copy keeps the times of the original, which therefore starts no later and ends no later.
-    for entry in sorted(whole, key=lambda one: (one.summary.started or math.inf, one.summary.ended or 0, one.path)):
-        keys = set(array("q", entry.summary.request_keys))
-        repeats = keys & seen
-        seen |= keys
-        yield entry._replace(cut=Cut(tuple(sorted(repeats)))) if repeats else entry
+    for entry in sorted(sharing, key=lambda one: (one.summary.started or math.inf, one.summary.ended or 0, one.path)):
+        keys = entry.summary.unpacked_keys()
+        cuts[entry.path] = Cut(tuple(sorted(seen.intersection(keys))))
+        seen.update(keys)
+    return [entry._replace(cut=cuts[entry.path]) if entry.path in cuts else entry for entry in whole]
 
 
 def _keep_within(selection: Selection, store: Store, entries: list[Entry]) -> None:
@@ -104,14 +118,20 @@ def _keep_within(selection: Selection, store: Store, entries: list[Entry]) -> No
     selection.entries.sort(key=lambda entry: entry.path)
 
 
-def _fetch(selection: Selection, store: Store, wanted: list[tuple[str, Cut]]) -> list[Entry]:
-    entries = []
-    for (path, cut), result in zip(wanted, store.fetch(wanted), strict=True):
+def _fetch(
+    selection: Selection, store: Store, wanted: list[Task], note: Callable[[Summary], None] = lambda summary: None
+) -> list[Entry]:
+    """In the order wanted. `note` sees each summary as it comes, while the workers are still at others."""
+    entries, unread = {}, {}
+    for index, result in store.fetch(wanted):
+        path, cut = wanted[index]
         if isinstance(result, Unread):
-            selection.unread.append((path, result))
+            unread[index] = path, result
         elif result.totals.requests or result.unpacked_details()["runs"]:
-            entries.append(Entry(path, result, cut))
-    return entries
+            entries[index] = Entry(path, result, cut)
+            note(result)
+    selection.unread += map(unread.__getitem__, sorted(unread))
+    return list(map(entries.__getitem__, sorted(entries)))
 
 
 def _dated_cut(selection: Selection, entry: Entry) -> Cut | None:

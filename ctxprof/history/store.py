@@ -1,13 +1,13 @@
 """Gets summaries: from the cache where it can, else from workers."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
+from itertools import starmap
 from pathlib import Path
-from typing import TypeVar
 
 import orjson
 
@@ -23,7 +23,7 @@ from ctxprof.readers import measurements
 from ctxprof.readers.discovery import parts
 
 Task = tuple[str, Cut]  # a session's path, and which of its requests count
-Name = TypeVar("Name")
+Results = Iterator[tuple[int, Summary | Unread]]  # each with the index of its task
 # Given the bytes to be read, it yields a function to call with each number of bytes done.
 Progress = Callable[[int], AbstractContextManager[Callable[[int], object]]]
 
@@ -46,18 +46,28 @@ class Store:
     cache: Cache | None = None
     depth: Depth = Depth.LESSONS
     progress: Progress = silent
+    meanwhile: Callable[[], object] = lambda: None  # what else there is to do while the workers read
 
-    def fetch(self, wanted: Sequence[Task]) -> list[Summary | Unread]:
+    def fetch(self, wanted: Sequence[Task]) -> Results:
+        """What the cache holds comes first, while the workers are at the rest."""
         here, cache = str(Path.cwd()), self.cache
-        tasks = [(os.path.join(here, path), cut) for path, cut in wanted]  # noqa: PTH118  (thousands, so strings)
+        tasks = {index: (os.path.join(here, path), cut) for index, (path, cut) in enumerate(wanted)}  # noqa: PTH118
         if not cache:
-            results = dict(self._compute(dict(enumerate(tasks)), self.depth))
-            return [results[index] for index in range(len(tasks))]
-        keys = self._keys(cache, [path for path, _ in wanted], tasks)
-        found = self._through(cache, dict(zip(keys, tasks, strict=True)))
-        return [found[key] for key in keys]
+            yield from self._compute(tasks, self.depth)
+            return
+        keys = self._keys(cache, [path for path, _ in wanted], tasks.values())
+        unknown = {index: tasks.pop(index) for index, key in enumerate(keys) if key not in cache}
+        new = self._renew(cache, keys, unknown)
+        rows, unfit = dict(cache.get([keys[index] for index in tasks], self.depth)), {}
+        for index, task in tasks.items():
+            if (row := rows.pop(keys[index], None)) and self._is_deep_enough(row):
+                yield index, _from_row(row)
+            else:
+                unfit[index] = task
+        yield from new
+        yield from self._renew(cache, keys, unfit)
 
-    def _keys(self, cache: Cache, paths: list[str], tasks: list[Task]) -> list[Key]:
+    def _keys(self, cache: Cache, paths: list[str], tasks: Iterable[Task]) -> list[Key]:
         settings = repr((self.options, cache.stamp([*self.options.tools, *measurements.kept_files()])))
         versions = parts.versions(paths)
         stamps = (
@@ -66,44 +76,37 @@ class Store:
         )
         return [cache.key(path, (settings, cut), stamp) for (path, cut), stamp in zip(tasks, stamps, strict=True)]
 
-    def _through(self, cache: Cache, tasks: dict[Key, Task]) -> dict[Key, Summary | Unread]:
-        # Frames cost little once there are samples, and save reading everything again for a page.
-        depth = Depth.FRAMES if self.depth == Depth.LESSONS else self.depth
-
-        def keep(results: Iterator[tuple[Key, Summary | Unread]]) -> None:
-            for key, result in results:
-                if tasks[key][1].may_recur and (row := _as_row(result)):
-                    cache.put(key, row)
-                found[key] = (
-                    result._replace(frames=b"") if isinstance(result, Summary) and depth > self.depth else result
-                )
-
-        # The workers are at what is new while this process loads the rest.
-        new = self._compute({key: task for key, task in tasks.items() if key not in cache}, depth)
-        rows = {key: row for key, row in cache.get(tasks, self.depth) if self._is_deep_enough(row)}
-        found = {key: _from_row(rows.pop(key)) for key in tasks if key in rows}  # laid out as they will be walked
-        keep(new)
-        keep(self._compute({key: task for key, task in tasks.items() if key not in found}, depth))
-        return found
-
     def _is_deep_enough(self, row: Row) -> bool:
         """That of an unread file has no parts at all."""
         return not row.details or bool((row.details, row.lessons, row.frames)[self.depth - 1])
 
-    def _compute(self, tasks: dict[Name, Task], depth: Depth) -> Iterator[tuple[Name, Summary | Unread]]:
-        """The workers start at once."""
-        sizes = {name: _size(path) for name, (path, _) in tasks.items()}
-        order = sorted(tasks, key=lambda name: -sizes[name])  # a large file that came last would leave cores idle
-        options = replace(self.options, tools=tuple(str(Path(file).absolute()) for file in self.options.tools))
-        results = self.workers.run(partial(_summarise, options, depth), [tasks[name] for name in order])
+    def _renew(self, cache: Cache, keys: list[Key], tasks: dict[int, Task]) -> Results:
+        """Computes, and keeps the results in the cache."""
+        # Frames cost little once there are samples, and save reading everything again for a page.
+        depth = Depth.FRAMES if self.depth == Depth.LESSONS else self.depth
 
-        def named() -> Iterator[tuple[Name, Summary | Unread]]:
+        def kept(index: int, result: Summary | Unread) -> tuple[int, Summary | Unread]:
+            if tasks[index][1].may_recur and (row := _as_row(result)):
+                cache.put(keys[index], row)
+            return index, result._replace(frames=b"") if isinstance(result, Summary) and depth > self.depth else result
+
+        return starmap(kept, self._compute(tasks, depth))
+
+    def _compute(self, tasks: dict[int, Task], depth: Depth) -> Results:
+        """The workers start at once, before any result is asked for."""
+        sizes = {index: _size(path) for index, (path, _) in tasks.items()}
+        order = sorted(tasks, key=lambda index: -sizes[index])  # a large file that came last would leave cores idle
+        options = replace(self.options, tools=tuple(str(Path(file).absolute()) for file in self.options.tools))
+        results = self.workers.run(partial(_summarise, options, depth), [tasks[index] for index in order])
+
+        def awaited() -> Results:
+            self.meanwhile()
             with self.progress(sum(sizes.values())) as advance:
                 for position, result in results:
                     advance(sizes[order[position]])
                     yield order[position], result
 
-        return named() if tasks else iter(())
+        return awaited() if tasks else iter(())
 
 
 def _load_analyses() -> None:

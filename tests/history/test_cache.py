@@ -9,7 +9,7 @@ import pytest
 from ctxprof import pipeline
 from ctxprof.history import cache, listing
 from ctxprof.profiles import Profile
-from tests.helpers import CASES, ROOT, ClaudeLog, run, tool_use
+from tests.helpers import CASES, ROOT, ClaudeLog, run, save, tool_use
 from tests.history.sessions import scan, session
 from tests.readers.agent_logs import Rollout, subagent
 
@@ -84,6 +84,7 @@ def test_new_work_in_one_project_opens_no_other(tmp_path, monkeypatch, searched)
     session(tmp_path / "projects/new/b.jsonl", [1])
     scan()
     session(tmp_path / "projects/new/c.jsonl", [2])
+    save(tmp_path / "projects/old/a/tool-results/long.json", [{}])
     searched.clear()
     warm = scan()
     assert searched == [str(tmp_path / "projects/new")]

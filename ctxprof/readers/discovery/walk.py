@@ -1,8 +1,8 @@
 """Lists the transcripts under some folders, one for each session."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatch
 from pathlib import Path
 
 from ctxprof.agents import AGENTS
@@ -10,9 +10,13 @@ from ctxprof.readers.discovery import parts
 from ctxprof.readers.discovery.lookup import is_request_folder
 from ctxprof.readers.files import database, peek
 
-_SKIPPED_FOLDERS = frozenset({".git", "node_modules", ".venv", "__pycache__", "tool-results", "tool-outputs"})
+OUTPUT_FOLDERS = frozenset({"tool-results", "tool-outputs"})  # where agents put results that were too long to send
+_SKIPPED_FOLDERS = OUTPUT_FOLDERS | {".git", "node_modules", ".venv", "__pycache__"}
 _SIDECARS = frozenset({"journal.jsonl", "sessions-index.json"})
-_AMONG = [store.among for agent in AGENTS.values() for store in agent.stores if store.among]
+_AMONG = {
+    re.compile(f"/{re.escape(place)}$".replace(r"\*", "[^/]+")): names
+    for place, names in (store.among for agent in AGENTS.values() for store in agent.stores if store.among)
+}
 
 
 def find_transcripts(folders: Iterable[str | Path]) -> list[Path]:
@@ -86,8 +90,8 @@ def _walk(root: Path, visited: set[str], real_paths: _RealPaths) -> Iterator[Pat
 
 def _wanted_in(folder: str) -> str | None:
     """The pattern of the transcripts, where an agent keeps them among other files."""
-    steps = folder.split(os.sep)[::-1]  # noqa: PTH206  (making and matching a Path costs more than listing the folder)
-    return next((names for place, names in _AMONG if all(map(fnmatch, steps, place.split("/")[::-1]))), None)
+    path = os.path.normcase(folder).replace(os.sep, "/")
+    return next((names for place, names in _AMONG.items() if place.search(path)), None)
 
 
 def _beside_requests(files: list[Path]) -> list[Path]:

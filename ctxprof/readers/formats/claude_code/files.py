@@ -51,7 +51,9 @@ def _folders(session_file: Path, session_id: str | None) -> list[Path]:
     names = {session_file.name.partition(".jsonl")[0]}
     if session_id and _PLAIN_ID.fullmatch(session_id):  # an id must not lead out of the folder
         names.add(session_id)
-    return list(filter(os.path.isdir, (session_file.parent / name / "subagents" for name in sorted(names))))
+    beside = os.path.dirname(session_file)  # noqa: PTH120  (most sessions have none, and a Path is slow to make)
+    folders = (os.path.join(beside, name, "subagents") for name in sorted(names))  # noqa: PTH118
+    return list(map(Path, filter(os.path.isdir, folders)))
 
 
 @peek.until_changed
