@@ -14,6 +14,7 @@ from ctxprof.model.session import Gap, Session, Thread
 from ctxprof.readers import projects
 from ctxprof.readers.content import unsized, usage
 from ctxprof.readers.files import database, peek
+from ctxprof.readers.files.requests import is_request_folder
 from ctxprof.readers.files.source import WRONG_SHAPE, Json, Source, own_fault
 from ctxprof.readers.losses import missing_subagents
 
@@ -72,7 +73,7 @@ def read_path(path: str | Path) -> Session:
     from ctxprof.readers.formats import request_folder
 
     folder = Path(path) if is_folder else Path(path).parent
-    if request_folder.is_request_folder(folder):
+    if is_request_folder(folder):
         source = Source(str(folder), folder, [])
         return _complete(request_folder.read(source), source, "request_folder")
     if folder == Path(path):

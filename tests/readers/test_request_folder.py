@@ -5,7 +5,7 @@ import pytest
 
 from ctxprof import readers
 from ctxprof.errors import CtxprofError
-from ctxprof.readers.formats.request_folder import is_request_folder
+from ctxprof.readers.files.requests import is_request_folder
 from tests.helpers import ROOT
 from tests.readers.api_logs import shape
 

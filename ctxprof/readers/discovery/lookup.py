@@ -7,6 +7,7 @@ from pathlib import Path
 from ctxprof.agents import AGENTS
 from ctxprof.errors import CtxprofError
 from ctxprof.readers.files import database, peek
+from ctxprof.readers.files.requests import is_request_folder
 
 _ID = re.compile(r"[0-9A-Za-z][\w-]*")
 _CANDIDATES_SHOWN = 5
@@ -36,12 +37,6 @@ def default_folders() -> list[Path]:
     """The session folders and databases of the coding agents on this machine."""
     places = (place for agent in AGENTS.values() for store in agent.stores for place in store.folders())
     return list(filter(os.path.exists, dict.fromkeys(places)))
-
-
-def is_request_folder(folder: Path) -> bool:
-    from ctxprof.readers.formats import request_folder  # with all the decoders of API logs, which most runs do not need
-
-    return request_folder.is_request_folder(folder)
 
 
 def _newest(directory: Path) -> Path:

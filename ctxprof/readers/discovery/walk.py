@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ctxprof.agents import AGENTS
 from ctxprof.readers.discovery import parts
-from ctxprof.readers.discovery.lookup import is_request_folder
 from ctxprof.readers.files import database, peek
+from ctxprof.readers.files.requests import DOCUMENTS, REQUEST, is_request_folder
 
 OUTPUT_FOLDERS = frozenset({"tool-results", "tool-outputs"})  # where agents put results that were too long to send
 _SKIPPED_FOLDERS = OUTPUT_FOLDERS | {".git", "node_modules", ".venv", "__pycache__"}
@@ -96,8 +96,8 @@ def _wanted_in(folder: str) -> str | None:
 
 def _beside_requests(files: list[Path]) -> list[Path]:
     """The files of a request folder that its reader does not take in."""
-    has_raw_bodies = any(path.name.endswith(".request.json") for path in files)
-    taken = (".request.json", ".response.json", "index.jsonl") if has_raw_bodies else (".json", ".json.gz", ".json.zst")
+    has_raw_bodies = any(path.name.endswith(REQUEST) for path in files)
+    taken = (REQUEST, ".response.json", "index.jsonl") if has_raw_bodies else DOCUMENTS
     return [path for path in files if not path.name.endswith(taken) or path.name[0] == "." or path.is_symlink()]
 
 

@@ -1,58 +1,26 @@
 """A folder with one file a request: LiteLLM completion logs, or the raw API bodies that Claude Code can write."""
 
-import os
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
-from ctxprof.errors import CtxprofError
 from ctxprof.model.session import Diagnostic, Place, Session
 from ctxprof.readers.content import fields
 from ctxprof.readers.exchanges import Log
 from ctxprof.readers.files import related
+from ctxprof.readers.files.requests import DOCUMENTS, REQUEST, file_names
 from ctxprof.readers.files.source import Json, Source
 from ctxprof.readers.formats import request_log
 from ctxprof.readers.formats.request_log.containers import Pair
 
 INDEX = "index.jsonl"
-_DOCUMENTS = (".json", ".json.gz", ".json.zst")
-_REQUEST = ".request.json"
 _MAIN, _SUBAGENT = ("repl_main_thread", "sdk"), "agent:"  # any other `query_source` is a side call
-_MAX_SAMPLE_BYTES = 64 << 20
-
-
-def is_request_folder(path: Path) -> bool:
-    """Whether the folder's own files together make one log. It reads two of them at most."""
-    names = _file_names(path)
-    if any(name.endswith(_REQUEST) for name in names):
-        return True
-    documents = [name for name in names if name.endswith(_DOCUMENTS)]
-    if not documents or any(".jsonl" in name for name in names):
-        return False
-    return all(_holds_one_call(path / name) for name in dict.fromkeys((documents[0], documents[-1])))
-
-
-def _file_names(folder: Path) -> list[str]:
-    """Links are left out, since they may lead out of the folder."""
-    try:
-        with os.scandir(folder) as found:
-            return sorted(one.name for one in found if one.is_file(follow_symlinks=False) and one.name[0] != ".")
-    except OSError as error:
-        raise CtxprofError(f"{folder}: cannot read: {error.strerror}") from error
-
-
-def _holds_one_call(path: Path) -> bool:
-    try:
-        head = Source.open(path).head if path.stat().st_size <= _MAX_SAMPLE_BYTES else []
-    except (CtxprofError, OSError):
-        return False
-    return len(head) == 1 and "response" in head[0] and any(key in head[0] for key in ("request", "messages", "input"))
 
 
 def read(source: Source) -> Session:
     """`source` stands for the folder, and has no records of its own."""
     folder, log = Path(source.name), Log(source.name)
-    names = _file_names(folder)
-    requests = [folder / name for name in names if name.endswith(_REQUEST)]
+    names = file_names(folder)
+    requests = [folder / name for name in names if name.endswith(REQUEST)]
     if requests and INDEX in names:
         _read_indexed(source, folder, set(names), log)
     elif requests:
@@ -64,7 +32,7 @@ def read(source: Source) -> Session:
             related.feed(source, path, add)
     else:
         for name in names:
-            if name.endswith(_DOCUMENTS):
+            if name.endswith(DOCUMENTS):
                 related.feed(source, folder / name, partial(request_log.add_record, log))
     return log.finish()
 
