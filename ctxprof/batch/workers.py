@@ -54,12 +54,12 @@ class Workers:
         from multiprocessing import Pipe, Process
 
         ours, theirs = Pipe()
-        with theirs:
+        with theirs, _ctrl_c_deferred():
             process = Process(target=_serve, args=(theirs, warm_up), daemon=True)
             process.start()
-        self._pipes.append(self._open.enter_context(ours))
-        self._open.callback(process.join)
-        self._open.callback(process.kill)
+            self._pipes.append(self._open.enter_context(ours))
+            self._open.callback(process.join)
+            self._open.callback(process.kill)
 
 
 class _Round(Generic[Result]):
@@ -107,6 +107,16 @@ def _run_and_free(function: Callable[[Task], Result], task: Task) -> Result:
     finally:
         # A session is full of cycles. With the collector off, all of it is still in the youngest generation.
         gc.collect(0)
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """A worker inherits this, so that it cannot be interrupted before it has begun to ignore Ctrl-C."""
+    with ExitStack() as stack:
+        if hasattr(signal, "pthread_sigmask"):
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 @contextmanager

@@ -100,8 +100,8 @@ class Store:
         results = self.workers.run(partial(_summarise, options, depth), [tasks[index] for index in order])
 
         def awaited() -> Results:
-            self.meanwhile()
             with self.progress(sum(sizes.values())) as advance:
+                self.meanwhile()
                 for position, result in results:
                     advance(sizes[order[position]])
                     yield order[position], result

@@ -103,6 +103,8 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_cleanly(folder):
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, start_new_session=True)
     shown = b""
     try:
+        while b"Reading" not in shown and select.select([screen], [], [], 60)[0]:
+            shown += os.read(screen, 4096)
         with tools.open("wb"):  # returns once a worker is at work
             os.killpg(process.pid, signal.SIGINT)
             output, _ = process.communicate(timeout=60)  # returns only when no worker holds the pipe
