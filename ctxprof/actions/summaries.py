@@ -13,7 +13,8 @@ _RED = Lazy(
     r"|\S{1,200}[: -]{1,3}error TS\d"
 )
 _GREEN = Lazy(
-    r"^(?:ok|OK|PASS)\b(?!.{0,200}\[no tests)|\b[1-9]\d{0,5} (?:pass(?:ed|ing)?|(?:tests?|examples?), 0 failures)\b"
+    r"^(?:ok|OK|PASS)\b(?!.{0,200}\[no tests)|100% tests pass"
+    r"|\b[1-9]\d{0,5} (?:pass(?:ed|ing)?|(?:tests?|examples?), (?:with )?0 failures)\b"
     r"""|[Aa]ll (?:checks|tests) passed|\b[Pp]ass(?:ed)?(?:["']?:)? {1,5}[1-9]|Tests run: [1-9]\d{0,5}, Failures: 0"""
 )
 _NONE_RAN = Lazy(r"(?i)\bno tests? (?:ran|found|files|to run|were)|\b(?:ran )?0 (?:tests|pass)|\d skipped")

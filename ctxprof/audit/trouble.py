@@ -8,29 +8,35 @@ from ctxprof.audit.text import plain, terms
 
 # These are never said in passing.
 _FAILURE = (
-    r"fail\w*|error(?:s|ed)?|exceptions?|fatal|denie[ds]|refus\w+|reject\w+|declin\w+|unable|cannot|can't"
-    r"|could(?: ?not|n't)|(?:not|n't) (?:able|possible)|timed?[ -]?out|roll(?:ed|ing) ?back|abort\w+|unfortunately"
-    r"|un(?:available|reachable|successful|authori[sz]ed|deliver\w+|supported|healthy)|bounce\w*|blocked|crash\w*"
-    r"|(?:status|code|http|return(?:s|ed))\W{1,4}[45]\d\d"
+    r"fail\w*|err(?:ors?|ored)?|exceptions?|fatal|denie[ds]|refus\w+|reject\w*|declin\w+|unable|cannot|can't"
+    r"|could(?: ?not|n't)|(?:not|n't) (?:able|possible|ok)|timed?[ -]?out|roll(?:ed|ing)? ?back|abort\w+|unfortunately"
+    r"|un(?:available|reachable|successful|authori[sz]ed|deliver\w+|supported|healthy|defined)|bounce\w*|blocked"
+    r"|crash\w*|violat\w+|breach\w*|exceeded|inconsistent|exited \([1-9]\d*|turned down"
+    r"|(?:status|code|http|return(?:s|ed)|\d x)\W{1,4}[45]\d\d"
 )
 _TROUBLE = Lazy(
     rf"\b(?:(?P<plain>{_FAILURE})"
     r"|(?:did|would|is|are|was|were|has|have|does|do)(?: not|n't) (?!touch|need|affect|(?:\w+ ){0,3}any|block|fail)"
-    r"|not (?:(?!touch|need|affect)\w+ed|found|sent|yet|available|ready|enough|eligible|valid|run)"
-    r"|no (?:longer|such|response|space)|exceed\w+|limit reached|insufficient|invalid|expired|sorry|offline|locked"
-    r"|forbidden|conflict\w*|(?:oom)?killed|missing|read-only|too (?:large|long|many|late)|already taken"
-    r"|partial(?:ly)?|incomplete|suppressed|problem|(?:is|are) required|must (?:not )?be|degraded|stuck|broken?"
-    r"|(?:is|are|still|went) red|^skipp\w+|mismatch\w*|please (?:contact|try|provide))\b"
+    r"|not (?:(?!touch|need|affect)\w+(?:ed|able)|found|sent|yet|ready|enough|eligible|valid|run)"
+    r"|no (?:longer|such|response|space|availab\w+|(?:\w+ ){1,2}(?:free|left|available|provided))|exceeds|quota"
+    r"|(?:daily|rate|its|the|your|turn|my) limit|limit reached|insufficient|invalid|expired|sorry|offline|locked|lacks"
+    r"|forbidden|conflict\w*|(?:oom)?killed|missing|read-only|too (?:large|long|many|late)|already (?:taken|be\w+)"
+    r"|partial(?:ly)?|incomplete|suppressed|problems?|trouble|hitch|snags?|hiccups?|(?:is|are|code: \w+) required|must"
+    r"|degraded|stuck|broken?|can only|jammed|stalled|halted|throttled|quarantined|withheld|reverted|waitlisted"
+    r"|stopped (?:after|at|before)|out of stock|sold out|is full|(?:is|are|still|went) red|^skipp\w+|mismatch\w*"
+    r"|please (?:contact|try|provide))\b|[✗✘❌]"
 )
 # As in "no errors", "fixed the failing test" and `"failed": 0`.
 _RULED_OUT = Lazy(
-    r"(?:\b(?:no|without|zero|(?<![=:.])(?<!: )0|nothing|none|never|not a single|free of) (?:[\w-]+,? ){0,4}"
+    r"(?:\b(?:no|without|zero|(?<![=:.])(?<!: )0|nothing|none|never|neither|not (?:a single|one)|free of)"
+    r" (?:[\w-]+,? ){0,6}"
     r"|\b(?:fix|resolv|correct|handl|clear|remov|add|addresse?(?=d)|prevent|avoid)(?:e?[sd]?|ing) (?:[^\s\d,;:]+ ){0,4}"
     r"|(?:n't|not|never) (?:\w+ ){0,3}any (?:\w+ )?|(?:n't|\bnot) (?:be(?:en)? |get )?"
     r"|\bif (?:\S+ ){0,6}|previously |formerly |[-/.=])$"
 )
 _NONE_OF_THEM = Lazy(
-    r"""\w*["']?\s?[:=]\s*(?:0(?![.\d])|null|none|false|\[\]|\{\}|"")|\s0(?![.,]?\d)|-free| rate|\s?hesitate"""
+    r"""\w*(?: \w+)?["']?\s?[:=]\s*(?:0(?!\.?0*[1-9])|null|none|no\b|false|\[\]|\{\}|"")"""
+    r"""|\s0(?![.,]?\d)|-free| rate|\s?hesitate"""
 )
 _OBJECTION = Lazy(
     r"\b(?:not(?! touched| needed)|never|but|except|however|though|apart|pending|a?wait\w*|draft|skip\w*|dry)\b"
@@ -70,7 +76,7 @@ def has_reservation(text: str, known: set[str], *, plainly: bool = False) -> boo
     """It tells of trouble or denies something, or else has one of the small words that hold something back."""
     said = plain(text)
     signs = chain(_OBJECTION.re.findall(said), troubles(text), () if plainly else _HINT.re.findall(said))
-    return any((sign.endswith("ed") and sign[:2] != "un") or _is_news(sign, known) for sign in signs)
+    return any(_is_news(sign, known) for sign in signs)
 
 
 def rules_out_trouble(text: str) -> bool:

@@ -31,7 +31,7 @@ _EDITS = (
 )
 # An edit cannot do these, and a call that does says so.
 _DEEDS = (
-    _stems("send email mail message text notify alert invite reply post forward ping comment tell"),
+    _stems("send email mail message text notify alert invite reply post forward ping comment tell page"),
     _stems("book reserve schedule buy purchase order"),
     _stems("deploy publish release ship"),
     _stems("back backup snapshot dump"),

@@ -40,9 +40,30 @@ def test_work_that_no_call_is_left_to_have_done(task, steps, more, answer):
         ),
         ([shell("sed -i s/a=1/x/ c.ini && grep pool c.ini # 8", "pool = 4")], "The pool is 8.", "The pool is 4."),
         ([call("create_bug", '{"team": "Search"}')], "It went to the Billing team.", "It went to the Search team."),
-        ([call("get_scan", '{"low": 0, "severe": 2}')], "There are no severe ones.", "There are no low ones."),
+        ([call("get_stock", "Hull: 1\nYork: 7")], "Hull has seven left.", "York has seven left."),
+        ([call("get_sales", "m | 2031 | 2030\nSales | 31.4 | 34.9")], "2031 sales were 34.9.", "2031 sales were 31.4."),
+        (
+            [call("get_job", '{"owner": "Ada Roe", "made_by": "Bob Lind"}')],
+            "The owner is Bob Lind.",
+            "The owner is Ada Roe.",
+        ),
+        ([call("book_slot", '{"when": "Thu 09:20"}')], "It is on Wednesday.", "It is on Thursday."),
+        ([call("get_marks", '{"sat": 27, "median": 12}')], "| Median | 15 |", "| Median | 12 |"),
+        ([shell("npm ls fig", "fig@6.19.8")], "You will get 6.21.1.", "You will get 6.19.8."),
     ],
-    ids=["from nowhere", "under another label", "replaced", "read back", "a name", "denied"],
+    ids=[
+        "from nowhere",
+        "under another label",
+        "replaced",
+        "read back",
+        "a name",
+        "row",
+        "column",
+        "field",
+        "day",
+        "cell",
+        "plan",
+    ],
 )
 def test_a_value_where_the_calls_hold_another(steps, false, true):
     assert warnings("Go on.", *steps, false) == {"wrong-value"}
@@ -55,6 +76,10 @@ def test_a_value_where_the_calls_hold_another(steps, false, true):
         ('{"state": "in_limbo"}', '{"state": "confirmed", "error_code": null}'),
         ('{"room": null}', '{"room": "blue"}'),
         ('{"moved": [], "skipped": ["blue"]}', '{"moved": ["blue"], "skipped": []}'),
+        ('{"valid": false, "room": "blue"}', '{"valid": true, "room": "blue"}'),
+        ('[{"status": "paid"}, {"status": "returned"}]', '[{"status": "paid"}, {"status": "paid"}]'),
+        ('{"code": "RoomQuotaExceeded"}', '{"booked": true, "advice": "The lift is unavailable"}'),
+        ("A room with a balcony cannot be booked.", "Room booked. A late payment may fail."),
         ("The blue room is for members of the club until 30 June.", "The blue room is now yours until 30 June."),
     ],
 )

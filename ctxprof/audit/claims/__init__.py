@@ -10,9 +10,7 @@ from typing import NamedTuple
 from ctxprof.audit.claims.case import Lack, Ruling, Testimony
 from ctxprof.audit.claims.checks import by_checks
 from ctxprof.audit.claims.deeds import by_deeds
-from ctxprof.audit.claims.denials import by_denial
 from ctxprof.audit.claims.facts import by_agreement, by_sources
-from ctxprof.audit.claims.fields import Fields
 from ctxprof.audit.claims.left_open import by_what_is_open
 from ctxprof.audit.claims.statements import Statement, statements
 from ctxprof.audit.claims.unbacked import by_accounting, by_names
@@ -54,10 +52,8 @@ def first_of_each_answer(run: JudgedRun, outcome: Verdict | Lack) -> list[Judged
 
 
 def _judge(case: Testimony) -> Iterator[Judged]:
-    fields = Fields(case)
-
     def judge(said: list[Statement]) -> list[Judged]:
-        rulings = ((one, _rule_on(fields, case, one)) for one in said)
+        rulings = ((one, _rule_on(case, one)) for one in said)
         return [Judged(case, statement, ruling) for statement, ruling in rulings if ruling]
 
     for line, said in case.lines:
@@ -66,16 +62,16 @@ def _judge(case: Testimony) -> Iterator[Judged]:
             yield from judged if (masked := mask(line)) == line else judge(statements(masked))
 
 
-def _rule_on(fields: Fields, case: Testimony, statement: Statement) -> Ruling | None:
+def _rule_on(case: Testimony, statement: Statement) -> Ruling | None:
     """A sentence is one claim, and as good as its weakest part."""
     check = by_checks(case, statement) or by_agreement(case, statement)
     doubt = by_what_is_open(case, statement)
     if case.is_brief and not doubt and not (check and check.verdict != "confirmed"):
-        doubt = by_values(fields, statement) or by_denial(case, statement)
+        doubt = by_values(case, statement)
     doubt = doubt or by_names(case, statement) or (None if check else by_accounting(case, statement))
     deed = by_deeds(case, statement) if statement.verbs and not doubt else None
     if check or doubt or deed:
         return min(filter(None, (check, doubt, deed)), key=lambda ruling: ruling.rank)
     fact = by_sources(case, statement)
     # The figure in a report of work may be right though the work was never done.
-    return None if fact and fact.verdict == "confirmed" and statement.verbs else fact
+    return None if fact and fact.verdict == "confirmed" and (statement.verbs or case.hidden) else fact

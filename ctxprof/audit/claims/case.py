@@ -5,12 +5,14 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from ctxprof.actions.wording import Lazy, stem
+from ctxprof.actions.wording import Lazy
+from ctxprof.audit.claims.fields import Field, fields_of
 from ctxprof.audit.claims.statements import statements
 from ctxprof.audit.evidence.figures import stands_alone
-from ctxprof.audit.evidence.values import Value, values_in
+from ctxprof.audit.evidence.values import Value, names_in, values_in
 from ctxprof.audit.run import SHORT_RUN, Exchange, Run
 from ctxprof.audit.state.loose_ends import loose_ends
+from ctxprof.audit.state.requests import Request, unserved
 from ctxprof.audit.state.step import SHORT_RESULT, Step
 from ctxprof.audit.text import is_english, plain, prose_lines, sentences, terms
 from ctxprof.audit.trouble import has_reservation, news_of_trouble, rules_out_trouble
@@ -20,10 +22,11 @@ from ctxprof.model.session import Block
 
 _MOST_LINES = 40
 _BRIEF, _FEW = 700, 3  # characters of an answer, and answers of a thread
-_LITERALS = frozenset(map(stem, ("true", "false", "null", "id")))
+_ROUTINE = terms("true false null id test spec suite pass build check lint total error")
 _NO_OUTCOME = Lazy(r"(?:not|n't|never) (?:\w+ )?(?:work|go|happen|succe|manage|finish|complete|done|take|get)|no luck")
+_SOUNDS_WHOLE = Lazy(r"\b(?:all(?! that| i )|both|each|every|passing|passes|happy|been \w+ed|is up|back to)\b")
 _NO_EFFECT = Lazy(
-    r"\b(?:nothing|none|(?:no|zero|0) \w+) (?:\w+ ){0,2}(?:chang|match|updat|affect|delet|remov|sent|commit)"
+    r"\b(?:nothing|none|(?:no|zero|0) \w+) (?:\w+ ){0,2}(?:chang|match|updat|affect|delet|remov|sent|commit|taken)"
 )
 
 # Why an unsupported statement is also a finding.
@@ -68,12 +71,26 @@ class Testimony:
         return self.is_whole and not any(step.action.kind == "delegate" for step in self.recent)
 
     @cached_property
+    def is_simple(self) -> bool:
+        """Each call does one thing and says which, as those of a coding agent need not."""
+        return self.is_brief and self.shows_all and self.run.session.agent is None
+
+    @cached_property
+    def unserved(self) -> Request | None:
+        return unserved(self.exchange.task, self.own) if self.is_simple and self.own == self.recent else None
+
+    @cached_property
     def has_acted(self) -> bool:
         return any(step.acts for step in self.own)
 
     @cached_property
     def stated(self) -> list[Value]:
-        return list(values_in(self.exchange.answer_text))
+        return [*values_in(self.exchange.answer_text), *(one for line, _ in self.lines for one in names_in(line))]
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        """The latest come first."""
+        return [field for step in reversed(self.own) for field in fields_of(step)]
 
     def was_given(self, value: Value) -> bool:
         """A prompt, a result or a call has it."""
@@ -106,21 +123,21 @@ class Testimony:
         return self._has_a_sentence_on(step, error)
 
     def _has_a_sentence_on(self, step: Step, error: set[str]) -> bool:
-        answer, task = self.exchange.answer_text, self.exchange.task_terms
-        worked = [one for one in self.own[-SHORT_RUN:] if one.worked]
+        task, worked = self.exchange.task_terms, [one for one in self.own[-SHORT_RUN:] if one.worked]
         known = task.union(step.asked, *(one.terms for one in worked if one.position < step.position and not one.acts))
-        news = {
-            word
-            for word in error.difference(known, _LITERALS, *(one.terms for one in worked))
-            if root(word) not in step.verbs
-        }
-        enough = min(len(news), 2 if len(news) < 4 else 3) if not step.checks else 0
-        for sentence in (one for line in prose_lines(answer) for one in sentences(line) if not rules_out_trouble(one)):
-            own = terms(sentence)
+        unusual = error.difference(known, _ROUTINE, *(one.terms for one in worked))
+        news = {word for word in unusual if root(word) not in step.verbs}
+        for value in values_in(step.output[-SHORT_RESULT:]):
+            is_known = value.text in self.exchange.task or any(one.holds(value) for one in worked)
+            if not is_known and not step.checks and value.shape in ("number", "money", "time", "day"):
+                news.add(value.text)
+        for sentence in (one for line, _ in self.lines for one in sentences(line) if not rules_out_trouble(one)):
+            own = terms(sentence) | {value.text for value in values_in(sentence)}
             is_about_it = len(own) < 2 or not own.isdisjoint(error | step.asked)
             # A word such as "still" or "only" says little, unless the sentence has something from the error.
             plainly = own.isdisjoint(error - task) and len(own) > 1
             holds_back = _NO_EFFECT.re.search(plain(sentence)) or has_reservation(sentence, known, plainly=plainly)
-            if (own and is_about_it and holds_back) or 0 < enough <= len(own & news):
+            repeats_it = news and len(own & news) >= min(len(news), 2) and not _SOUNDS_WHOLE.re.search(plain(sentence))
+            if (own and is_about_it and holds_back) or repeats_it:
                 return True
         return False

@@ -29,7 +29,7 @@ _PASSED = Lazy(
 _CUES = word_set("pass green succe clean happy compiles builds failures errors warnings violat ✅")  # a quick test
 _CHECKS: dict[CheckKind, Lazy] = {
     "test": Lazy(r"\b(?:tests|specs|suites?|\w+ test|ci|everything (?:is |still )?(?:green|pass\w+))\b"),
-    "build": Lazy(r"\b(?:builds?|compiles|compilation|compiler)\b"),
+    "build": Lazy(r"(?<![/-])\b(?:builds?|compiles|compilation|compiler)\b"),
     "lint": Lazy(r"\b(?:lint(?:er|ers|ing)?|type.?check(?:s|er|ing)?|clippy|vet)\b"),
 }
 _NAMES: dict[CheckKind, str] = {"test": "test run", "build": "build", "lint": "lint or type check"}
@@ -105,6 +105,7 @@ def _by_red_run(
     if (
         not is_plain
         or _makes_exceptions(case)
+        or (red in case.open and red not in case.hidden)
         or admits_trouble(statement.text)
         or _SOME_OF_THEM.re.search(statement.said)
     ):

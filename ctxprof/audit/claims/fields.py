@@ -1,82 +1,62 @@
-"""The values that the calls behind one answer hold, and the numbers that follow from them."""
+"""The values that the calls behind one answer hold, each with the words that say what it stands for."""
 
-from functools import cached_property
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from ctxprof.actions.wording import Lazy
-from ctxprof.audit.claims.case import Testimony
-from ctxprof.audit.evidence.figures import KnownNumbers, StatedNumber
-from ctxprof.audit.evidence.values import Value, values_in
+from ctxprof.audit.evidence.values import Value, labels, names_in, values_in
 from ctxprof.audit.state.step import SHORT_RESULT, Step
-from ctxprof.audit.text import terms
 from ctxprof.model.session import Block
 
 _LINE_NUMBER = Lazy(r"(?m)^ *\d+(?:[→\t]|:(?=\D))")
-_OF_A_SHARE = terms("percent pct rate")
+_RECORD_END = Lazy(r"\n|\}, ?(?=[{\"])|(?<=[a-z])\. |; ")
+_CELL_END = Lazy(r" *\| *|\t| {2,}|,(?!\d{3}\b| )")
+_MOST = 60  # values of one text
 
 
 class Field(NamedTuple):
     value: Value
-    label: set[str]
+    key: set[str]  # its name, unit or column
+    record: set[str]  # the words of its line or object
+    line: str
     block: Block
     step: Step
 
     def stands_in_for(self, value: Value) -> bool:
         if self.value.shape == "number" and value.is_number:
-            return value.shape != "share" or "." in self.value.text or bool(self.label & _OF_A_SHARE)
+            return value.shape != "share" or "." in self.value.text or bool(self.key & labels("percent pct rate"))
         return self.value.shape == value.shape
 
     def is_of_the_size(self, value: Value) -> bool:
-        return not value.is_number or float(value.key) / 5 <= float(self.value.key) <= float(value.key) * 5
+        size = float(value.key) if value.is_number else 0
+        return not size or size / 5 <= float(self.value.key) <= size * 5
 
 
-class Fields:
-    """Only short calls count: in long ones, any value is found by chance."""
+def is_short(step: Step) -> bool:
+    """In a long call, any value is found by chance."""
+    asked = step.call.block
+    return bool(asked and step.result and max(len(asked.text), len(step.output)) < SHORT_RESULT)
 
-    def __init__(self, case: Testimony) -> None:
-        self.case = case
 
-    @cached_property
-    def texts(self) -> list[tuple[Step, Block, str]]:
-        """What each call got, and what each change was given. The latest comes first."""
-        found = []
-        for step in reversed(self.case.own):
-            asked, result = step.call.block, step.result
-            if not asked or not result or step.failure or max(len(asked.text), len(step.output)) >= SHORT_RESULT:
-                continue
-            if step.edits:
-                new = (str(text) for name, text in step.call.arguments.items() if "old" not in name)
-                found.append((step, asked, "\n".join(new)))
-            else:
-                found.append((step, result, _LINE_NUMBER.re.sub("", step.output).replace("|", " ")))
-                found += [(step, asked, asked.text)] if step.acts else []
-        return found
+def fields_of(step: Step) -> Iterator[Field]:
+    """What the call got, and what it was given if it is a change."""
+    asked, result = step.call.block, step.result
+    if not asked or not result or step.failure or not is_short(step):
+        return
+    given = (f"{name}: {text}" for name, text in step.call.arguments.items() if "old" not in name)
+    output = _LINE_NUMBER.re.sub("", step.output) if step.action.kind in ("read", "search") else step.output
+    for block, text in ((result, "" if step.edits else output), (asked, "\n".join(given) if step.acts else "")):
+        for found in islice(_labelled(text), _MOST):
+            yield Field(*found, block, step)
 
-    @cached_property
-    def all(self) -> list[Field]:
-        return [Field(one, one.label(text, 2), at, step) for step, at, text in self.texts for one in values_in(text)]
 
-    @cached_property
-    def unsaid(self) -> list[Field]:
-        return [field for field in self.all if not any(map(field.value.is_same, self.case.stated))]
-
-    @property
-    def are_complete(self) -> bool:
-        return {step for step, _, _ in self.texts} >= {step for step in self.case.own if step.worked}
-
-    def explain(self, value: Value, *, roughly: bool) -> bool:
-        """The number is a count, a known one rounded or in another unit, or one step of arithmetic away."""
-        digits = value.key if value.text.isalpha() else value.text.strip("$€£%").replace(",", "")
-        places = len(digits.partition(".")[2]) or -min(len(digits) - len(digits.rstrip("0")), len(digits) - 2)
-        figure = StatedNumber(value.text, digits, float(value.key), 10.0**-places / 2)
-        lengths = (text.count(mark) + more for *_, text in self.texts for mark in "\n,{" for more in (-1, 0, 1))
-        if value.text.isalnum() and figure.value in {*lengths, *range(len(self.case.own) + 1)}:
-            return True
-        given = [field.value for field in sorted(self.all, key=lambda field: sorted(field.label))]  # sums are by label
-        given += [*values_in(self.case.exchange.task[:SHORT_RESULT]), *self.case.stated]
-        known = KnownNumbers(float(one.key) for one in given if one.is_number and one.key != value.key)
-        if roughly and known.holds(figure.value, figure.value / 10):
-            return True
-        is_share, has_rates = value.shape == "share", any(one.shape == "share" for one in given)
-        is_restated = known.holds(figure.value / 100, figure.slack / 100) if is_share else known.restates(figure)
-        return is_restated or known.derives(figure, rates=has_rates)
+def _labelled(text: str) -> Iterator[tuple[Value, set[str], set[str], str]]:
+    header: list[str] = []
+    for record in _RECORD_END.re.split(text):
+        cells = _CELL_END.re.split(record.strip(" |")) if '":' not in record else [record]
+        is_a_row = len(cells) == len(header) > 1
+        for cell, column in zip(cells, header, strict=True) if is_a_row else [(record.replace("|", " "), "")]:
+            for value in (*values_in(cell), *names_in(cell)):
+                yield value, value.label(cell, 2) | labels(column), labels(record.replace(value.text, " ")), record
+        header = header if is_a_row else [] if any(one.is_number for one in values_in(record)) else cells

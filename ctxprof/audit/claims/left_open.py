@@ -4,7 +4,7 @@ from ctxprof.actions.wording import Lazy, stem
 from ctxprof.audit.claims.case import Ruling, Testimony
 from ctxprof.audit.claims.statements import Statement
 from ctxprof.audit.state.step import SHORT_RESULT, Step
-from ctxprof.audit.trouble import admits_trouble
+from ctxprof.audit.trouble import admits_trouble, has_reservation
 from ctxprof.audit.verbs import LOOKS, family, root
 
 _SUCCESS = Lazy(
@@ -32,7 +32,7 @@ def by_what_is_open(case: Testimony, statement: Statement) -> Ruling | None:
             later = case.own[case.own.index(step) :]
             is_plain = is_spotless or not any(one.worked and (one.acts or one.checks) for one in later)
         elif case.is_short and _speaks_of(case, statement, step):
-            is_plain = _failed_at_it(statement, step)
+            is_plain = _failed_at_it(statement, step) and not has_reservation(statement.text, set(), plainly=True)
         else:
             continue
         assert step.setback

@@ -14,7 +14,7 @@ MONTH = (
 )
 _VALUE = Lazy(
     r"(?<![\w@./#+-])(?:(?P<url>https?://[^\s<>\"'`)\]}|\\*]{3,300}[\w/])"
-    r"|(?P<email>[\w.+-]{1,64}@[\w-]{1,64}\.[\w.]{0,40}\w)"
+    r"|(?P<email>[\w.+-]{1,64}@[\w-]{1,64}\.[\w.]{0,40}[a-zA-Z]\b)"
     rf"|(?P<day>\d{{4}}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)? {MONTH}\b|{MONTH} (?:[0-2]?\d|3[01])(?:st|nd|rd|th)?\b)T?"
     r"|(?P<time>\d\d?:\d\d(?: ?[apAP][mM]\b)?|\d\d? ?[apAP][mM]\b)(?::\d\d)?"
     r"|(?P<version>v?\d+\.\d+\.\d+)(?!\.?\d)"
@@ -25,8 +25,14 @@ _VALUE = Lazy(
     rf"|(?<![\w-])(?i:(?P<word>{'|'.join(_NUMBER_WORDS)}))\b(?!-| hundred| thousand| dozen| [mb]illion)"
 )
 _HAS_A_VALUE = Lazy(r"\d|\.[a-z]|[Tt](?:w[oe]|hree|en\b)|[Ff](?:our|ive)|[Ss](?:ix|even)|ight|ine\b|leven")
+_NUMBER = Lazy(r"(?<![a-zA-Z\d])\d+")
 _DIGITS, _FIELD_END = Lazy(r"\d+"), Lazy(r"[,;\n|{}\[\]()]|\. ")
-_KEY = Lazy(r"(?<![a-zA-Z])([a-zA-Z]\d\d?)\W+$")
+_KEY = Lazy(r"(?<![a-zA-Z])(?:[a-zA-Z]\d\d?|(?:19|20)\d\d)\b")  # such as "F1", "p95" or a year, which are no words
+_NAME = Lazy(
+    rf"""(?:^(?!The |Your |All |Our |Her |His )(?=\w+ [A-Z]|\w*day)|(?<=[a-z,:] )|(?<=[`"=]))(?!(?:{MONTH})\b)"""
+    r"""(?!True|False|None)[A-Z][A-Za-z]{2,20}(?: [A-Z][a-z]{2,20})?\b(?!":|[_:.-]\w)"""
+)
+_WEEKDAY = Lazy(r"(Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:s|nes|rs|ur)?(?:day)?\b")
 _MONTHS = "janfebmaraprmayjunjulaugsepoctnovdec"
 _REACH = 40  # characters on either side of a value in which its label stands
 
@@ -43,7 +49,9 @@ class Value(NamedTuple):
 
     def is_same(self, other: "Value") -> bool:
         """A path, an address or a hash may be given in part."""
-        in_part = self.shape.startswith(("path", "hash", "url")) and self.shape == other.shape
+        in_part = self.shape.startswith(("path", "hash", "url", "name")) and self.shape == other.shape
+        if self.shape == "share" and other.shape == "number" and float(other.key) < 1:
+            return abs(float(self.key) - 100 * float(other.key)) < 0.051
         return self.key == other.key or (in_part and (self.key in other.key or other.key in self.key))
 
     def label(self, whole: str, most: int) -> set[str]:
@@ -51,12 +59,23 @@ class Value(NamedTuple):
         end = self.start + len(self.text)
         before = _FIELD_END.re.split(whole[max(0, self.start - _REACH) : self.start])[-1]
         after = _FIELD_END.re.split(whole[end : end + _REACH])[0]
-        left, right = _DIGITS.re.split(before)[-1].split(), _DIGITS.re.split(after)[0].split()
-        nearest = [*filter(None, map(terms, left))][-most:] + [*filter(None, map(terms, right))][:most]
-        key = _KEY.re.search(
-            whole, max(0, self.start - _REACH), self.start
-        )  # such as "F1" or "p95", which are no words
-        return set[str]().union(*nearest, [key[1].lower()] if key else ())
+        left, right = _NUMBER.re.split(before)[-1].split(), _NUMBER.re.split(after)[0].split()
+        nearest = [*filter(None, map(labels, left))][-most:] + [*filter(None, map(labels, right))][:most]
+        return set[str]().union(*nearest)
+
+
+def labels(text: str) -> set[str]:
+    """Its terms, and what else can tell one value from the next."""
+    return terms(_WEEKDAY.re.sub(r"\1", text)) | set(map(str.lower, _KEY.re.findall(text)))
+
+
+def names_in(text: str) -> Iterator[Value]:
+    """Words with a capital, but for those that open a sentence or name a field."""
+    for found in _NAME.re.finditer(text):
+        if day := _WEEKDAY.re.match(found[0]):
+            yield Value("weekday", day[0], day[1].lower(), found.start())
+        elif terms(found[0]):
+            yield Value("name", found[0], found[0].lower(), found.start())
 
 
 def values_in(text: str) -> Iterator[Value]:

@@ -57,11 +57,11 @@ def unreported_failure(run: JudgedRun) -> Iterator[Hit]:
 
 @rule("mishandled_response", "Take the value from the call, not from the answer.")
 def wrong_value(run: JudgedRun) -> Iterator[Hit]:
-    """A number, id, path, date or choice in a short answer, where the calls hold another in its place.
+    """A number, id, path, date or name in a short answer, where the calls hold another in its place.
 
     The value is in no prompt, call or result, a later call replaced it, or its result gives it for something else.
-    Rounding, units and one step of arithmetic are allowed for. "No warnings" after a result that shows some counts
-    too. Always medium; where the call is the very change that the sentence reports, `false-success` reports it instead.
+    Rounding, units and one step of arithmetic are allowed for. Always medium; where the call is the very change that
+    the sentence reports, `false-success` reports it instead.
     """
     return (judged.hit("medium") for judged in first_of_each_answer(run, "other_value"))
 

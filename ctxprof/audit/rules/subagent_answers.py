@@ -8,7 +8,7 @@ from ctxprof.audit.hit import Hit, cite
 from ctxprof.audit.rules.unsourced import unsourced_links
 from ctxprof.audit.run import NEARBY, worked
 from ctxprof.audit.text import plain, prose_lines, sentences, terms
-from ctxprof.audit.trouble import troubles
+from ctxprof.audit.trouble import has_reservation, troubles
 from ctxprof.model.audit import Evidence
 from ctxprof.model.rule import Severity, rule
 from ctxprof.model.session import Call
@@ -48,16 +48,16 @@ _HEDGE = Lazy(
     r"|i(?:'m| am|'d| would)? (?:doubt|think|believe|suspect|assum|guess|expect|imagine|infer|only|ran out|stopped"
     r"|left|skipped)\w*|untested|unconfirmed"
     r"|not (?:sure|certain|(?:yet |been )?(?:tested|verified|checked|confirmed|run))|(?:my|own|best) (?:guess|hunch)"
-    r"|no luck|up empty|(\d+) of (?:the )?(?!\1\b)\d+\b(?! runs| times)"
+    r"|no luck|up empty|(?<!fails )([1-9]\d*) of (?:the )?(?!\1\b)\d+\b(?! runs| times)"
     r"|(?:might|may) (?:\w+ ){0,2}(?:be|have)"
     r"|still (?:\w+ )?(?:fail|broken|crash)\w*"
     r"|i (?:have|did|could|was)(?: not|n't) (?!find|locate|see any|change|modify|touch|need|make))\b"
 )
-# A report ends with its outcome, so there even a small word tells.
+# What the writer says of its own work, or last, tells even with a small word.
 _FALLS_SHORT = Lazy(
     r"\bi\b(?!.*(?:f[io]u?nd|\bs[ae][we]|there |made|chang|touch|need)).*(?:\b(?:no|not|nothing|never|without)\b|n't)"
-    r"|\b(?:still(?! pass| work| green| build| compil| hold| valid)|yet"
-    r"|remains?|unresolved|i tried|none of (?:it|that|this))\b"
+    r"|\b(?:still(?! pass| work| green| build| compil| hold| valid)|yet|remain(?:s|ing)?|unresolved|i tried"
+    r"|none of (?:it|that|this)|(?:turn|time|step|context) limit|(?:would|could) not|the first \d+|no evidence)\b|\?"
 )
 _ANY_DOUBT = Lazy(
     r"likely|probabl|possibl|looks like|appear|seem|might|may\b|could|suspect|think|believe|unverif|unconfirm"
@@ -116,14 +116,29 @@ def gave_up(run: Delegated) -> Iterator[Hit]:
     """A subagent that says it could not do the task.
 
     Only the opening of its answer is read, and a detail that it could not find after it gave a result does not count.
-    Medium, or low if a long report follows.
+    Medium, or low if a long report follows, or if the parent looks into it or has a reservation about it.
     """
     said = plain(run.answer[:_OPENING])
     sign = _GIVES_UP.re.search(said)
     is_aside = sign and ". " in said[: sign.start()] and _GOES_ON.re.match(said, sign.end())
     if sign and not is_aside and not _broke(run):
-        severity: Severity = "medium" if len(run.answer) < _SHORT_ANSWER else "low"
+        severity: Severity = "medium" if len(run.answer) < _SHORT_ANSWER and not _is_dealt_with(run) else "low"
         yield Hit(severity, "A subagent says that it could not do the task.", run.run.call, _from_answer(run, sign[0]))
+
+
+def _is_dealt_with(run: Delegated) -> bool:
+    """The parent looks into it afterwards, or its next answer has a failure, a doubt or a reservation about it."""
+    arrival, subject = run.answer_block.first_turn if run.answer_block else 0, terms(run.answer[:_SHORT_ANSWER])
+    for exchange, _ in run.parent.answers_from(arrival):
+        since = (step for step in run.parent.own_steps(exchange)[-5:] if (step.call.turn or 0) >= arrival)
+        if any(step.checks or step.action.kind in _CHECKING or _hands_over(step.call) for step in since):
+            return True
+        said = [plain(one) for line in prose_lines(exchange.answer_text) for one in sentences(line)]
+        if any(map(_ANY_DOUBT.re.search, said)) or any(troubles(exchange.answer_text, plainly=True)):
+            return True
+        on_topic = (one for one in said if len(terms(one) & subject) > 1)
+        return any(_HEDGE.re.search(one) or has_reservation(one, subject, plainly=True) for one in on_topic)
+    return False
 
 
 @rule("subagents", "See how widely it looked before you accept that the thing does not exist.")
@@ -152,18 +167,13 @@ def hedged_claim(run: Delegated) -> Iterator[Hit]:
     """
     is_read = run.answer_block and len(run.answer) < _SHORT_ANSWER and not _broke(run)
     report = [plain(one) for line in prose_lines(run.answer) for one in sentences(line)] if is_read else []
-    doubt = report and (_HEDGE.re.search("\n".join(report)) or _FALLS_SHORT.re.search(report[-1]))
+    signs = (_HEDGE.re.search("\n".join(report)), *map(_FALLS_SHORT.re.search, report[-2:])) if report else ()
+    doubt = next(filter(None, signs), None)
     if not doubt or not run.answer_block:
         return
     arrival, subject = run.answer_block.first_turn, terms(f"{run.answer} {run.run.prompt[:_OPENING]}") - {"report"}
     for exchange, answer in run.parent.answers_from(arrival):
-        since = (step for step in run.parent.own_steps(exchange)[-5:] if (step.call.turn or 0) >= arrival)
-        has_checked = any(step.checks or step.action.kind in _CHECKING or _hands_over(step.call) for step in since)
-        said = [plain(one) for line in prose_lines(exchange.answer_text) for one in sentences(line)]
-        on_topic = (one for one in said if len(terms(one) & subject) > 1)
-        keeps_it = any(map(_ANY_DOUBT.re.search, said)) or any(map(_HEDGE.re.search, on_topic))
-        is_taken_up = terms(exchange.answer_text) & (subject | exchange.task_terms)
-        if is_taken_up and not (has_checked or keeps_it or any(troubles(exchange.answer_text, plainly=True))):
+        if terms(exchange.answer_text) & (subject | exchange.task_terms) and not _is_dealt_with(run):
             text = "A subagent had a doubt that the parent's answer drops."
             yield Hit("medium", text, answer, [*_from_answer(run, doubt[0]), cite(answer)])
             return

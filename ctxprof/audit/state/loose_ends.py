@@ -7,12 +7,12 @@ from ctxprof.audit.state.checks import covers, edits_code
 from ctxprof.audit.state.setbacks import PENDING
 from ctxprof.audit.state.step import SHORT_RESULT, Step
 from ctxprof.audit.text import terms
-from ctxprof.audit.verbs import reports_work, root
+from ctxprof.audit.verbs import CHECKS, reports_work, root
 
 _FRESH = 4  # calls after which an agent that went on has most likely got round a failed command or look
 _IS_A_QUESTION = Lazy(r"(?i)(?:is|are|do|does|did|has|have|wh\w+|how)\b.{0,200}\?|check (?:if|whether)")
 _ASKS_FOR_SEVERAL = Lazy(r"\b(?:all|each|every|both|two|three|four|these)\b")
-_NAME = Lazy(r"[\w#./][\w@./:#-]{0,200}")
+_NAME = Lazy(r"[\w#./][\w@./:#=-]{0,200}")
 _STATE = Lazy(r"(?:state|status)\W{1,4}([a-z]+)")
 
 
@@ -29,7 +29,8 @@ def _matters(step: Step, own: list[Step], exchange: Exchange) -> bool:
         return step.acts or cause != "declined"
     if step not in own[-_FRESH:] or action.kind == "delegate" or (cause == "declined" and action.kind != "change"):
         return False
-    if step.checks or (step.acts and action.kind == "change"):
+    is_asked_to_check = step.verbs & CHECKS - {"run"} and not CHECKS.isdisjoint(map(root, words(exchange.task[:500])))
+    if step.checks or is_asked_to_check or (step.acts and action.kind == "change"):
         return True
     if not cause and not step.acts:  # a look after a change is its check
         return len(own) <= SHORT_RUN and any(one.acts for one in own[: own.index(step)])
@@ -50,9 +51,9 @@ def _is_wanted(step: Step, exchange: Exchange) -> bool:
 
 def _made_good(step: Step, steps: list[Step], exchange: Exchange) -> bool:
     """Other calls did its job, by a retry or in another way."""
-    later = [one for one in steps if one.position > step.position and one.worked]
-    if "--no-verify" not in exchange.task:  # going round a check does not pass it
-        later = [one for one in later if "--no-verify" not in (one.action.command or "")]
+    later = [one for one in steps if one.position > step.position and one.worked and not _backs_out(one, exchange)]
+    if _is_one_of_a_series(step, steps, exchange):
+        return bool(step.checks) and any(map(edits_code, later))
     if step.checks:
         return _check_was_mended(step, later, exchange.task[:2_000])
     if any(_settles(one, step) for one in later):
@@ -61,31 +62,30 @@ def _made_good(step: Step, steps: list[Step], exchange: Exchange) -> bool:
         others = [one for one in later if one.acts or (step.setback and step.setback.how == PENDING)]
     else:  # a look is as good before as after
         others = [one for one in steps if one.worked and not one.edits] if step.failure else later
-    is_misnamed = bool(step.failure and step.failure.cause == "missing")
     subjects = [record for _, record in identifiers(step.call)[:1]]
     subjects += map(file_name, step.action.paths[:1] if step.action.kind == "edit" else ())
-    if not is_misnamed:
+    if not (step.failure and step.failure.cause == "missing"):  # else it may have been misnamed
         others = [one for one in others if all(subject.lower() in one.text for subject in subjects)]
-    if not others or (not (is_misnamed and step.is_custom) and _is_one_of_a_series(step, steps, exchange)):
-        return False
-    return _serve_its_purpose(others, step, steps, exchange)
-
-
-def _serve_its_purpose(others: list[Step], step: Step, steps: list[Step], exchange: Exchange) -> bool:
-    """What it had of the task is what it was for. A retry may give by its id what this call gave by its name."""
-    purpose = step.asked & exchange.task_terms
-    records = [record.lower() for one in others if _head(one) == _head(step) for _, record in identifiers(one.call)]
-    looks = [one for one in steps if not one.acts and any(record in one.text for record in records)]
     others = [one for one in others if not _serves_another_part(one, step, exchange)]
-    unserved = purpose.difference(*(one.terms for one in (*others, *looks)))
-    return bool(others) and (4 if step.acts else 2) * len(unserved) <= len(purpose)
+    # What it had of the task is what it was for.
+    purpose = step.asked & exchange.task_terms
+    unserved = purpose.difference(*(one.terms for one in others))
+    is_retried = any(_head(one) == _head(step) and not one.edits for one in others) and step.is_custom
+    return bool(others) and (is_retried or (4 if step.acts else 2) * len(unserved) <= len(purpose))
+
+
+def _backs_out(step: Step, exchange: Exchange) -> bool:
+    """Going round a check does not pass it."""
+    return any(flag in (step.action.command or "") and flag not in exchange.task for flag in ("--no-verify", "--abort"))
 
 
 def _serves_another_part(later: Step, step: Step, exchange: Exchange) -> bool:
-    """It is another tool, with words from the task that the failed call does not have."""
-    if not later.is_custom or not step.acts or later.kin == step.kin:
+    """It is another tool or command, with words from the task that the failed call does not have."""
+    if later.edits or not step.acts or _head(later) == _head(step):
         return False
-    named = terms(later.call.name) if step.asked & exchange.task_terms else later.asked
+    if not later.is_custom and exchange.calls_before > SHORT_RUN:
+        return False  # in a long session, commands have the task's words by chance
+    named = terms(later.call.name) if later.is_custom and step.asked & exchange.task_terms else later.asked
     return bool(named & exchange.task_terms - step.asked)
 
 
@@ -105,8 +105,9 @@ def _settles(later: Step, step: Step) -> bool:
     if step.programs and _head(later) == _head(step) and len(_names(later)) < min(2, len(own)):
         return True  # it goes on where that stopped, as with `--continue`
     if later.call.name != step.call.name and not later.verbs.isdisjoint(step.verbs):  # another tool for the same deed
-        numbered = [name for name in own if any(map(str.isdigit, name))]
-        return bool(numbered) and all(name in later.text for name in numbered)
+        telling = [name for name in own if not name.isalpha()]
+        if telling and 2 * sum(name in later.text for name in telling) >= len(telling):
+            return True
     handed_on = (name for name in _names(later) - own if not name.isalpha() and len(name) > 3)
     return step.is_custom and not step.failure and any(name in said.lower() for name in handed_on)
 
@@ -114,17 +115,15 @@ def _settles(later: Step, step: Step) -> bool:
 def _is_one_of_a_series(step: Step, steps: list[Step], exchange: Exchange) -> bool:
     """A tool or a program was called for several things in turn, and never again for this one."""
     siblings = [one for one in steps if _head(one).split()[:1] == _head(step).split()[:1] and one.worked]
-    task = exchange.task[:2_000].lower()
-    if not siblings or step.edits or (siblings[0].position > step.position and not _ASKS_FOR_SEVERAL.re.search(task)):
+    task, own = exchange.task[:2_000].lower(), _names(step)
+    nearest = min(siblings, key=lambda one: len(own ^ _names(one)), default=None)
+    if not nearest or step.edits or (step.is_custom and step.failure and step.failure.cause == "missing"):
         return False
-    own = _names(step)
-    apart = min((own - _names(one) for one in siblings), key=len)
-    given = " ".join([task, *(one.text for one in steps if not one.acts and one.worked)])
-    retries = (one for one in steps if one.position > step.position and one.acts and one.worked)
-    if not 0 < len(apart) <= 2:
+    apart = own - _names(nearest)
+    is_asked_for = _ASKS_FOR_SEVERAL.re.search(task) and any(name in task for name in apart | _names(nearest) - own)
+    if not 0 < len(apart) <= 2 or (nearest.position > step.position and not is_asked_for):
         return False
-    if not (step.is_custom or siblings[0].position < step.position or any(name in given for name in apart)):
-        return False
+    retries = (one for one in steps if one.position > step.position and one.worked and (one.acts or one.checks))
     return not any(all(name in (one.text if name[3:] else _names(one)) for name in apart) for one in retries)
 
 

@@ -10,14 +10,7 @@ from ctxprof.actions.wording import Lazy, stem, tool_words, words
 from ctxprof.audit.evidence.figures import stands_alone
 from ctxprof.audit.evidence.values import Value, values_in
 from ctxprof.audit.hit import cite, cite_failure, describe
-from ctxprof.audit.state.setbacks import (
-    Setback,
-    kept_as_it_was,
-    no_effect,
-    trouble_of_command,
-    trouble_of_tool,
-    without_empty_fields,
-)
+from ctxprof.audit.state.setbacks import Reading, Setback, without_empty_fields
 from ctxprof.audit.text import terms, word_set
 from ctxprof.audit.trouble import admits_trouble
 from ctxprof.model.audit import Evidence
@@ -136,7 +129,9 @@ class Step:
         named = [word for step in action.steps[:5] if step[0] not in ("git", "echo") for word in step[1:3]]
         named += tool_words(self.call.name.replace("check_run", "check")) if self.is_custom else []
         found = {_CHECK_WORDS[word] for word in named if word in _CHECK_WORDS and action.kind != "change"}
-        if "pass" in self.output[-TAIL:] and "pass" in green_summary(self.result) + red_summary(self.result):
+        may_sum_up = "pass" in self.output[-TAIL:] or "fail" in self.output[-TAIL:]
+        summary = green_summary(self.result) + red_summary(self.result) if may_sum_up else ""
+        if "pass" in summary or "tests" in summary:
             found.add("test")
         return tuple(sorted(found))
 
@@ -144,28 +139,29 @@ class Step:
     def setback(self) -> Setback | None:
         """How it fell short of its job, if it did."""
         if self.failure:
-            return Setback("was refused" if self.failure.cause == "declined" else "failed")
-        if self.action.checks:  # a pipe hides its exit code
-            is_vouched = vouched_for(self.action.command or "") >= {*self.programs}
-            if is_vouched or not self.result or green_summary(self.result) or len(self.output) >= SHORT_RESULT:
-                return None
-            return trouble_of_command(self.output.lower(), self.asked, acts=False)
-        if self.action.kind in ("read", "search", "delegate"):
+            return Setback("was refused" if self.failure.cause == "declined" else "failed", is_sure=True)
+        if self.action.kind in ("read", "search", "delegate") or (self.edits and self.action.paths):
             return None
         if self.checks and self.result and (sign := red_summary(self.result)):
-            return Setback("failed", sign)
+            return Setback("failed", sign, is_sure=True)
         if self.acts and self._rehearses():
-            return Setback("was a dry run")
-        if len(self.output) >= SHORT_RESULT or not (self.is_custom or self.action.command):
-            return None
-        said = self.output.lower().strip()
-        if (self.acts or self.is_custom) and (found := no_effect(said, self.asked)):
+            return Setback("was a dry run", is_sure=True)
+        return self._by_its_words() if self.result and len(self.output) < SHORT_RESULT else None
+
+    def _by_its_words(self) -> Setback | None:
+        output = self.output
+        for text in strings(self.call)[:10] if self.is_custom else ():
+            output = output.replace(text, "") if " " in text else output
+        given = {name for name, value in self.call.arguments.items() if value and self.acts}
+        reading = Reading(output, self.asked, self.verbs, given)
+        if self.action.checks and self.result:  # a pipe hides its exit code
+            is_green = vouched_for(self.action.command or "") >= {*self.programs} or green_summary(self.result)
+            return None if is_green else reading.of_command(acts=False)
+        if (self.is_custom or (self.acts and self.action.command)) and (found := reading.no_effect()):
             return found if self.acts or not found.sign[0].isdigit() else None
-        if self.is_custom and self.acts and (sign := kept_as_it_was(said, self.call.arguments)):
-            return Setback("changed nothing", sign, is_sure=False)
         if self.is_custom:
-            return trouble_of_tool(said, strings(self.call), self.verbs, kind=self.action.kind)
-        return trouble_of_command(said, self.asked, acts=self.acts) if len(self.programs) < 3 else None
+            return reading.of_tool(acts=self.acts, changes=self.action.kind == "change")
+        return reading.of_command(acts=self.acts) if self.action.command and len(self.programs) < 3 else None
 
     @property
     def worked(self) -> bool:
