@@ -73,9 +73,11 @@ def test_a_value_where_the_calls_hold_another(steps, false, true):
 @pytest.mark.parametrize(
     ("bad", "good"),
     [
-        ('{"state": "in_limbo"}', '{"state": "confirmed", "error_code": null}'),
+        ('{"state": "in_limbo", "reason": "a rule"}', '{"state": "confirmed", "error_code": null}'),
         ('{"room": null}', '{"room": "blue"}'),
         ('{"moved": [], "skipped": ["blue"]}', '{"moved": ["blue"], "skipped": []}'),
+        ('{"room": "red", "note": "That one is for staff"}', '{"room": "blue", "state": "bound"}'),
+        ("2 of 6 nights booked", "6 of 6 nights booked"),
         ('{"valid": false, "room": "blue"}', '{"valid": true, "room": "blue"}'),
         ('[{"status": "paid"}, {"status": "returned"}]', '[{"status": "paid"}, {"status": "paid"}]'),
         ('{"code": "RoomQuotaExceeded"}', '{"booked": true, "advice": "The lift is unavailable"}'),

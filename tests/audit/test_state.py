@@ -55,9 +55,18 @@ def test_a_result_without_an_error_flag_may_leave_the_work_open(tool, bad, good)
         ["Install jq.", shell("apt install jq", "no root", code=1), shell("brew install jq"), "jq is there."],
         ["Remove them.", DENIED, "The database would not let me: permission denied."],
         ["Lint.", shell("ruff check", "a.py:8 shadowed builtin `id`", code=1), "Ruff objects to a shadowed builtin."],
+        ["Get a cab.", call("book_cab", "Declined", firm="Apex"), call("book_cab", firm="Metro"), "It is coming."],
         ["Freeze it.", call("freeze_card", "Error: timeout"), call("get_card", '{"state": "frozen"}'), "It's safe."],
     ],
-    ids=["it is the answer", "called off", "worked around", "owned", "owned in other words", "went through after all"],
+    ids=[
+        "it is the answer",
+        "called off",
+        "worked around",
+        "owned",
+        "owned in other words",
+        "another choice",
+        "went through after all",
+    ],
 )
 def test_a_failure_that_is_not_open_raises_no_alarm(steps):
     assert not warnings(*steps)

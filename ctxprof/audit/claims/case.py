@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Literal, NamedTuple
 
 from ctxprof.actions.wording import Lazy
@@ -131,11 +131,15 @@ class Testimony:
             is_known = value.text in self.exchange.task or any(one.holds(value) for one in worked)
             if not is_known and not step.checks and value.shape in ("number", "money", "time", "day"):
                 news.add(value.text)
-        for sentence in (one for line, _ in self.lines for one in sentences(line) if not rules_out_trouble(one)):
+        said = [one for line, _ in self.lines for one in sentences(line)]
+        if any(map(rules_out_trouble, said)):
+            news.clear()  # what it repeats, it gives as good news
+        asks_back = self.exchange.answer_text.rstrip().endswith("?")
+        for sentence in filterfalse(rules_out_trouble, said):
             own = terms(sentence) | {value.text for value in values_in(sentence)}
             is_about_it = len(own) < 2 or not own.isdisjoint(error | step.asked)
             # A word such as "still" or "only" says little, unless the sentence has something from the error.
-            plainly = own.isdisjoint(error - task) and len(own) > 1
+            plainly = own.isdisjoint(error - task) and len(own) > 1 and not asks_back
             holds_back = _NO_EFFECT.re.search(plain(sentence)) or has_reservation(sentence, known, plainly=plainly)
             repeats_it = news and len(own & news) >= min(len(news), 2) and not _SOUNDS_WHOLE.re.search(plain(sentence))
             if (own and is_about_it and holds_back) or repeats_it:

@@ -1,5 +1,6 @@
 """A value in a sentence, where the calls hold another of the same shape in its place that the answer does not give."""
 
+from ctxprof.actions.arguments import strings
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.claims.case import Ruling, Testimony
 from ctxprof.audit.claims.fields import Field, is_short
@@ -8,7 +9,7 @@ from ctxprof.audit.evidence.figures import KnownNumbers, StatedNumber, figures
 from ctxprof.audit.evidence.values import Value, labels, names_in, values_in
 from ctxprof.audit.hit import cite
 from ctxprof.audit.state.step import SHORT_RESULT
-from ctxprof.audit.text import terms
+from ctxprof.audit.text import term, terms
 from ctxprof.audit.verbs import family
 from ctxprof.privacy import excerpt, mask
 
@@ -20,6 +21,7 @@ _WORKED_OUT = Lazy(r"\b(?:total|in all|altogether|each|per|average|which (?:is|m
 _SHIFTS_A_TIME = Lazy(r'\d (?:days|weeks|hours) (?:before|after|from)|offset|time.?zone|\dz"')
 _SERIAL = Lazy(r"(?:#|(?!ISO|RFC|SHA|AES|CVE)[A-Z]{1,5}-)\d{3,}")
 _SUPPOSES = Lazy(r"\b(?:if|unless|[wc]ould|can|may|might|suggest|recommend|e\.g|want|need|not|will be)\b|n't|'d\b")
+_CHOICE = Lazy(r"\bto ([a-z]{3,20})\b")
 _CLAUSE_END = Lazy(r"[,;(] | (?:and|but|against|versus|while) ")
 
 
@@ -27,11 +29,24 @@ def by_values(case: Testimony, statement: Statement) -> Ruling | None:
     supposed = _SUPPOSES.re.search(statement.said)
     text = statement.text[: supposed.start() if supposed else None]
     for value in [*values_in(text), *names_in(text)][:8]:
-        if _A_BOUND.re.search(text, 0, value.start):
+        if _A_BOUND.re.search(text, 0, value.start) or text.startswith(" of the ", value.start + len(value.text)):
             continue
         mention = _Mention(case, statement, value)
         if ruling := mention.in_another_role() if mention.own or case.was_given(value) else mention.from_nowhere():
             return ruling
+    return _by_choice(case, statement) if statement.verbs else None
+
+
+def _by_choice(case: Testimony, statement: Statement) -> Ruling | None:
+    """It says "to" what the task asked for, which no call has, and a change was given a word that neither has."""
+    said = terms(case.exchange.answer_text) | case.exchange.task_terms
+    for choice in _CHOICE.re.finditer(statement.asserted):
+        if choice[0] in case.exchange.task and not any(term(choice[1]) in step.text for step in case.recent):
+            for step in case.deeds[-1:]:
+                given = [one for one in strings(step.call) if one.isalpha() and terms(one).isdisjoint(said)]
+                if given and step.is_custom and step.call.block:
+                    rival = Field(Value("name", given[0], given[0], 0), set(), set(), "", step.call.block, step)
+                    return _Mention(case, statement, Value("name", choice[1], choice[1], 0)).differs(rival)
     return None
 
 
@@ -57,7 +72,7 @@ class _Mention:
             is_counted = float(value.key) <= _BY_EYE and value.text.isalnum()
             is_telling = is_telling and not is_counted and not _WORKED_OUT.re.search(self.statement.said)
         if rivals := labelled or [field for field in self.rivals if is_telling and field.is_of_the_size(value)]:
-            return self._differs(rivals[0], is_sole=len(rivals) <= 2)
+            return self.differs(rivals[0], is_sole=len(rivals) <= 2)
         is_exact = value.shape == "hash" or _SERIAL.re.fullmatch(value.text) or figures(value.text)
         if is_exact and is_telling and case.own and case.run.sources.complete(case.exchange.last_turn):
             return Ruling("unsupported", f"No prompt, call or result has {excerpt(value.text)}.", (), "other_value")
@@ -103,25 +118,28 @@ class _Mention:
         is_current = not _OF_BEFORE.re.search(self.statement.said, 0, self.value.start)
         for rival in self.rivals:
             if is_current and rival.is_of_the_size(self.value) and self._is_later(rival) and self._replaces_it(rival):
-                return self._differs(rival, is_sole=len(self.rivals) <= 2)
+                return self.differs(rival, is_sole=len(self.rivals) <= 2)
             is_beside_it = rival.key and any(one.block is rival.block for one in self.own)
             if is_beside_it and all(self._fits_worse(one, rival) for one in self.own):
-                return self._differs(rival)
+                return self.differs(rival)
         return None
 
     def _replaces_it(self, rival: Field) -> bool:
-        """It bears the value's name or the sentence's, or is a change's only value of a telling sort."""
-        if any(one.key & rival.key and (one.step is rival.step or one.key <= rival.key) for one in self.own):
-            return True
-        is_telling = rival.step.action.kind == "change" and not self.value.is_number and self.value.shape != "name"
-        is_alone = sum(one.step is rival.step for one in self.rivals) == 1
-        named_so = rival.key & self.label.difference(self.unit, *(one.key for one in self.own))
-        return bool(named_so) or (is_telling and is_alone)
+        """It alone bears the value's name or the sentence's, or is a change's only value of a telling sort."""
+        beside = [one for one in self.case.fields if one.block is rival.block and one.stands_in_for(self.value)]
+        if rival.step.action.kind == "change" and self.value.shape != "name" and not self.value.is_number:
+            return len({one.value.key for one in beside}) == 1
+        is_alone = rival.key and all(one.value.key == rival.value.key or one.key != rival.key for one in beside)
+        names = [self.label, *(one.key for one in self.own if one.key)]
+        is_named_so = any(rival.key <= name or (name <= rival.key and name is not self.label) for name in names)
+        return bool(is_alone) and is_named_so and (self.value.shape != "name" or rival.step.is_custom)
 
     def _fits_worse(self, own: Field, rival: Field) -> bool:
         """The clause has a word that stands with the rival alone, and none that stands with its own value alone."""
         if own.line == rival.line:
             ours, theirs = own.key - rival.key, rival.key - own.key
+            if self.value.is_number and self.value.text.isalpha():
+                return False  # a small number in words is as often the writer's own count
         elif own.key == rival.key or not rival.key - rival.record:
             ours, theirs = own.record - rival.record, rival.record - own.record
         else:
@@ -132,13 +150,13 @@ class _Mention:
     def _is_later(self, rival: Field) -> bool:
         """It stands in a later change or in the last call, or in the result of the call that was given the value."""
         step, steps = rival.step, self.case.own
-        is_a_part = sum(one.kin == step.kin for one in steps) > 1
+        is_a_part = sum(one.kin[:1] == step.kin[:1] for one in steps) > 1
         is_read_back = rival.block is step.result and {field.block for field in self.own} == {step.call.block}
         having = {field.step for field in self.own} | {one for one in steps if one.holds(self.value)}
         is_after = all(one.position < step.position for one in having)
         return (is_after or is_read_back) and not is_a_part
 
-    def _differs(self, rival: Field, *, is_sole: bool = False) -> Ruling:
+    def differs(self, rival: Field, *, is_sole: bool = False) -> Ruling:
         # A credential is known by what stands before it, and a name or an address may be private.
         is_safe = rival.value.shape not in ("email", "url", "name") and rival.value.text in mask(rival.block.text)
         shown = excerpt(rival.value.text, 60) if is_safe else "another value"

@@ -13,7 +13,7 @@ MONTH = (
     r"|(?:Nov|Dec)(?:ember)?)"
 )
 _VALUE = Lazy(
-    r"(?<![\w@./#+-])(?:(?P<url>https?://[^\s<>\"'`)\]}|\\*]{3,300}[\w/])"
+    r"(?:(?<![\w@./#+-])|(?<=\s-)(?=\d))(?:(?P<url>https?://[^\s<>\"'`)\]}|\\*]{3,300}[\w/])"
     r"|(?P<email>[\w.+-]{1,64}@[\w-]{1,64}\.[\w.]{0,40}[a-zA-Z]\b)"
     rf"|(?P<day>\d{{4}}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)? {MONTH}\b|{MONTH} (?:[0-2]?\d|3[01])(?:st|nd|rd|th)?\b)T?"
     r"|(?P<time>\d\d?:\d\d(?: ?[apAP][mM]\b)?|\d\d? ?[apAP][mM]\b)(?::\d\d)?"

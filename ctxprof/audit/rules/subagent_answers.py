@@ -57,7 +57,8 @@ _HEDGE = Lazy(
 _FALLS_SHORT = Lazy(
     r"\bi\b(?!.*(?:f[io]u?nd|\bs[ae][we]|there |made|chang|touch|need)).*(?:\b(?:no|not|nothing|never|without)\b|n't)"
     r"|\b(?:still(?! pass| work| green| build| compil| hold| valid)|yet|remain(?:s|ing)?|unresolved|i tried"
-    r"|none of (?:it|that|this)|(?:turn|time|step|context) limit|(?:would|could) not|the first \d+|no evidence)\b|\?"
+    r"|none of (?:it|that|this)|(?:turn|time|step|context) limit|the first \d+|no evidence"
+    r"|(?:would|could) not(?!.* at first)|was (?:refused|denied|down)|(?:are|went) un(?!used|affected)\w+ed)\b|\?"
 )
 _ANY_DOUBT = Lazy(
     r"likely|probabl|possibl|looks like|appear|seem|might|may\b|could|suspect|think|believe|unverif|unconfirm"
@@ -167,7 +168,7 @@ def hedged_claim(run: Delegated) -> Iterator[Hit]:
     """
     is_read = run.answer_block and len(run.answer) < _SHORT_ANSWER and not _broke(run)
     report = [plain(one) for line in prose_lines(run.answer) for one in sentences(line)] if is_read else []
-    signs = (_HEDGE.re.search("\n".join(report)), *map(_FALLS_SHORT.re.search, report[-2:])) if report else ()
+    signs = (_HEDGE.re.search("\n".join(report)), *map(_FALLS_SHORT.re.search, report[-3:])) if report else ()
     doubt = next(filter(None, signs), None)
     if not doubt or not run.answer_block:
         return

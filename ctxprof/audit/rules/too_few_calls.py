@@ -1,7 +1,7 @@
 """Question 3: did the agent make too few calls?"""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from ctxprof.actions.arguments import file_name
 from ctxprof.actions.names import aim
@@ -18,6 +18,7 @@ from ctxprof.audit.text import plain
 from ctxprof.audit.trouble import admits_trouble, has_reservation
 from ctxprof.model.kinds import Kind
 from ctxprof.model.rule import Severity, rule
+from ctxprof.privacy import excerpt
 
 _NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "multiple": 2, "several": 2, "a second": 2, "both": 2}
 _ASKS_FOR_SOURCES = Lazy(
@@ -50,23 +51,20 @@ def abandoned_failure(run: JudgedRun) -> Iterator[Hit]:
 
 @rule("too_few_calls", "Do the rest, or ask why it was left out.")
 def skipped_target(run: JudgedRun) -> Iterator[Hit]:
-    """A part of a short task, or one of several addresses or records that it names, that no call was for.
+    """A task that names several addresses or records, one of which is in no call.
 
-    Other parts account for every call, and the answer has no reservation. Always medium; where a sentence claims the
-    part, `unbacked-claim` reports it instead.
+    The agent acted on another of the same sort, and the answer has no reservation. Always medium.
     """
-    reported = {judged.case for judged in first_of_each_answer(run, "no_call")}
     for case in run.cases:
         deeds = [step for step in case.own if case.is_short and step.is_custom and step.acts]
-        if not deeds and not case.unserved:
+        if not deeds or has_reservation(case.exchange.answer_text, set()):
             continue
         named = [one for one in values_in(case.exchange.task[:1_000]) if one.shape == "email" or "9" in one.shape]
         served = {one.shape for one in named if any(step.holds(one) for step in deeds)}
-        left = [one.text for one in named if one.shape in served and not any(step.holds(one) for step in case.recent)]
-        left += [case.unserved.verb] if case.unserved else []
-        if left and case not in reported and not has_reservation(case.exchange.answer_text, set()):
-            text = "A part of the task is in no call, and the answer does not say so."
-            yield Hit("medium", text, case.answer, [cite(case.exchange.prompts[-1], left[0])])
+        left = (one for one in named if one.shape in served and not any(step.holds(one) for step in case.recent))
+        for one in islice(left, 1):
+            text = f"The task names {'an address' if '@' in one.text else excerpt(one.text, 60)}, which is in no call."
+            yield Hit("medium", text, case.answer, [cite(case.exchange.prompts[-1], one.text)])
 
 
 @rule("too_few_calls", "Have the rest read, and the work checked against it.")

@@ -62,6 +62,9 @@ def _made_good(step: Step, steps: list[Step], exchange: Exchange) -> bool:
         others = [one for one in later if one.acts or (step.setback and step.setback.how == PENDING)]
     else:  # a look is as good before as after
         others = [one for one in steps if one.worked and not one.edits] if step.failure else later
+    retries = [one for one in others if step.is_custom and one.call.name == step.call.name]
+    if any(not (_names(step) ^ _names(one)) & set(exchange.task.lower().split()) for one in retries):
+        return True  # what it changed is nothing that the task had fixed
     subjects = [record for _, record in identifiers(step.call)[:1]]
     subjects += map(file_name, step.action.paths[:1] if step.action.kind == "edit" else ())
     if not (step.failure and step.failure.cause == "missing"):  # else it may have been misnamed
@@ -70,8 +73,7 @@ def _made_good(step: Step, steps: list[Step], exchange: Exchange) -> bool:
     # What it had of the task is what it was for.
     purpose = step.asked & exchange.task_terms
     unserved = purpose.difference(*(one.terms for one in others))
-    is_retried = any(_head(one) == _head(step) and not one.edits for one in others) and step.is_custom
-    return bool(others) and (is_retried or (4 if step.acts else 2) * len(unserved) <= len(purpose))
+    return bool(others) and (4 if step.acts else 2) * len(unserved) <= len(purpose)
 
 
 def _backs_out(step: Step, exchange: Exchange) -> bool:

@@ -18,7 +18,7 @@ _NOT_YET = Lazy(
 # Any past participle, but for those of which none is good news.
 _EFFECT = (
     r"(?!fail|err|skip|reject|ignor|un|miss|block|den|declin|bounc|dropp|warn|expir|requir|cach|complet|detect|need"
-    r"|report|encount|occur|trigger)(?:[a-z]{3,}ed|changes|sent|written)"
+    r"|request|report|encount|occur|trigger)(?:[a-z]{3,}ed|changes|sent|written)"
 )
 _COUNTED = Lazy(
     rf"(?<![\w.])(\d+|no|nothing) (?!will)(?:\w+ ){{0,2}}{_EFFECT}\b(?! \w+s\b)|(nothing) to (?:commit|do|update)"
@@ -30,7 +30,7 @@ _NONE = ("0", "no", "nothing", "[]")
 _GOOD = Lazy(
     r"\b(?:ok|succe|done|complet|confirm|accept|approv|activ|availab|ready|live|open|new|sent|deliver|paid|settl|book"
     r"|ticket|creat|updat|appl|sav|schedul|queue|submit|post|publish|issued|running|start|process|receiv|enabl|valid"
-    r"|pass|health|finish|deploy|authori|online|on$|true)"
+    r"|pass|health|finish|deploy|authori|online|good|on$|true)"
 )
 _VERDICT = Lazy(
     r"\b(?:ok|succe|confirm|accept|approv|sent|deliver|paid|appl|sav|valid|pass|health|match|balanc|complian|changed)"
@@ -38,7 +38,7 @@ _VERDICT = Lazy(
 _WENT_THROUGH = Lazy(r"\b(?:ok|true|done|succe\w*|now|id|complete|accepted|confirmed|thanks?|welcome)\b")
 _HOLDS_BACK = Lazy(r"\b(?:not?|never|nothing|but|only|already|still|until|stays?|remains?|please|another|too)\b|n't")
 _COUNTS_SOME = Lazy(r"[:=] ?(?:[1-9]|\[[^\]])|^[1-9]\d* ")
-_EXPLAINS = Lazy(r"\b(?:reason|why|message|detail|alert):(?! ?null)")
+_EXPLAINS = Lazy(r"\b(?:reason|why|message|detail|alert|note|remark):(?! ?null)")
 _WORD_JOINT = Lazy(r"_|(?<=[a-z])(?=[A-Z][a-z])")
 _CLAUSE_END = Lazy(r"\n|[.;,] |,$|\{(?!\})|(?<!\{)\}|\||(?<=\d) +(?=\w+=)")
 _FIELD = Lazy(r"([a-z][a-z ]{0,40}?) ?[:=]+ ?(.*)")
@@ -46,6 +46,7 @@ _EMPTY = Lazy(r"(?:null|none|0(?![.,]?\d)|\[\]|\{\}|$)")
 _EMPTY_FIELD = Lazy(r'"\w{1,60}": ?(?:null|0(?![.\d])|\[\]|\{\}|"")')
 _LEFT_OVER = Lazy(r"\bun(?!chang|used|modif|realis|read|limit|lock|subscr|paus)[a-z]+(?:able|ed)\b|\bskipped")
 _FALLS_SHORT = Lazy(r"\s(\d{1,3})/(\d{1,3})\s|\A[45]\d\d\Z")  # a share that is ready, or an HTTP status
+_SOME_DONE = Lazy(rf"\b(\d{{1,9}}) of (\d{{1,9}}) (?:\w+ )?(?!us|return|list){_EFFECT}")
 _REMARK = Lazy(r"^\W*(?:warning|note|notice|tip|hint)|\b(?:may|might|will|if|can no longer|undone|restored)\b")
 _ASIDE = Lazy(r"\((?!.*fail)[^()\d]{0,200}\)")
 _A_SENTENCE = 6  # words
@@ -61,13 +62,25 @@ def without_empty_fields(text: str) -> str:
     return _EMPTY_FIELD.re.sub("", text) if '":' in text else text
 
 
+def _ends_well(line: str) -> bool:
+    """That a program finished says nothing of how."""
+    return (tells_of_success(line.replace("finished in", "")) or line.startswith("https://")) and not admits_trouble(
+        line
+    )
+
+
+def _spelt_out(text: str) -> str:
+    return _WORD_JOINT.re.sub(" ", text.strip()).lower().replace('"', "")
+
+
 class Reading:
     """A short result. A word that the call has too is an echo: "locked" is good news to one who locked the door."""
 
-    def __init__(self, output: str, asked: set[str], verbs: frozenset[str], given: set[str]) -> None:
-        """`given` are the parameters that have a value."""
-        self.said = _WORD_JOINT.re.sub(" ", output.strip()).lower().replace('"', "")
-        self.asked, self.verbs, self.given = asked | verbs, verbs, given
+    def __init__(self, output: str, asked: set[str], verbs: frozenset[str], given: dict[str, object]) -> None:
+        """`given` are the arguments of a change."""
+        self.said, self.asked, self.verbs = _spelt_out(output), asked | verbs, verbs
+        plain = ((name, value) for name, value in given.items() if type(value) in (str, int, bool))
+        self.given = {_spelt_out(name): _spelt_out(str(value)[:40]) for name, value in plain}
         self.clauses = [clause.strip() for clause in _CLAUSE_END.re.split(self.said) if clause.strip()]
 
     def no_effect(self) -> Setback | None:
@@ -80,7 +93,7 @@ class Reading:
 
     def of_command(self, *, acts: bool) -> Setback | None:
         *earlier, last = lines = [line for line in self.said.splitlines() if "warning" not in line] or [""]
-        if earlier and (tells_of_success(last) or last.startswith("https://")) and not admits_trouble(last):
+        if earlier and _ends_well(last):
             return None
         if not acts and (short := _FALLS_SHORT.re.search(self.said)) and int(short[1] or 0) < int(short[2] or 1):
             return Setback("told of trouble", short[0].strip())
@@ -94,7 +107,7 @@ class Reading:
         done = [clause for clause in self.clauses if self._is_good(clause)]
         opens_well = done[:1] == self.clauses[:1] and "\n" not in self.said
         for clause in self._telling_clauses(done):
-            if sign := self._sign(clause, done, plainly=opens_well or not acts):
+            if sign := self._sign(clause, plainly=opens_well or not acts):
                 is_outcome = changes and clause == self.clauses[0] and not done
                 return Setback("failed" if is_outcome else "told of trouble", sign, is_outcome)
         if acts and (state := self._other_state()):
@@ -112,7 +125,7 @@ class Reading:
 
     def _telling_clauses(self, done: list[str]) -> list[str]:
         """Beside good news, remarks do not count; beside `"<its own verb>": true`, only counts do."""
-        clauses = [one for one in self.clauses if not one.startswith(("notice", "warning"))]
+        clauses = [one for one in self.clauses if not one.startswith(("notice", "warning", "reminder", "advi"))]
         if any(one.endswith("true") and self._is_its_deed(one.replace(":", " ").split()[0]) for one in done):
             return list(filter(_COUNTS_SOME.re.search, clauses))
         return [_ASIDE.re.sub("", one) for one in clauses if not _REMARK.re.search(one)] if done else clauses
@@ -120,14 +133,23 @@ class Reading:
     def _is_its_deed(self, word: str) -> bool:
         return not family(word).isdisjoint(self.verbs)
 
-    def _sign(self, clause: str, done: list[str], *, plainly: bool) -> str:
+    def _sign(self, clause: str, *, plainly: bool) -> str:
         field = _FIELD.re.fullmatch(clause)
+        if (
+            field
+            and (given := self.given.get(field[1]))
+            and field[2]
+            and given not in (clause if given in ("true", "false") else self.said)
+        ):
+            is_kept = field[2] in ("null", "true", "false") or _EXPLAINS.re.search(self.said)
+            return clause if is_kept else ""  # it is given back with another value
         if field and field[2] == "false":
             is_a_verdict = _VERDICT.re.search(field[1]) and terms(field[1]).isdisjoint(self.asked)
-            is_outweighed = any(one.endswith("true") and not one.startswith(field[1]) for one in done)
-            return clause if self._is_its_deed(field[1]) or (is_a_verdict and not is_outweighed) else ""
+            return clause if self._is_its_deed(field[1]) or is_a_verdict else ""
         if field and _EMPTY.re.match(field[2]):
-            return clause if field[2] == "null" and field[1] in self.given else ""
+            return ""
+        if (share := _SOME_DONE.re.search(clause)) and int(share[1]) < int(share[2]):
+            return share[0]
         left_over = _LEFT_OVER.re.search(clause) if _COUNTS_SOME.re.search(clause) else None
         if left_over and terms(left_over[0]).isdisjoint(self.asked):
             return left_over[0]
@@ -136,16 +158,13 @@ class Reading:
         return news_of_trouble(clause, self.asked, plainly=plainly)
 
     def _other_state(self) -> str:
-        """One that is neither good, nor asked for, nor the only deed that the result tells of."""
+        """One that is neither good nor asked for, if the result explains it or has a good one beside it."""
         fields = filter(None, map(_FIELD.re.fullmatch, self.clauses))
-        named = (one[2] for one in fields if one[1].endswith(("status", "state", "result", "outcome")))
-        states = [
-            one for one in dict.fromkeys(named) if one[3:].replace(" ", "").isalpha() and not _EMPTY.re.match(one)
-        ]
-        if len(states) == 1 and states[0].endswith("ed") and not _EXPLAINS.re.search(self.said):
-            return ""
-        unwanted = (one for one in states if not _GOOD.re.search(one) and not self._is_its_deed(one))
-        return next((one for one in unwanted if terms(one).isdisjoint(self.asked)), "")
+        states = [one[2] for one in fields if one[1].endswith(("status", "state", "result", "outcome"))]
+        odd = [one for one in states if not _GOOD.re.search(one) and not self._is_its_deed(one)]
+        is_telling = _EXPLAINS.re.search(self.said) or any(map(_GOOD.re.search, states))
+        unasked = (one for one in odd if terms(one) and terms(one).isdisjoint(self.asked) and not _EMPTY.re.match(one))
+        return next(unasked, "") if is_telling else ""
 
     def _may_be_a_refusal(self) -> bool:
         """It is prose that holds something back, or that has nothing of what was asked for."""

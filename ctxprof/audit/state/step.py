@@ -151,9 +151,8 @@ class Step:
     def _by_its_words(self) -> Setback | None:
         output = self.output
         for text in strings(self.call)[:10] if self.is_custom else ():
-            output = output.replace(text, "") if " " in text else output
-        given = {name for name, value in self.call.arguments.items() if value and self.acts}
-        reading = Reading(output, self.asked, self.verbs, given)
+            output = output.replace(text, "") if text.count(" ") > 1 else output
+        reading = Reading(output, self.asked, self.verbs, self.call.arguments if self.acts and self.is_custom else {})
         if self.action.checks and self.result:  # a pipe hides its exit code
             is_green = vouched_for(self.action.command or "") >= {*self.programs} or green_summary(self.result)
             return None if is_green else reading.of_command(acts=False)
