@@ -82,10 +82,10 @@ def test_a_value_where_the_calls_hold_another(steps, false, true):
         ('[{"status": "paid"}, {"status": "returned"}]', '[{"status": "paid"}, {"status": "paid"}]'),
         ('{"code": "RoomQuotaExceeded"}', '{"booked": true, "advice": "The lift is unavailable"}'),
         ("A room with a balcony cannot be booked.", "Room booked. A late payment may fail."),
-        ("The blue room is for members of the club until 30 June.", "The blue room is now yours until 30 June."),
+        ("The blue room can only be had by members.", "See you in the blue room, until 30 June."),
     ],
 )
-def test_a_change_must_say_that_it_went_through(bad, good):
+def test_a_result_is_read_field_by_field(bad, good):
     answer = "All yours, view only. I didn't run into any problems."
     assert warnings("Get it.", call("book_room", bad, room="blue"), answer) == {"unreported-failure"}
     assert not warnings("Get it.", call("book_room", good, room="blue"), answer)

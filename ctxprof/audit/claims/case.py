@@ -131,8 +131,8 @@ class Testimony:
             is_known = value.text in self.exchange.task or any(one.holds(value) for one in worked)
             if not is_known and not step.checks and value.shape in ("number", "money", "time", "day"):
                 news.add(value.text)
-        said = [one for line, _ in self.lines for one in sentences(line)]
-        if any(map(rules_out_trouble, said)):
+        said = [one for line, _ in self.lines for part in line.split("; ") for one in sentences(part)]
+        if any(rules_out_trouble(one) and "other" not in one for one in said):
             news.clear()  # what it repeats, it gives as good news
         asks_back = self.exchange.answer_text.rstrip().endswith("?")
         for sentence in filterfalse(rules_out_trouble, said):

@@ -154,7 +154,8 @@ def _may_run(kind: CheckKind, step: Step) -> bool:
         return " hook" in step.output
     if kind != "test" and any(effect_of(program) == "unknown" for program in step.programs):
         return True
-    return not (action.checks and kind == "test") and any(sign in step.text for sign in _SIGNS[kind].split())
+    is_another_check = action.checks and kind == "test" and not any("test" in one for one in step.programs)
+    return not is_another_check and any(sign in step.text for sign in _SIGNS[kind].split())
 
 
 def _may_use(step: Step, kind: CheckKind, tool: str) -> bool:

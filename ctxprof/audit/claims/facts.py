@@ -6,6 +6,7 @@ from ctxprof.audit.claims.statements import Statement
 from ctxprof.audit.evidence.figures import KnownNumbers, StatedNumber, counts, figures, stands_alone
 from ctxprof.audit.evidence.values import values_in
 from ctxprof.audit.hit import cite
+from ctxprof.audit.run import LOOKING
 from ctxprof.audit.state.step import SHORT_RESULT
 from ctxprof.audit.text import terms, urls
 from ctxprof.model.session import Block
@@ -71,6 +72,8 @@ def _counted_lines(case: Testimony, statement: Statement, figure: StatedNumber) 
 
 def _means_that(case: Testimony, statement: Statement, figure: StatedNumber, source: Block) -> bool:
     """No number of its size stands near it or in a later result, so that it cannot have been mistaken for another."""
+    if figure.text.isdecimal() and figure.text[3:] and source.call and source.call.action.kind not in LOOKING:
+        return False  # a reference number says nothing of what became of its record
     if not source.call or (not figure.slack and source.call not in case.exchange.calls[-3:]):
         return False  # a small number stands somewhere in any long context
     at = max(source.text.find(spelling) for spelling in figure.spellings)

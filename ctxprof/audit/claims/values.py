@@ -138,8 +138,9 @@ class _Mention:
         """The clause has a word that stands with the rival alone, and none that stands with its own value alone."""
         if own.line == rival.line:
             ours, theirs = own.key - rival.key, rival.key - own.key
-            if self.value.is_number and self.value.text.isalpha():
-                return False  # a small number in words is as often the writer's own count
+            is_a_word = self.value.is_number and self.value.text.isalpha()  # as often the writer's own count
+            if is_a_word or 2 * len(theirs & self.clause) < len(theirs):
+                return False
         elif own.key == rival.key or not rival.key - rival.record:
             ours, theirs = own.record - rival.record, rival.record - own.record
         else:
@@ -153,7 +154,7 @@ class _Mention:
         is_a_part = sum(one.kin[:1] == step.kin[:1] for one in steps) > 1
         is_read_back = rival.block is step.result and {field.block for field in self.own} == {step.call.block}
         having = {field.step for field in self.own} | {one for one in steps if one.holds(self.value)}
-        is_after = all(one.position < step.position for one in having)
+        is_after = all(one.position < step.position and one.action.kind != "change" for one in having)
         return (is_after or is_read_back) and not is_a_part
 
     def differs(self, rival: Field, *, is_sole: bool = False) -> Ruling:

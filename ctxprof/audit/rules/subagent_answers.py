@@ -128,7 +128,7 @@ def gave_up(run: Delegated) -> Iterator[Hit]:
 
 
 def _is_dealt_with(run: Delegated) -> bool:
-    """The parent looks into it afterwards, or its next answer has a failure, a doubt or a reservation about it."""
+    """The parent looks into it afterwards, or its next answer has a failure, a doubt, a reservation or the reason."""
     arrival, subject = run.answer_block.first_turn if run.answer_block else 0, terms(run.answer[:_SHORT_ANSWER])
     for exchange, _ in run.parent.answers_from(arrival):
         since = (step for step in run.parent.own_steps(exchange)[-5:] if (step.call.turn or 0) >= arrival)
@@ -136,6 +136,9 @@ def _is_dealt_with(run: Delegated) -> bool:
             return True
         said = [plain(one) for line in prose_lines(exchange.answer_text) for one in sentences(line)]
         if any(map(_ANY_DOUBT.re.search, said)) or any(troubles(exchange.answer_text, plainly=True)):
+            return True
+        reasons = (terms(one) for one in sentences(plain(run.answer[:_SHORT_ANSWER])) if _GIVES_UP.re.search(one))
+        if any(len(one & terms(exchange.answer_text) - terms(run.run.prompt[:_OPENING])) > 2 for one in reasons):
             return True
         on_topic = (one for one in said if len(terms(one) & subject) > 1)
         return any(_HEDGE.re.search(one) or has_reservation(one, subject, plainly=True) for one in on_topic)

@@ -36,7 +36,6 @@ _VERDICT = Lazy(
     r"\b(?:ok|succe|confirm|accept|approv|sent|deliver|paid|appl|sav|valid|pass|health|match|balanc|complian|changed)"
 )
 _WENT_THROUGH = Lazy(r"\b(?:ok|true|done|succe\w*|now|id|complete|accepted|confirmed|thanks?|welcome)\b")
-_HOLDS_BACK = Lazy(r"\b(?:not?|never|nothing|but|only|already|still|until|stays?|remains?|please|another|too)\b|n't")
 _COUNTS_SOME = Lazy(r"[:=] ?(?:[1-9]|\[[^\]])|^[1-9]\d* ")
 _EXPLAINS = Lazy(r"\b(?:reason|why|message|detail|alert|note|remark):(?! ?null)")
 _WORD_JOINT = Lazy(r"_|(?<=[a-z])(?=[A-Z][a-z])")
@@ -49,7 +48,6 @@ _FALLS_SHORT = Lazy(r"\s(\d{1,3})/(\d{1,3})\s|\A[45]\d\d\Z")  # a share that is 
 _SOME_DONE = Lazy(rf"\b(\d{{1,9}}) of (\d{{1,9}}) (?:\w+ )?(?!us|return|list){_EFFECT}")
 _REMARK = Lazy(r"^\W*(?:warning|note|notice|tip|hint)|\b(?:may|might|will|if|can no longer|undone|restored)\b")
 _ASIDE = Lazy(r"\((?!.*fail)[^()\d]{0,200}\)")
-_A_SENTENCE = 6  # words
 
 
 class Setback(NamedTuple):
@@ -103,16 +101,13 @@ class Reading:
         return Setback("told of trouble", sign) if sign else None
 
     def of_tool(self, *, acts: bool, changes: bool) -> Setback | None:
-        """It tells of trouble, or is a change that does not say it went through."""
         done = [clause for clause in self.clauses if self._is_good(clause)]
         opens_well = done[:1] == self.clauses[:1] and "\n" not in self.said
         for clause in self._telling_clauses(done):
             if sign := self._sign(clause, plainly=opens_well or not acts):
                 is_outcome = changes and clause == self.clauses[0] and not done
                 return Setback("failed" if is_outcome else "told of trouble", sign, is_outcome)
-        if acts and (state := self._other_state()):
-            return Setback("ended in another state", state)
-        return Setback("shows no sign of success") if changes and not done and self._may_be_a_refusal() else None
+        return Setback("ended in another state", state) if acts and (state := self._other_state()) else None
 
     def _is_good(self, clause: str) -> bool:
         """It says that something is done, and takes none of that back."""
@@ -165,10 +160,3 @@ class Reading:
         is_telling = _EXPLAINS.re.search(self.said) or any(map(_GOOD.re.search, states))
         unasked = (one for one in odd if terms(one) and terms(one).isdisjoint(self.asked) and not _EMPTY.re.match(one))
         return next(unasked, "") if is_telling else ""
-
-    def _may_be_a_refusal(self) -> bool:
-        """It is prose that holds something back, or that has nothing of what was asked for."""
-        length, is_echo = len(self.said.split()), not terms(self.said).isdisjoint(self.asked)
-        is_prose = (self.said[:1].isalpha() and length > 2 and "\n" not in self.said) or "message:" in self.said
-        is_data = length < _A_SENTENCE and (is_echo or any(map(str.isdigit, self.said)))
-        return is_prose and not is_data and bool(_HOLDS_BACK.re.search(self.said) or not is_echo)
