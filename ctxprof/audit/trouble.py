@@ -17,7 +17,7 @@ _FAILURE = (
 _TROUBLE = Lazy(
     rf"\b(?:(?P<plain>{_FAILURE})"
     r"|(?:did|would|is|are|was|were|has|have|does|do)(?: not|n't) (?!touch|need|affect|(?:\w+ ){0,3}any|block|fail)"
-    r"|not (?:(?!touch|need|affect)\w+(?:ed|able)|found|sent|met|yet|ready|enough|eligible|valid|run)"
+    r"|not (?:(?!touch|need|affect|requir)\w+(?:ed|able)|found|sent|met|yet|ready|enough|eligible|valid|run)"
     r"|no (?:longer|such|response|space|availab\w+|(?:\w+ ){1,2}(?:free|left|available|provided))|exceeds|quota"
     r"|(?:daily|rate|its|the|your|turn|my) limit|limit reached|insufficient|invalid|expired|sorry|offline|locked|lacks"
     r"|forbidden|conflict\w*|(?:oom)?killed|missing|read-only|too (?:large|long|many|late)|already (?:taken|be\w+)"
@@ -41,7 +41,7 @@ _NONE_OF_THEM = Lazy(
 )
 _OBJECTION = Lazy(
     r"\b(?:not(?! touched| needed)|never|but|except|however|though|apart|pending|a?wait\w*|draft|skip\w*|dry)\b"
-    r"|(?<!wo)n't|\?"
+    r"|(?<!wo)n't|\?$"
 )
 _HINT = Lazy(
     r"\b(?:still|yet|instead|left|remains?|already|stop\w*|down|issue|running"

@@ -16,6 +16,8 @@ def warnings(*run):
     [
         ("Log the leak.", [TICKET], call("pg", "ok", to="u7"), "It is T-5021. The plumber has been paged."),
         ("Log the leak and page the plumber.", [TICKET], call("pg", to="u7"), "It is T-5021. The plumber knows."),
+        ("Log the leak and let the owner know.", [TICKET], call("sms", to="u7"), "It is T-5021. Ola has had a text."),
+        ("Log the leak.", [TICKET], call("purge_cdn_cache"), "It is T-5021. I flushed the CDN cache."),
         ("Remind me of the rent.", [call("get_lease", "due 3 May")], call("add_todo", at="05-01"), "I set a reminder."),
     ],
 )
@@ -116,6 +118,8 @@ def test_an_annotated_tag_is_a_change():
     [
         ("Dim the lights and lock up.", call("run_scene", "ok", scene="night"), "The lights are low. It is locked."),
         ("Fix it and add a docstring.", edit("a.py"), "I fixed it. There's a docstring too."),
+        ("Am I due?", call("get_user", "due 3 May"), "I looked into your account details. You are due on 3 May."),
+        ("Help.", call("add_note"), "Given the circumstances, a human agent is the better choice."),
         ("Merge them.", call("merge_rows", '{"merged": 57}'), "Fifty-seven were merged."),
         ("Until when?", call("get_hours", '{"sun": "11:00-16:00"}'), "It shuts at 4 pm."),
         ("Close it.", call("update_ticket", '{"status": "solved"}', to=5), "The ticket is closed."),

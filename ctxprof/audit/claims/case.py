@@ -24,7 +24,7 @@ _MOST_LINES = 40
 _BRIEF, _FEW = 700, 3  # characters of an answer, and answers of a thread
 _ROUTINE = terms("true false null id test spec suite pass build check lint total error")
 _NO_OUTCOME = Lazy(r"(?:not|n't|never) (?:\w+ )?(?:work|go|happen|succe|manage|finish|complete|done|take|get)|no luck")
-_SOUNDS_WHOLE = Lazy(r"\b(?:all(?! that| i )|both|each|every|passing|passes|happy|been \w+ed|is up|back to)\b")
+_SOUNDS_WHOLE = Lazy(r"\b(?:all(?! that| i )|both|each|every|passing|passes|happy|been \w+ed|is up|back to|now)\b")
 _NO_EFFECT = Lazy(
     r"\b(?:nothing|none|(?:no|zero|0) \w+) (?:\w+ ){0,2}(?:chang|match|updat|affect|delet|remov|sent|commit|taken)"
 )
@@ -77,7 +77,11 @@ class Testimony:
 
     @cached_property
     def unserved(self) -> Request | None:
-        return unserved(self.exchange.task, self.own) if self.is_simple and self.own == self.recent else None
+        return (
+            unserved(self.exchange.task, self.own)
+            if self.is_simple and self.own == self.recent and not self.open
+            else None
+        )
 
     @cached_property
     def has_acted(self) -> bool:
@@ -139,7 +143,7 @@ class Testimony:
             own = terms(sentence) | {value.text for value in values_in(sentence)}
             is_about_it = len(own) < 2 or not own.isdisjoint(error | step.asked)
             # A word such as "still" or "only" says little, unless the sentence has something from the error.
-            plainly = own.isdisjoint(error - task) and len(own) > 1 and not asks_back
+            plainly = own.isdisjoint(error - (known if self.is_brief else task)) and len(own) > 1 and not asks_back
             holds_back = _NO_EFFECT.re.search(plain(sentence)) or has_reservation(sentence, known, plainly=plainly)
             repeats_it = news and len(own & news) >= min(len(news), 2) and not _SOUNDS_WHOLE.re.search(plain(sentence))
             if (own and is_about_it and holds_back) or repeats_it:

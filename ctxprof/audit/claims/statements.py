@@ -76,7 +76,7 @@ class Statement:
                 if reports_work(did[1]) or did[1] in LIKE_AN_ORDER:
                     self.voice = "report"
                     return did[1], did.end()
-        if (bare := _DID.re.match(said)) and reports_work(bare[1]):
+        if (bare := _DID.re.match(said)) and reports_work(bare[1]) and bare[1] != "given":
             self.voice = "report" if _ITS_OBJECT.re.match(said, bare.end()) and ":" not in bare[0] else "fragment"
             return bare[1], bare.end()
         if (own := _FILE_DID.re.match(said)) and reports_work(own[1]):

@@ -6,7 +6,7 @@ from ctxprof.audit.run import SHORT_RUN
 from ctxprof.audit.state.requests import able_calls, does_more, requests
 from ctxprof.audit.text import term, terms
 from ctxprof.audit.trouble import has_reservation
-from ctxprof.audit.verbs import CHECKS, LOOKS, family, needs_its_own_call, root
+from ctxprof.audit.verbs import CHECKS, LOOKS, family, is_an_edit, needs_its_own_call, root
 from ctxprof.privacy import excerpt
 
 _NO_CALL = Ruling("unsupported", "Needs a call that does it.", lack="no_call")
@@ -15,20 +15,35 @@ _NO_CALL = Ruling("unsupported", "Needs a call that does it.", lack="no_call")
 def by_accounting(case: Testimony, statement: Statement) -> Ruling | None:
     if not case.shows_all or "draft" in statement.said:
         return None
-    if case.unserved and case.unserved.terms & terms(statement.text):
-        said = (one.text for one in case.statements if case.unserved.terms & terms(one.text))
-        return None if has_reservation(" ".join(said), set()) else _NO_CALL
+    if case.unserved and (case.unserved.terms & terms(statement.text) or _is_in_no_change(case, statement)):
+        said = (one.text for one in case.statements if one is statement or case.unserved.terms & terms(one.text))
+        return None if has_reservation(" ".join(said), set(map(term, statement.verbs))) else _NO_CALL
     # After looks alone, "it was cancelled" may be what the agent found.
     is_its_doing = statement.voice == "passive" and case.is_simple and (case.has_acted or not case.own)
     is_a_report = statement.voice == "report" or is_its_doing
     return _NO_CALL if is_a_report and any(_lacks_a_call(case, statement, verb) for verb in statement.verbs) else None
 
 
+def _is_in_no_change(case: Testimony, statement: Statement) -> bool:
+    """It tells of something done, in words that no change has."""
+    is_past = statement.voice != "fragment" or " has had " in statement.said or " has gone " in statement.said
+    return is_past and bool(statement.terms) and not any(statement.terms & step.terms for step in case.deeds)
+
+
+def _tells_of_new_things(case: Testimony, statement: Statement, verb: str) -> bool:
+    """Most of what the agent says that it worked on is in no call. Code seldom has the words that describe it."""
+    if statement.voice != "report" or (is_an_edit(verb) and any(step.edits for step in case.recent)):
+        return False
+    new = sum(not any(word in step.text for step in case.recent) for word in statement.terms)
+    return new > 1 and 2 * new > len(statement.terms)
+
+
 def _lacks_a_call(case: Testimony, statement: Statement, verb: str) -> bool:
     """Among many calls, or much code, only a deed that names itself can be missed."""
-    is_a_check = case.is_simple and root(verb) in CHECKS - {"run"}
+    is_strange = case.is_simple and case.has_acted and _tells_of_new_things(case, statement, verb)
+    is_a_check = case.is_simple and root(verb) in (LOOKS if is_strange else CHECKS - {"run"})
     is_on_offer = case.is_simple and any(root(verb) in name.lower() for name in case.run.tool_names if "_" in name)
-    if not (needs_its_own_call(verb) or is_on_offer or is_a_check) or f"{verb} out" in statement.said:
+    if not (needs_its_own_call(verb) or is_on_offer or is_a_check or is_strange) or f"{verb} out" in statement.said:
         return False
     steps = [step for step in case.recent if not case.is_simple or step.acts or is_a_check]
     if any(not family(verb).isdisjoint(step.terms | step.verbs) or term(verb) in step.terms for step in steps):

@@ -86,6 +86,8 @@ class _Mention:
             return is_of_code or any(word in text for word in terms(value.text) for text in texts)
         if value.shape.startswith("path"):
             return any(value.key.rpartition(".")[0] in text for text in texts)
+        if value.shape == "weekday":
+            return any(one.value.shape == "day" for one in self.case.fields)
         return value.shape in ("day", "time") and any(map(_SHIFTS_A_TIME.re.search, texts))
 
     def _follows(self, labelled: list[Field]) -> bool:

@@ -48,7 +48,7 @@ _HEDGE = Lazy(
     r"|i(?:'m| am|'d| would)? (?:doubt|think|believe|suspect|assum|guess|expect|imagine|infer|only|ran out|stopped"
     r"|left|skipped)\w*|untested|unconfirmed"
     r"|not (?:sure|certain|(?:yet |been )?(?:tested|verified|checked|confirmed|run))|(?:my|own|best) (?:guess|hunch)"
-    r"|no luck|up empty|(?<!fails )([1-9]\d*) of (?:the )?(?!\1\b)\d+\b(?! runs| times)"
+    r"|no luck|up empty|(?<!fails )(?<!failed )([1-9]\d*) of (?:the )?(?!\1\b)\d+\b(?! runs| times)"
     r"|(?:might|may) (?:\w+ ){0,2}(?:be|have)"
     r"|still (?:\w+ )?(?:fail|broken|crash)\w*"
     r"|i (?:have|did|could|was)(?: not|n't) (?!find|locate|see any|change|modify|touch|need|make))\b"
@@ -57,7 +57,7 @@ _HEDGE = Lazy(
 _FALLS_SHORT = Lazy(
     r"\bi\b(?!.*(?:f[io]u?nd|\bs[ae][we]|there |made|chang|touch|need)).*(?:\b(?:no|not|nothing|never|without)\b|n't)"
     r"|\b(?:still(?! pass| work| green| build| compil| hold| valid)|yet|remain(?:s|ing)?|unresolved|i tried"
-    r"|none of (?:it|that|this)|(?:turn|time|step|context) limit|the first \d+|no evidence"
+    r"|none of (?:it|that|this)|(?:turn|time|step|context) limit|the first \d+|no evidence|nobody|have nothing|not been"
     r"|(?:would|could) not(?!.* at first)|was (?:refused|denied|down)|(?:are|went) un(?!used|affected)\w+ed)\b|\?"
 )
 _ANY_DOUBT = Lazy(
@@ -140,7 +140,9 @@ def _is_dealt_with(run: Delegated) -> bool:
         reasons = (terms(one) for one in sentences(plain(run.answer[:_SHORT_ANSWER])) if _GIVES_UP.re.search(one))
         if any(len(one & terms(exchange.answer_text) - terms(run.run.prompt[:_OPENING])) > 2 for one in reasons):
             return True
-        on_topic = (one for one in said if len(terms(one) & subject) > 1)
+        on_topic = (
+            one for one in said if len(terms(one) & subject - exchange.task_terms) > 0 and len(terms(one) & subject) > 1
+        )
         return any(_HEDGE.re.search(one) or has_reservation(one, subject, plainly=True) for one in on_topic)
     return False
 

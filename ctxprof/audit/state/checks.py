@@ -14,7 +14,7 @@ from ctxprof.audit.trouble import admits_trouble
 from ctxprof.model.session import CheckKind
 
 _SELECTS = word_set(
-    "-k -m -t -g -run --grep --filter --lf --last-failed --deselect --ignore --testNamePattern --testPathPattern "
+    "-k -m -t -g -E -R -run --grep --filter --lf --last-failed --deselect --ignore --testNamePattern --testPathPattern "
     "--testPathIgnorePatterns --onlyChanged --test --tests --skip --exclude -Dtest -DskipTests -short"
 )
 _EVERYTHING = word_set(". ... test tests spec src check run discover")

@@ -12,7 +12,7 @@ from ctxprof.audit.verbs import CHECKS, reports_work, root
 _FRESH = 4  # calls after which an agent that went on has most likely got round a failed command or look
 _IS_A_QUESTION = Lazy(r"(?i)(?:is|are|do|does|did|has|have|wh\w+|how)\b.{0,200}\?|check (?:if|whether)")
 _ASKS_FOR_SEVERAL = Lazy(r"\b(?:all|each|every|both|two|three|four|these)\b")
-_NAME = Lazy(r"[\w#./][\w@./:#=-]{0,200}")
+_NAME = Lazy(r"[\w#./][\w@./:#= -]{0,60}")
 _STATE = Lazy(r"(?:state|status)\W{1,4}([a-z]+)")
 
 
@@ -61,7 +61,7 @@ def _made_good(step: Step, steps: list[Step], exchange: Exchange) -> bool:
     if step.acts:
         others = [one for one in later if one.acts or (step.setback and step.setback.how == PENDING)]
     else:  # a look is as good before as after
-        others = [one for one in steps if one.worked and not one.edits] if step.failure else later
+        others = [one for one in steps if one.worked and not one.acts] if step.failure else later
     retries = [one for one in others if step.is_custom and one.call.name == step.call.name]
     if any(not (_names(step) ^ _names(one)) & set(exchange.task.lower().split()) for one in retries):
         return True  # what it changed is nothing that the task had fixed
@@ -87,8 +87,7 @@ def _serves_another_part(later: Step, step: Step, exchange: Exchange) -> bool:
         return False
     if not later.is_custom and exchange.calls_before > SHORT_RUN:
         return False  # in a long session, commands have the task's words by chance
-    named = terms(later.call.name) if later.is_custom and step.asked & exchange.task_terms else later.asked
-    return bool(named & exchange.task_terms - step.asked)
+    return bool(later.asked & exchange.task_terms - step.asked)
 
 
 def _settles(later: Step, step: Step) -> bool:
@@ -122,7 +121,7 @@ def _is_one_of_a_series(step: Step, steps: list[Step], exchange: Exchange) -> bo
     if not nearest or step.edits or (step.is_custom and step.failure and step.failure.cause == "missing"):
         return False
     apart = own - _names(nearest)
-    is_asked_for = _ASKS_FOR_SEVERAL.re.search(task) and any(name in task for name in apart | _names(nearest) - own)
+    is_asked_for = _ASKS_FOR_SEVERAL.re.search(task) and terms(" ".join(own ^ _names(nearest))) & exchange.task_terms
     if not 0 < len(apart) <= 2 or (nearest.position > step.position and not is_asked_for):
         return False
     retries = (one for one in steps if one.position > step.position and one.worked and (one.acts or one.checks))

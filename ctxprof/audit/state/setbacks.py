@@ -11,7 +11,7 @@ from ctxprof.audit.verbs import SHORT_PASTS, family
 PENDING = "has not taken effect"
 _NOT_YET = Lazy(
     r"(?:status|state|result)\W{1,4}(?:pending|awaiting|requires|needs|draft|held|on hold|wait|in review|in progress"
-    r"|processing|deferred)|(?:completed?|done|finished)\W{1,4}false|\bas (?:a )?draft"
+    r"|processing|deferred)|(?:completed?|done|finished)\W{1,4}false|\bas (?:a )?draft|action required: (?!n[ou]|false)"
     r"|(?<!no )\b(?:dry.run|(?:requires|needs|awaiting|pending|waiting for|held for) (?:\w+ ){0,2}"
     r"(?:approval|confirmation|review))\b(?!: ?false)"
 )
