@@ -6,6 +6,7 @@ from ctxprof.audit.evidence.figures import KnownNumbers, figures, stands_alone
 from ctxprof.audit.evidence.schema import breach
 from ctxprof.audit.evidence.values import values_in
 from ctxprof.audit.hit import quote
+from tests.audit.runs import audited, call, shell
 
 
 def test_a_local_reference_is_followed():
@@ -98,3 +99,15 @@ def test_a_line_of_a_private_key_is_not_quoted():
 )
 def test_a_number_inside_another_is_not_its_source(digits, text, expected):
     assert stands_alone(digits, text) == expected
+
+
+WORDS = " of ~: true~false~null~0~7~-1.5~9%~$20~state~Tue~Ada Roe~a.py~I booked ~all ~ to ~ and ~not ~failed~10:30~. "
+PIECES = st.sampled_from([*'{}[]":,|=\n\t ?', *WORDS.split("~")])
+JUMBLE = st.lists(PIECES, max_size=14).map("".join)
+
+
+@given(JUMBLE, JUMBLE, JUMBLE, JUMBLE, st.sampled_from(["book_room", "get_room", "room", "Agent"]))
+def test_every_claim_points_into_the_answer_whatever_the_texts(task, argument, result, answer, name):
+    steps = shell("make " + argument, result), call(name, result, state=argument, prompt=argument)
+    for claim in audited("Book it and " + task, *steps, "So. " + answer).claims:
+        assert claim.block.text == "So. " + answer

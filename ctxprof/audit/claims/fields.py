@@ -56,7 +56,9 @@ def _labelled(text: str) -> Iterator[tuple[Value, set[str], set[str], str]]:
     for record in _RECORD_END.re.split(text):
         cells = _CELL_END.re.split(record.strip(" |")) if '":' not in record else [record]
         is_a_row = len(cells) == len(header) > 1
-        for cell, column in zip(cells, header, strict=True) if is_a_row else [(record.replace("|", " "), "")]:
+        headed = zip(cells, header, strict=True) if is_a_row else [(record.replace("|", " "), "")]
+        for cell, column in headed:
             for value in (*values_in(cell), *names_in(cell)):
                 yield value, value.label(cell, 2) | labels(column), labels(record.replace(value.text, " ")), record
-        header = header if is_a_row else [] if any(one.is_number for one in values_in(record)) else cells
+        if not is_a_row:
+            header = [] if any(one.is_number for one in values_in(record)) else cells

@@ -150,8 +150,9 @@ class Step:
 
     def _by_its_words(self) -> Setback | None:
         output = self.output
-        for text in strings(self.call)[:10] if self.is_custom else ():
-            output = output.replace(text, "") if text.count(" ") > 1 else output
+        for text in strings(self.call)[:10]:
+            if self.is_custom and text.count(" ") > 1:  # a note that it gives back may say anything
+                output = output.replace(text, "")
         reading = Reading(output, self.asked, self.verbs, self.call.arguments if self.acts and self.is_custom else {})
         if self.action.checks and self.result:  # a pipe hides its exit code
             is_green = vouched_for(self.action.command or "") >= {*self.programs} or green_summary(self.result)
