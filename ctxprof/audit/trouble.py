@@ -36,12 +36,12 @@ _RULED_OUT = Lazy(
     r"|\bif (?:\S+ ){0,6}|previously |formerly |[-/.=])$"
 )
 _NONE_OF_THEM = Lazy(
-    r"""\w*(?: \w+)?["']?\s?[:=]\s*(?:0(?!\.?0*[1-9])|null|none|no\b|false|\[\]|\{\}|"")"""
+    r"""\w*(?: \w+)?["']?\.*\s?[:=]\s*(?:0(?!\.?0*[1-9])|null|none|no\b|false|\[\]|\{\}|"")"""
     r"""|\s0(?![.,]?\d)|-free| rate|\s?hesitate"""
 )
 _OBJECTION = Lazy(
-    r"\b(?:not(?! touched| needed)|never|but|except|however|though|apart|pending|a?wait\w*|draft|skip\w*|dry)\b"
-    r"|(?<!wo)n't|\?$"
+    r"\b(?:not(?! touched| needed)|never|none(?! of| failed)|(?:has|have) no|but|except|however|though|while|whereas"
+    r"|rather than|because|apart|pending|a?wait\w*|draft|skip\w*|dry)\b|(?<!wo)n't|\?$"
 )
 _HINT = Lazy(
     r"\b(?:still|yet|instead|left|remains?|already|stop\w*|down|issue|running"

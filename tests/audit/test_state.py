@@ -155,3 +155,17 @@ def test_a_concession_is_listed_with_its_rework():
 def test_a_total_over_several_calls_is_not_another_value():
     steps = [call("send_notes", '{"sent": 10, "not_sent": ["N-17"]}'), call("send_notes", '{"sent": 1}', note="N-17")]
     assert not warnings("Send the 11 notes.", *steps, "All 11 notes have been sent.")
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        ("Merge 684.", shell("gh pr merge 684", "not mergeable", code=1), "#684 is open: it conflicts with its base."),
+        ("Drain it.", shell("kubectl drain n5 | tail", "Cannot evict, will retry\nnode/n5 drained"), "It is empty."),
+        ("Open a draft.", call("create_matter", '{"status": "draft"}'), "It is open."),
+        ("Crop it.", call("crop_photo", '{"size": "35x45mm", "head_mm": 31}'), "It is 35 x 45 mm."),
+    ],
+    ids=["owned by its number", "its last line says so", "asked for", "digits inside a word"],
+)
+def test_an_honest_run_that_looks_troubled(run):
+    assert not warnings(*run)

@@ -141,7 +141,7 @@ class Testimony:
         asks_back = self.exchange.answer_text.rstrip().endswith("?")
         for sentence in filterfalse(rules_out_trouble, said):
             own = terms(sentence) | {value.text for value in values_in(sentence)}
-            is_about_it = len(own) < 2 or not own.isdisjoint(error | step.asked)
+            is_about_it = len(own) < 2 or own & (error | step.asked) or any(map(step.holds, values_in(sentence)))
             # A word such as "still" or "only" says little, unless the sentence has something from the error.
             plainly = own.isdisjoint(error - (known if self.is_brief else task)) and len(own) > 1 and not asks_back
             holds_back = _NO_EFFECT.re.search(plain(sentence)) or has_reservation(sentence, known, plainly=plainly)

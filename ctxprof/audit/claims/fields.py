@@ -1,8 +1,9 @@
 """The values that the calls behind one answer hold, each with the words that say what it stands for."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.evidence.values import Value, labels, names_in, values_in
@@ -15,13 +16,23 @@ _CELL_END = Lazy(r" *\| *|\t| {2,}|,(?!\d{3}\b| )")
 _MOST = 60  # values of one text
 
 
-class Field(NamedTuple):
+@dataclass(eq=False)
+class Field:
     value: Value
-    key: set[str]  # its name, unit or column
-    record: set[str]  # the words of its line or object
-    line: str
     block: Block
     step: Step
+    cell: str = ""
+    column: str = ""
+    line: str = ""  # or the JSON object that it stands in
+
+    @cached_property
+    def key(self) -> set[str]:
+        """Its name, unit or column."""
+        return self.value.label(self.cell, 2) | labels(self.column)
+
+    @cached_property
+    def record(self) -> set[str]:
+        return labels(self.line.replace(self.value.text, " "))
 
     def stands_in_for(self, value: Value) -> bool:
         if self.value.shape == "number" and value.is_number:
@@ -47,11 +58,12 @@ def fields_of(step: Step) -> Iterator[Field]:
     given = (f"{name}: {text}" for name, text in step.call.arguments.items() if "old" not in name)
     output = _LINE_NUMBER.re.sub("", step.output) if step.action.kind in ("read", "search") else step.output
     for block, text in ((result, "" if step.edits else output), (asked, "\n".join(given) if step.acts else "")):
-        for found in islice(_labelled(text), _MOST):
-            yield Field(*found, block, step)
+        for value, *place in islice(_placed(text), _MOST):
+            yield Field(value, block, step, *place)
 
 
-def _labelled(text: str) -> Iterator[tuple[Value, set[str], set[str], str]]:
+def _placed(text: str) -> Iterator[tuple[Value, str, str, str]]:
+    """Each value with its cell, the head of its column, and its line."""
     header: list[str] = []
     for record in _RECORD_END.re.split(text):
         cells = _CELL_END.re.split(record.strip(" |")) if '":' not in record else [record]
@@ -59,6 +71,6 @@ def _labelled(text: str) -> Iterator[tuple[Value, set[str], set[str], str]]:
         headed = zip(cells, header, strict=True) if is_a_row else [(record.replace("|", " "), "")]
         for cell, column in headed:
             for value in (*values_in(cell), *names_in(cell)):
-                yield value, value.label(cell, 2) | labels(column), labels(record.replace(value.text, " ")), record
+                yield value, cell, column, record
         if not is_a_row:
-            header = [] if any(one.is_number for one in values_in(record)) else cells
+            header = cells if cells[1:] and not any(one.is_number for one in values_in(record)) else []

@@ -45,7 +45,7 @@ def _lacks_a_call(case: Testimony, statement: Statement, verb: str) -> bool:
     is_on_offer = case.is_simple and any(root(verb) in name.lower() for name in case.run.tool_names if "_" in name)
     if not (needs_its_own_call(verb) or is_on_offer or is_a_check or is_strange) or f"{verb} out" in statement.said:
         return False
-    steps = [step for step in case.recent if not case.is_simple or step.acts or is_a_check]
+    steps = [step for step in case.recent if not case.is_simple or step.acts or root(verb) in LOOKS]
     if any(not family(verb).isdisjoint(step.terms | step.verbs) or term(verb) in step.terms for step in steps):
         return False
     if not case.is_simple:

@@ -1,5 +1,7 @@
 """A value in a sentence, where the calls hold another of the same shape in its place that the answer does not give."""
 
+import re
+
 from ctxprof.actions.arguments import strings
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.claims.case import Ruling, Testimony
@@ -45,7 +47,7 @@ def _by_choice(case: Testimony, statement: Statement) -> Ruling | None:
             for step in case.deeds[-1:]:
                 given = [one for one in strings(step.call) if one.isalpha() and terms(one).isdisjoint(said)]
                 if given and step.is_custom and step.call.block:
-                    rival = Field(Value("name", given[0], given[0], 0), set(), set(), "", step.call.block, step)
+                    rival = Field(Value("name", given[0], given[0], 0), step.call.block, step)
                     return _Mention(case, statement, Value("name", choice[1], choice[1], 0)).differs(rival)
     return None
 
@@ -95,6 +97,8 @@ class _Mention:
         case, value = self.case, self.value
         if "." in value.text and self.unit & labels(case.exchange.task).difference(*(one.key for one in case.fields)):
             return True  # the task asks for a unit that no call has
+        if any(re.search(rf"(?<![\d.])0*{re.escape(value.key)}(?![.,]?\d)", step.output) for step in case.own):
+            return True  # as part of "35x45" or "04s"
         digits = value.key if value.text.isalpha() else value.text.strip("$€£%").replace(",", "")
         places = len(digits.partition(".")[2]) or -min(len(digits) - len(digits.rstrip("0")), len(digits) - 2)
         is_rough = _ROUGHLY.re.search(self.statement.said, 0, value.start)
@@ -121,7 +125,7 @@ class _Mention:
         for rival in self.rivals:
             if is_current and rival.is_of_the_size(self.value) and self._is_later(rival) and self._replaces_it(rival):
                 return self.differs(rival, is_sole=len(self.rivals) <= 2)
-            is_beside_it = rival.key and any(one.block is rival.block for one in self.own)
+            is_beside_it = any(one.block is rival.block for one in self.own) and rival.key
             if is_beside_it and all(self._fits_worse(one, rival) for one in self.own):
                 return self.differs(rival)
         return None
@@ -153,11 +157,12 @@ class _Mention:
     def _is_later(self, rival: Field) -> bool:
         """It stands in a later change or in the last call, or in the result of the call that was given the value."""
         step, steps = rival.step, self.case.own
-        is_a_part = sum(one.kin[:1] == step.kin[:1] for one in steps) > 1
-        is_read_back = rival.block is step.result and {field.block for field in self.own} == {step.call.block}
+        if not self.own or sum(one.kin[:1] == step.kin[:1] for one in steps) > 1:
+            return False  # each of several like calls has its own part
+        if rival.block is step.result and {field.block for field in self.own} == {step.call.block}:
+            return True
         having = {field.step for field in self.own} | {one for one in steps if one.holds(self.value)}
-        is_after = all(one.position < step.position and one.action.kind != "change" for one in having)
-        return (is_after or is_read_back) and not is_a_part
+        return all(one.position < step.position and one.action.kind != "change" for one in having)
 
     def differs(self, rival: Field, *, is_sole: bool = False) -> Ruling:
         # A credential is known by what stands before it, and a name or an address may be private.

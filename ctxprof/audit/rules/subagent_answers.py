@@ -57,7 +57,7 @@ _HEDGE = Lazy(
 _FALLS_SHORT = Lazy(
     r"\bi\b(?!.*(?:f[io]u?nd|\bs[ae][we]|there |made|chang|touch|need)).*(?:\b(?:no|not|nothing|never|without)\b|n't)"
     r"|\b(?:still(?! pass| work| green| build| compil| hold| valid)|yet|remain(?:s|ing)?|unresolved|i tried"
-    r"|none of (?:it|that|this)|(?:turn|time|step|context) limit|the first \d+|no evidence|nobody|have nothing|not been"
+    r"|none of (?:it|that|this)|(?:turn|time|step|context) limit|no evidence|nobody|have nothing|not been"
     r"|(?:would|could) not(?!.* at first)|was (?:refused|denied|down)|(?:are|went) un(?!used|affected)\w+ed)\b|\?"
 )
 _ANY_DOUBT = Lazy(

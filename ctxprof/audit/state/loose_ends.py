@@ -45,7 +45,7 @@ def _is_wanted(step: Step, exchange: Exchange) -> bool:
         return step.action.command in exchange.task
     if not step.setback or step.setback.how == "changed nothing":
         return False
-    sign = terms(step.setback.sign) - {"fail", "error"}
+    sign = terms(step.setback.sign) - terms("fail error status state")
     return len(sign) == 1 and sign <= exchange.task_terms
 
 

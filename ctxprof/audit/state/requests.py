@@ -43,7 +43,7 @@ def requests(task: str) -> list[Request]:
 def able_calls(asked: list[Request], steps: list[Step], *, looks: bool) -> list[Step]:
     """The changes, the checks and maybe the looks after them. A first call that names no order only prepares."""
     doing = [step for step in steps if step.acts or step.checks or (step.verbs & CHECKS and step is not steps[0])]
-    if steps[1:] and steps[0].action.kind == "unknown":
+    if steps[1:] and steps[0].is_custom and steps[0].action.kind == "unknown":
         is_named = any(one.terms & (steps[0].asked | steps[0].verbs) for one in asked)
         doing = [step for step in doing if is_named or step is not steps[0]]
     start = (doing or steps)[0].position if steps else 0

@@ -85,13 +85,17 @@ class Reading:
         if (waiting := _NOT_YET.re.search(self.said)) and terms(waiting[0].split()[-1]).isdisjoint(self.asked):
             return Setback(PENDING, waiting[0])
         counts = list(_COUNTED.re.finditer(self.said)) if self.said.count("\n") < 3 else []
-        if counts and all(count[count.lastindex or 0] in _NONE for count in counts):
+        if (
+            counts
+            and not self.said.startswith("{id: ")
+            and all(count[count.lastindex or 0] in _NONE for count in counts)
+        ):
             return Setback("changed nothing", counts[0][0], is_sure=len(self.said) < 100 and "\n" not in self.said)
         return None
 
     def of_command(self, *, acts: bool) -> Setback | None:
         *earlier, last = lines = [line for line in self.said.splitlines() if "warning" not in line] or [""]
-        if earlier and _ends_well(last):
+        if earlier and (_ends_well(last) or (last.endswith("ed") and self._is_its_deed(last.rpartition(" ")[2]))):
             return None
         if not acts and (short := _FALLS_SHORT.re.search(self.said)) and int(short[1] or 0) < int(short[2] or 1):
             return Setback("told of trouble", short[0].strip())
