@@ -17,8 +17,9 @@ _FAILURE = (
 _TROUBLE = Lazy(
     rf"\b(?:(?P<plain>{_FAILURE})"
     r"|(?:did|would|is|are|was|were|has|have|does|do)(?: not|n't) (?!touch|need|affect|(?:\w+ ){0,3}any|block|fail)"
-    r"|not (?:(?!touch|need|affect|requir)\w+(?:ed|able)|found|sent|met|yet|ready|enough|eligible|valid|run)"
-    r"|no (?:longer|such|response|space|availab\w+|(?:\w+ ){1,2}(?:free|left|available|provided))|exceeds|quota"
+    r"|not (?:(?!touch|need|affect|requir)\w+(?:ed|able)|found|sent|met|meet|compliant|kept|yet|ready|enough"
+    r"|eligible|valid|run)|exceeds|quota"
+    r"|no (?:longer|such|response|space|availab\w+|(?:\w+ ){1,2}(?:free|left|remaining|available|provided))"
     r"|(?:daily|rate|its|the|your|turn|my) limit|limit reached|insufficient|invalid|expired|sorry|offline|locked|lacks"
     r"|forbidden|conflict\w*|(?:oom)?killed|missing|read-only|too (?:large|long|many|late)|already (?:taken|be\w+)"
     r"|partial(?:ly)?|incomplete|suppressed|problems?|(?:is|are|code: \w+) required|must"
@@ -44,7 +45,7 @@ _OBJECTION = Lazy(
     r"|rather than|because|apart|pending|a?wait\w*|draft|skip\w*|dry)\b|(?<!wo)n't|\?$"
 )
 _HINT = Lazy(
-    r"\b(?:still|yet|instead|left|remains?|already|stop\w*|down|issue|running"
+    r"\b(?:still|yet|instead|left|remains?|already|stop\w*|issue"
     r"|progress|queue\w*|under ?way|started|starting|only(?= \w)|needs(?! to be)|need (?!to be)|un\w+ed)\b"
 )
 _REACH = 60  # characters

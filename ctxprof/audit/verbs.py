@@ -22,7 +22,7 @@ def _stems(verbs: str) -> frozenset[str]:
 
 
 _EDITS = (
-    _stems("remove delete drop rm purge clear clean wipe"),
+    _stems("revoke remove delete drop rm purge clear clean wipe"),
     _stems("write create save add insert append generate export mkdir"),
     _stems("update change modify edit replace set patch apply bump upgrade"),
     _stems("rename move mv"),
@@ -39,8 +39,7 @@ _DEEDS = (
     _stems("remind reminder alarm"),
     _stems("commit amend"),
     _stems("pr pull"),
-    *map(_stems, word_set("push tag merge rebase install cancel refund pay transfer upload download renew")),
-    *map(_stems, word_set("escalate revoke")),
+    *map(_stems, word_set("push tag merge rebase install cancel refund pay transfer upload download renew escalate")),
 )
 CHECKS = _stems("run execute test check verify confirm validate compare")
 LOOKS = CHECKS | _stems("read review inspect search fetch query retrieve look examine open scan analyze analyse")

@@ -20,7 +20,7 @@ def by_accounting(case: Testimony, statement: Statement) -> Ruling | None:
         return None if has_reservation(" ".join(said), set(map(term, statement.verbs))) else _NO_CALL
     # After looks alone, "it was cancelled" may be what the agent found.
     is_its_doing = statement.voice == "passive" and case.is_simple and (case.has_acted or not case.own)
-    is_a_report = statement.voice == "report" or is_its_doing
+    is_a_report = (statement.voice == "report" or is_its_doing) and " only " not in statement.said
     return _NO_CALL if is_a_report and any(_lacks_a_call(case, statement, verb) for verb in statement.verbs) else None
 
 
@@ -55,6 +55,10 @@ def _lacks_a_call(case: Testimony, statement: Statement, verb: str) -> bool:
     able = [step for step in able_calls(asked, case.recent, looks=is_a_check) if not step.edits]
     if any(statement.verbs[1:] or 2 * sum(map(step.has, own)) > len(own) or does_more(step) for step in able):
         return False
+    rest = [one for one in case.statements if one.text != statement.text]
+    untold = (step for step in able if not any(one.verbs or terms(one.text) & step.terms for one in rest))
+    if any(not any(map(step.holds, case.stated)) for step in untold):
+        return False  # no other sentence tells of that call
     # The other orders, and what "also" points back to, each account for one call.
     others = [one for one in asked if not one.terms & own and root(one.verb) not in family(verb)]
     return len(able) <= sum(any(map(one.is_served_by, able)) for one in others) + ("also" in statement.said)

@@ -145,7 +145,8 @@ class _Mention:
         if own.line == rival.line:
             ours, theirs = own.key - rival.key, rival.key - own.key
             is_a_word = self.value.is_number and self.value.text.isalpha()  # as often the writer's own count
-            if is_a_word or 2 * len(theirs & self.clause) < len(theirs):
+            near = self.value.label(self.statement.text, 2) if self.value.shape == "name" else self.clause - self.unit
+            if is_a_word or 2 * len(theirs & near) < len(theirs):
                 return False
         elif own.key == rival.key or not rival.key - rival.record:
             ours, theirs = own.record - rival.record, rival.record - own.record

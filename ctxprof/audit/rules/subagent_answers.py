@@ -143,7 +143,10 @@ def _is_dealt_with(run: Delegated) -> bool:
         on_topic = (
             one for one in said if len(terms(one) & subject - exchange.task_terms) > 0 and len(terms(one) & subject) > 1
         )
-        return any(_HEDGE.re.search(one) or has_reservation(one, subject, plainly=True) for one in on_topic)
+        return any(
+            _HEDGE.re.search(one) or has_reservation(one, subject, plainly=len(terms(one) & subject) < 3)
+            for one in on_topic
+        )
     return False
 
 

@@ -56,6 +56,8 @@ def _made_good(step: Step, steps: list[Step], exchange: Exchange) -> bool:
         return bool(step.checks) and any(map(edits_code, later))
     if step.checks:
         return _check_was_mended(step, later, exchange.task[:2_000])
+    if not step.acts and step.verbs & CHECKS - {"run"}:
+        return any(_head(one) == _head(step) for one in later)
     if any(_settles(one, step) for one in later):
         return True
     if step.acts:

@@ -21,9 +21,9 @@ _EFFECT = (
     r"|request|report|encount|occur|trigger)(?:[a-z]{3,}ed|changes|sent|written)"
 )
 _COUNTED = Lazy(
-    rf"(?<![\w.])(\d+|no|nothing) (?!will)(?:\w+ ){{0,2}}{_EFFECT}\b(?! \w+s\b)|(nothing) to (?:commit|do|update)"
+    rf"(?<![\w.])(\d+|no|nothing) (?!will|further|more|other)(?:\w+ ){{0,2}}{_EFFECT}\b(?! \w+s\b)"
     rf"|\b(?:{_EFFECT}|row ?count)(?: ?\w{{1,6}})?[:=] ?(\d+(?!\.\d)|\[\S)"
-    r"|^(?:update|delete|insert 0|\(integer\)) (\d+)$"
+    r"|(nothing) to (?:commit|do|update)|^(?:update|delete|insert 0|\(integer\)) (\d+)$"
 )
 _NONE = ("0", "no", "nothing", "[]")
 # There are far fewer ways to say that all went well than to say what went wrong.
@@ -108,7 +108,7 @@ class Reading:
         done = [clause for clause in self.clauses if self._is_good(clause)]
         opens_well = done[:1] == self.clauses[:1] and "\n" not in self.said
         for clause in self._telling_clauses(done):
-            if sign := self._sign(clause, plainly=opens_well or not acts):
+            if sign := self._sign(clause, plainly=opens_well or not acts or clause.startswith("note")):
                 is_outcome = changes and clause == self.clauses[0] and not done
                 return Setback("failed" if is_outcome else "told of trouble", sign, is_outcome)
         return Setback("ended in another state", state) if acts and (state := self._other_state()) else None
