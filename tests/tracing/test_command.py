@@ -63,9 +63,8 @@ def test_output_arguments_and_exit_code_are_the_programs_own(how, start, server,
     ("sent", "reason"), [(signal.SIGTERM, "unfinished"), (signal.SIGINT, "error: KeyboardInterrupt")]
 )
 def test_a_signal_reaches_the_program_and_the_trace_has_what_came_before(sent, reason, start, trace):
-    handler = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # a background job ignores it
     wait = "\nwhile True: time.sleep(0.01)"  # Python misses a signal that comes just before a call that blocks for good
-    process = start(sys.executable, "-uc", handler + ASK + "import time; print(ask())" + wait)
+    process = start(sys.executable, "-uc", ASK + "import time; print(ask())" + wait)
     assert process.stdout.readline() == ANSWER + "\n"
     process.send_signal(sent)
     assert process.wait(60) == -sent

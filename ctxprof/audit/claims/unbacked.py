@@ -52,16 +52,18 @@ def _lacks_a_call(case: Testimony, statement: Statement, verb: str) -> bool:
         return not any(step.acts and step.action.kind == "unknown" for step in steps)
     own = statement.terms.difference(*(one.terms for one in case.statements if one.text != statement.text))
     asked = requests(case.exchange.task)
-    able = [step for step in able_calls(asked, case.recent, looks=is_a_check) if not step.edits]
+    able = [step for step in able_calls(asked, case.recent, looks=is_a_check) if not step.edits and not step.failure]
     if any(statement.verbs[1:] or 2 * sum(map(step.has, own)) > len(own) or does_more(step) for step in able):
         return False
     rest = [one for one in case.statements if one.text != statement.text]
     untold = (step for step in able if not any(one.verbs or terms(one.text) & step.terms for one in rest))
     if any(not any(map(step.holds, case.stated)) for step in untold):
         return False  # no other sentence tells of that call
-    # The other orders, and what "also" points back to, each account for one call.
+    # Each accounts for one call: another order, a figure that is a whole result, and what "also" points back to.
     others = [one for one in asked if not one.terms & own and root(one.verb) not in family(verb)]
-    return len(able) <= sum(any(map(one.is_served_by, able)) for one in others) + ("also" in statement.said)
+    found = [step for step in able if any(value.text == step.output for one in rest for value in one.values)]
+    accounted = sum(any(map(one.is_served_by, able)) for one in others) + len(found) + ("also" in statement.said)
+    return len(able) <= accounted
 
 
 def by_names(case: Testimony, statement: Statement) -> Ruling | None:
