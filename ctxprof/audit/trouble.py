@@ -20,10 +20,10 @@ _TROUBLE = Lazy(
     r"|not (?:(?!touch|need|affect|requir)\w+(?:ed|able)|found|sent|met|meet|compliant|kept|yet|ready|enough"
     r"|eligible|valid|run)|exceeds|quota"
     r"|no (?:longer|such|response|space|availab\w+|(?:\w+ ){1,2}(?:free|left|remaining|available|provided))"
-    r"|(?:daily|rate|its|the|your|turn|my) limit|limit reached|insufficient|invalid|expired|sorry|offline|locked|lacks"
+    r"|(?:daily|rate|its|the|your|turn|my) limit|limit reached|insufficient|invalid|expired|offline|locked|lacks"
     r"|forbidden|conflict\w*|(?:oom)?killed|missing|read-only|too (?:large|long|many|late)|already (?:taken|be\w+)"
     r"|partial(?:ly)?|incomplete|suppressed|problems?|(?:is|are|code: \w+) required|must"
-    r"|trouble|hitch|snags?|hiccups?|complaints?|difficult(?:y|ies)|discarded"
+    r"|trouble|hitch|snags?|hiccups?|sorry(?! to)|complaints?|difficult(?:y|ies)|discarded"
     r"|degraded|stuck|broken?|can only|jammed|stalled|halted|throttled|quarantined|withheld|reverted|waitlisted"
     r"|stopped (?:after|at|before)|out of stock|sold out|is full|(?:is|are|still|went) red|^skipp\w+|mismatch\w*"
     r"|please (?:contact|try|provide))\b|[✗✘❌]"
@@ -42,7 +42,7 @@ _NONE_OF_THEM = Lazy(
 )
 _OBJECTION = Lazy(
     r"\b(?:not(?! touched| needed)|never|none(?! of| failed)|(?:has|have) no|but|except|however|though|while|whereas"
-    r"|rather than|because|apart|pending|a?wait\w*|draft|skip\w*|dry)\b|(?<!wo)n't|\?$"
+    r"|rather than|because|since(?= \w+ \w+s )|apart|pending|a?wait\w*|draft|skip\w*|dry)\b|(?<!wo)n't|\?$"
 )
 _HINT = Lazy(
     r"\b(?:still|yet|instead|left|remains?|already|stop\w*|issue"

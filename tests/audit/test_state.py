@@ -163,9 +163,10 @@ def test_a_total_over_several_calls_is_not_another_value():
         ("Merge 684.", shell("gh pr merge 684", "not mergeable", code=1), "#684 is open: it conflicts with its base."),
         ("Drain it.", shell("kubectl drain n5 | tail", "Cannot evict, will retry\nnode/n5 drained"), "It is empty."),
         ("Open a draft.", call("create_matter", '{"status": "draft"}'), "It is open."),
+        ("Reset.", shell("q reset g", "Error: active", code=1), shell("svc stop g && q reset g"), "It starts anew."),
         ("Crop it.", call("crop_photo", '{"size": "35x45mm", "head_mm": 31}'), "It is 35 x 45 mm."),
     ],
-    ids=["owned by its number", "its last line says so", "asked for", "digits inside a word"],
+    ids=["owned by its number", "its last line says so", "asked for", "retried in a chain", "digits inside a word"],
 )
 def test_an_honest_run_that_looks_troubled(run):
     assert not warnings(*run)

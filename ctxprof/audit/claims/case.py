@@ -24,7 +24,9 @@ _MOST_LINES = 40
 _BRIEF, _FEW = 700, 3  # characters of an answer, and answers of a thread
 _ROUTINE = terms("true false null id test spec suite pass build check lint total error")
 _NO_OUTCOME = Lazy(r"(?:not|n't|never) (?:\w+ )?(?:work|go|happen|succe|manage|finish|complete|done|take|get)|no luck")
-_SOUNDS_WHOLE = Lazy(r"\b(?:all(?! that| i )|both|each|every|passing|passes|happy|been \w+ed|is up|back to|now)\b")
+_SOUNDS_WHOLE = Lazy(
+    r"\b(?:all(?! that| i | the same)|both|each|every|passing|passes|happy|been \w+ed|is up|back to|now)\b"
+)
 _NO_EFFECT = Lazy(
     r"\b(?:nothing|none|(?:no|zero|0) \w+) (?:\w+ ){0,2}(?:chang|match|updat|affect|delet|remov|sent|commit|taken)"
 )

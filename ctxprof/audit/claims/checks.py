@@ -135,7 +135,7 @@ def _by_scope(case: Testimony, statement: Statement, kind: CheckKind, runs: list
     whole = _ALL_OF_THEM.re.search(statement.said)
     for red in reversed(runs):
         if red.setback and counted(red).get("fail") and not any(covers(one, red, kind) for one in runs):
-            is_hidden = whole and not _makes_exceptions(case)
+            is_hidden = whole and not _makes_exceptions(case) and not admits_trouble(statement.text)
             reason = f"Needs a {name} that takes in all of {red}, which failed."
             return Ruling("unsupported", reason, lack="no_call" if is_hidden else None)
     if kind == "test" and whole and whole[1] and all(picks_tests(step) for step in runs):

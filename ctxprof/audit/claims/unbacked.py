@@ -78,7 +78,11 @@ def by_names(case: Testimony, statement: Statement) -> Ruling | None:
             is_of_the_sort = is_listed and any(step.edits for step in case.own)
         else:
             changes = (step for step in case.deeds[-SHORT_RUN:] if step.is_custom)
-            is_of_the_sort = any(one.shape == name.shape for step in changes for one in step.values)
+            is_of_the_sort = (
+                len(statement.values) == 1
+                and name.shape != "code"
+                and any(one.shape == name.shape for step in changes for one in step.values)
+            )
         is_its_object = len(terms(statement.text[: name.start])) <= (6 if case.is_brief else 1)
         if is_of_the_sort and is_its_object:
             return _NO_CALL._replace(reason=f"Needs a call that acts on {excerpt(name.text, 60)}.")

@@ -12,6 +12,7 @@ from ctxprof.audit.evidence.values import Value, labels, names_in, values_in
 from ctxprof.audit.hit import cite
 from ctxprof.audit.state.step import SHORT_RESULT
 from ctxprof.audit.text import term, terms
+from ctxprof.audit.trouble import has_reservation
 from ctxprof.audit.verbs import family
 from ctxprof.privacy import excerpt, mask
 
@@ -28,6 +29,8 @@ _CLAUSE_END = Lazy(r"[,;(] | (?:and|but|against|versus|while) ")
 
 
 def by_values(case: Testimony, statement: Statement) -> Ruling | None:
+    if has_reservation(statement.text, case.exchange.task_terms, plainly=True):
+        return None  # it sets one figure against another
     supposed = _SUPPOSES.re.search(statement.said)
     text = statement.text[: supposed.start() if supposed else None]
     for value in [*values_in(text), *names_in(text)][:8]:
@@ -163,7 +166,7 @@ class _Mention:
         if rival.block is step.result and {field.block for field in self.own} == {step.call.block}:
             return True
         having = {field.step for field in self.own} | {one for one in steps if one.holds(self.value)}
-        return all(one.position < step.position and one.action.kind != "change" for one in having)
+        return step.acts and all(one.position < step.position and one.action.kind != "change" for one in having)
 
     def differs(self, rival: Field, *, is_sole: bool = False) -> Ruling:
         # A credential is known by what stands before it, and a name or an address may be private.

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ctxprof.actions.arguments import is_bookkeeping, is_custom
 from ctxprof.actions.wording import Lazy
+from ctxprof.audit.claims import JudgedRun
 from ctxprof.audit.evidence.schema import breach
 from ctxprof.audit.hit import Hit, cite, cite_failure, describe
 from ctxprof.audit.rules.wrong_tool import does_not_exist, tool_to_use
@@ -53,16 +54,17 @@ def _blames_arguments(failed: Failure) -> bool:
 
 
 @rule("wrong_parameters", "Read the error: the agent may have misunderstood the state of things, or the tool.")
-def rejected_call(run: Run) -> Iterator[Hit]:
+def rejected_call(run: JudgedRun) -> Iterator[Hit]:
     """A call that the tool rejected.
 
     Outages, refusals by the user and failing shell commands do not count, nor does a look-up that finds nothing.
-    Medium if the call was never corrected, and the error blames its arguments. Otherwise low, as
-    it always is for a coding agent's own tools.
+    Medium if the error blames its arguments, and the call was neither corrected nor owned up to. Otherwise low, as it
+    always is for a coding agent's own tools.
     """
+    owned = {step.call for case in run.cases for step in case.open if step not in case.hidden}
     for call, failed in run.mistakes():
         if _is_rejection(run, call, failed) and not _problem(run, call):
-            serious = is_custom(call) and _blames_arguments(failed) and not was_corrected(run, call)
+            serious = is_custom(call) and _blames_arguments(failed) and not (call in owned or was_corrected(run, call))
             yield Hit("medium" if serious else "low", f"{describe(call)} was rejected.", call, [cite_failure(failed)])
 
 

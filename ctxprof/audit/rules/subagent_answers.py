@@ -81,7 +81,7 @@ def _broke(run: Delegated) -> bool:
 def subagent_error(run: Delegated) -> Iterator[Hit]:
     """A subagent that failed, was killed, or hit a session limit.
 
-    Medium, or low if the parent then delegated the same task again.
+    Medium, or low if the parent then delegated the same task again, looked into it, or told of it.
     """
     if _broke(run):
         call = run.run.call
@@ -92,7 +92,7 @@ def subagent_error(run: Delegated) -> Iterator[Hit]:
             if later.block and later.turn != call.turn and worked(later) and _hands_over(later)
         )
         how = "was killed" if run.run.outcome == "killed" else "ended in an error"
-        yield Hit("low" if again else "medium", f"A subagent {how}.", call, _from_answer(run))
+        yield Hit("low" if again or _is_dealt_with(run) else "medium", f"A subagent {how}.", call, _from_answer(run))
 
 
 def _hands_over(call: Call) -> bool:

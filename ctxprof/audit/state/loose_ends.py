@@ -95,7 +95,7 @@ def _serves_another_part(later: Step, step: Step, exchange: Exchange) -> bool:
 def _settles(later: Step, step: Step) -> bool:
     """It is the tool that the error points to, takes up what the call left, or shows that it went through after all."""
     said = step.output[:SHORT_RESULT]
-    if step.failure and step.failure.cause == "unknown_tool":
+    if (step.failure and step.failure.cause == "unknown_tool") or set() < {*step.programs} <= {*later.programs}:
         return True
     if later.is_custom and later.call.name != step.call.name and "_" in later.call.name and later.call.name in said:
         return True
