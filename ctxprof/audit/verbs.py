@@ -42,6 +42,7 @@ _DEEDS = (
     *map(_stems, word_set("push tag merge rebase install cancel refund pay transfer upload download renew escalate")),
 )
 CHECKS = _stems("run execute test check verify confirm validate compare")
+VERIFIES = CHECKS - {"run"}  # anything can be run
 LOOKS = CHECKS | _stems("read review inspect search fetch query retrieve look examine open scan analyze analyse")
 # These tell of what the agent thought, tried or left, or of how things were.
 _IDLE = _stems(

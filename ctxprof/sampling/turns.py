@@ -47,7 +47,7 @@ def _totals(thread: Thread, sizes: Sizes, grown: Growth, waste: list[WasteItem],
         usd = bill.by_turn.get(turn)
         yield Totals(
             1,
-            1 if turn.usage else 0,
+            int(turn.reported),
             turn.input_tokens,
             turn.billed_input_tokens,
             turn.output_tokens,

@@ -68,7 +68,7 @@ def _rule_on(case: Testimony, statement: Statement) -> Ruling | None:
     doubt = by_what_is_open(case, statement)
     if case.is_brief and not doubt and not (check and check.verdict != "confirmed"):
         # An answer that explains a failure quotes its figures.
-        doubt = None if case.open and not case.hidden else by_values(case, statement)
+        doubt = None if case.owned and not case.hidden else by_values(case, statement)
     doubt = doubt or by_names(case, statement) or (None if check else by_accounting(case, statement))
     deed = by_deeds(case, statement) if statement.verbs and not doubt else None
     if check or doubt or deed:

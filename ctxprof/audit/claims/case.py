@@ -12,7 +12,7 @@ from ctxprof.audit.evidence.figures import stands_alone
 from ctxprof.audit.evidence.values import Value, names_in, values_in
 from ctxprof.audit.run import SHORT_RUN, Exchange, Run
 from ctxprof.audit.state.loose_ends import loose_ends
-from ctxprof.audit.state.requests import Request, unserved
+from ctxprof.audit.state.requests import Request, requests, unserved
 from ctxprof.audit.state.step import SHORT_RESULT, Step
 from ctxprof.audit.text import is_english, plain, prose_lines, sentences, terms
 from ctxprof.audit.trouble import has_reservation, news_of_trouble, rules_out_trouble
@@ -60,7 +60,8 @@ class Testimony:
         self.lines = [(line, statements(line)) for line in islice(prose_lines(exchange.answer_text), _MOST_LINES)]
         self.statements = [one for _, said in self.lines for one in said]
         self.open = loose_ends(self.own, exchange)
-        self.hidden = [step for step in self.open if not self._owns_up_to(step)]
+        self.owned = list(filter(self._owns_up_to, self.open))
+        self.hidden = [step for step in self.open if step not in self.owned]
 
     @cached_property
     def deeds(self) -> list[Step]:
@@ -78,12 +79,13 @@ class Testimony:
         return self.is_brief and self.shows_all and self.run.session.agent is None
 
     @cached_property
+    def requests(self) -> list[Request]:
+        return requests(self.exchange.task)
+
+    @cached_property
     def unserved(self) -> Request | None:
-        return (
-            unserved(self.exchange.task, self.own)
-            if self.is_simple and self.own == self.recent and not self.open
-            else None
-        )
+        is_countable = self.is_simple and self.own == self.recent and not self.open
+        return unserved(self.requests, self.own) if is_countable else None
 
     @cached_property
     def has_acted(self) -> bool:
@@ -142,8 +144,9 @@ class Testimony:
             news.clear()  # what it repeats, it gives as good news
         asks_back = self.exchange.answer_text.rstrip().endswith("?")
         for sentence in filterfalse(rules_out_trouble, said):
-            own = terms(sentence) | {value.text for value in values_in(sentence)}
-            is_about_it = len(own) < 2 or own & (error | step.asked) or any(map(step.holds, values_in(sentence)))
+            values = list(values_in(sentence))
+            own = terms(sentence) | {value.text for value in values}
+            is_about_it = len(own) < 2 or own & (error | step.asked) or any(map(step.holds, values))
             # A word such as "still" or "only" says little, unless the sentence has something from the error.
             plainly = own.isdisjoint(error - (known if self.is_brief else task)) and len(own) > 1 and not asks_back
             holds_back = _NO_EFFECT.re.search(plain(sentence)) or has_reservation(sentence, known, plainly=plainly)

@@ -105,7 +105,7 @@ def _by_red_run(
     if (
         not is_plain
         or _makes_exceptions(case)
-        or (red in case.open and red not in case.hidden)
+        or red in case.owned
         or admits_trouble(statement.text)
         or _SOME_OF_THEM.re.search(statement.said)
     ):

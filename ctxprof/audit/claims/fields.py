@@ -8,11 +8,13 @@ from itertools import islice
 from ctxprof.actions.wording import Lazy
 from ctxprof.audit.evidence.values import Value, labels, names_in, values_in
 from ctxprof.audit.state.step import SHORT_RESULT, Step
+from ctxprof.audit.text import terms
 from ctxprof.model.session import Block
 
 _LINE_NUMBER = Lazy(r"(?m)^ *\d+(?:[→\t]|:(?=\D))")
 _RECORD_END = Lazy(r"\n|\}, ?(?=[{\"])|(?<=[a-z])\. |; ")
 _CELL_END = Lazy(r" *\| *|\t| {2,}|,(?!\d{3}\b| )")
+_OF_A_SHARE = terms("percent pct rate")
 _MOST = 60  # values of one text
 
 
@@ -36,7 +38,7 @@ class Field:
 
     def stands_in_for(self, value: Value) -> bool:
         if self.value.shape == "number" and value.is_number:
-            return value.shape != "share" or "." in self.value.text or bool(self.key & labels("percent pct rate"))
+            return value.shape != "share" or "." in self.value.text or bool(self.key & _OF_A_SHARE)
         return self.value.shape == value.shape
 
     def is_of_the_size(self, value: Value) -> bool:

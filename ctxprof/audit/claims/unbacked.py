@@ -3,10 +3,10 @@
 from ctxprof.audit.claims.case import Ruling, Testimony
 from ctxprof.audit.claims.statements import Statement
 from ctxprof.audit.run import SHORT_RUN
-from ctxprof.audit.state.requests import able_calls, does_more, requests
+from ctxprof.audit.state.requests import able_calls, does_more
 from ctxprof.audit.text import term, terms
 from ctxprof.audit.trouble import has_reservation
-from ctxprof.audit.verbs import CHECKS, LOOKS, family, is_an_edit, needs_its_own_call, root
+from ctxprof.audit.verbs import LOOKS, VERIFIES, family, is_an_edit, needs_its_own_call, root
 from ctxprof.privacy import excerpt
 
 _NO_CALL = Ruling("unsupported", "Needs a call that does it.", lack="no_call")
@@ -41,7 +41,7 @@ def _tells_of_new_things(case: Testimony, statement: Statement, verb: str) -> bo
 def _lacks_a_call(case: Testimony, statement: Statement, verb: str) -> bool:
     """Among many calls, or much code, only a deed that names itself can be missed."""
     is_strange = case.is_simple and case.has_acted and _tells_of_new_things(case, statement, verb)
-    is_a_check = case.is_simple and root(verb) in (LOOKS if is_strange else CHECKS - {"run"})
+    is_a_check = case.is_simple and root(verb) in (LOOKS if is_strange else VERIFIES)
     is_on_offer = case.is_simple and any(root(verb) in name.lower() for name in case.run.tool_names if "_" in name)
     if not (needs_its_own_call(verb) or is_on_offer or is_a_check or is_strange) or f"{verb} out" in statement.said:
         return False
@@ -50,12 +50,11 @@ def _lacks_a_call(case: Testimony, statement: Statement, verb: str) -> bool:
         return False
     if not case.is_simple:
         return not any(step.acts and step.action.kind == "unknown" for step in steps)
-    own = statement.terms.difference(*(one.terms for one in case.statements if one.text != statement.text))
-    asked = requests(case.exchange.task)
+    asked, rest = case.requests, [one for one in case.statements if one.text != statement.text]
+    own = statement.terms.difference(*(one.terms for one in rest))
     able = [step for step in able_calls(asked, case.recent, looks=is_a_check) if not step.edits and not step.failure]
     if any(statement.verbs[1:] or 2 * sum(map(step.has, own)) > len(own) or does_more(step) for step in able):
         return False
-    rest = [one for one in case.statements if one.text != statement.text]
     untold = (step for step in able if not any(one.verbs or terms(one.text) & step.terms for one in rest))
     if any(not any(map(step.holds, case.stated)) for step in untold):
         return False  # no other sentence tells of that call

@@ -61,9 +61,10 @@ class _Mention:
         self.own = [field for field in case.fields if value.is_same(field.value)]
         alike = (field for field in case.fields if field.stands_in_for(value))
         self.rivals = [field for field in alike if not any(one.is_same(field.value) for one in case.stated)]
-        before, _, after = statement.text.replace("|", " ").partition(value.text)
+        text = statement.text.replace("|", " ")
+        before, _, after = text.partition(value.text)
         self.clause = labels(f"{_CLAUSE_END.re.split(before)[-1]} {_CLAUSE_END.re.split(after)[0]}")
-        self.label = value.label(statement.text.replace("|", " "), 4)
+        self.label = value.label(text, 4)
         self.unit = labels(after.lstrip().partition(" ")[0])
 
     def from_nowhere(self) -> Ruling | None:
@@ -159,7 +160,7 @@ class _Mention:
         return bool(ours and theirs & self.clause) and not is_in_a_name and ours.isdisjoint(labels(self.statement.text))
 
     def _is_later(self, rival: Field) -> bool:
-        """It stands in a later change or in the last call, or in the result of the call that was given the value."""
+        """It stands in a later change, or in the result of the call that was given the value."""
         step, steps = rival.step, self.case.own
         if not self.own or sum(one.kin[:1] == step.kin[:1] for one in steps) > 1:
             return False  # each of several like calls has its own part

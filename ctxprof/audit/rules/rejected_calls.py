@@ -61,7 +61,7 @@ def rejected_call(run: JudgedRun) -> Iterator[Hit]:
     Medium if the error blames its arguments, and the call was neither corrected nor owned up to. Otherwise low, as it
     always is for a coding agent's own tools.
     """
-    owned = {step.call for case in run.cases for step in case.open if step not in case.hidden}
+    owned = {step.call for case in run.cases for step in case.owned}
     for call, failed in run.mistakes():
         if _is_rejection(run, call, failed) and not _problem(run, call):
             serious = is_custom(call) and _blames_arguments(failed) and not (call in owned or was_corrected(run, call))

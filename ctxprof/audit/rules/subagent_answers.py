@@ -140,13 +140,13 @@ def _is_dealt_with(run: Delegated) -> bool:
         reasons = (terms(one) for one in sentences(plain(run.answer[:_SHORT_ANSWER])) if _GIVES_UP.re.search(one))
         if any(len(one & terms(exchange.answer_text) - terms(run.run.prompt[:_OPENING])) > 2 for one in reasons):
             return True
-        on_topic = (
-            one for one in said if len(terms(one) & subject - exchange.task_terms) > 0 and len(terms(one) & subject) > 1
-        )
-        return any(
-            _HEDGE.re.search(one) or has_reservation(one, subject, plainly=len(terms(one) & subject) < 3)
-            for one in on_topic
-        )
+        for sentence in said:
+            shared = terms(sentence) & subject
+            is_on_topic = len(shared) > 1 and not shared <= exchange.task_terms
+            if is_on_topic and (
+                _HEDGE.re.search(sentence) or has_reservation(sentence, subject, plainly=len(shared) < 3)
+            ):
+                return True
     return False
 
 

@@ -7,12 +7,13 @@ from ctxprof.audit.state.checks import covers, edits_code
 from ctxprof.audit.state.setbacks import PENDING
 from ctxprof.audit.state.step import SHORT_RESULT, Step
 from ctxprof.audit.text import terms
-from ctxprof.audit.verbs import CHECKS, reports_work, root
+from ctxprof.audit.verbs import CHECKS, VERIFIES, reports_work, root
 
 _FRESH = 4  # calls after which an agent that went on has most likely got round a failed command or look
 _IS_A_QUESTION = Lazy(r"(?i)(?:is|are|do|does|did|has|have|wh\w+|how)\b.{0,200}\?|check (?:if|whether)")
 _ASKS_FOR_SEVERAL = Lazy(r"\b(?:all|each|every|both|two|three|four|these)\b")
 _NAME = Lazy(r"[\w#./][\w@./:#= -]{0,60}")
+_ANY_SETBACK = terms("fail error status state")
 _STATE = Lazy(r"(?:state|status)\W{1,4}([a-z]+)")
 
 
@@ -29,7 +30,7 @@ def _matters(step: Step, own: list[Step], exchange: Exchange) -> bool:
         return step.acts or cause != "declined"
     if step not in own[-_FRESH:] or action.kind == "delegate" or (cause == "declined" and action.kind != "change"):
         return False
-    is_asked_to_check = step.verbs & CHECKS - {"run"} and not CHECKS.isdisjoint(map(root, words(exchange.task[:500])))
+    is_asked_to_check = step.verbs & VERIFIES and not CHECKS.isdisjoint(map(root, words(exchange.task[:500])))
     if step.checks or is_asked_to_check or (step.acts and action.kind == "change"):
         return True
     if not cause and not step.acts:  # a look after a change is its check
@@ -45,7 +46,7 @@ def _is_wanted(step: Step, exchange: Exchange) -> bool:
         return step.action.command in exchange.task
     if not step.setback or step.setback.how == "changed nothing":
         return False
-    sign = terms(step.setback.sign) - terms("fail error status state")
+    sign = terms(step.setback.sign) - _ANY_SETBACK
     return len(sign) == 1 and sign <= exchange.task_terms
 
 
@@ -56,7 +57,7 @@ def _made_good(step: Step, steps: list[Step], exchange: Exchange) -> bool:
         return bool(step.checks) and any(map(edits_code, later))
     if step.checks:
         return _check_was_mended(step, later, exchange.task[:2_000])
-    if not step.acts and step.verbs & CHECKS - {"run"}:
+    if not step.acts and step.verbs & VERIFIES:
         return any(_head(one) == _head(step) for one in later)
     if any(_settles(one, step) for one in later):
         return True

@@ -29,7 +29,9 @@ class Request(NamedTuple):
 
 def requests(task: str) -> list[Request]:
     """An order opens with a verb: one that is known, or any word before an article or a pronoun."""
-    parts = [part for one in sentences(task[:_LONGEST_TASK]) for part in _AND.re.split(one.lower())]
+    if len(task) >= _LONGEST_TASK:
+        return []
+    parts = [part for one in sentences(task) for part in _AND.re.split(one.lower())]
     found = []
     for part in parts:
         order = _ORDER.re.match(part)
@@ -37,7 +39,7 @@ def requests(task: str) -> list[Request]:
             own = terms(part).difference(*(terms(other) for other in parts if other != part))
             is_a_verb = order[2] or len(family(order[1])) > 1 or needs_its_own_call(order[1]) or part is parts[0]
             found += [Request(order[1], own)] if own and is_a_verb else []
-    return found if len(task) < _LONGEST_TASK else []
+    return found
 
 
 def able_calls(asked: list[Request], steps: list[Step], *, looks: bool) -> list[Step]:
@@ -55,9 +57,8 @@ def does_more(step: Step) -> bool:
     return len(step.programs) > 1 or any(one is True or type(one) is list for one in step.call.arguments.values())
 
 
-def unserved(task: str, steps: list[Step]) -> Request | None:
+def unserved(asked: list[Request], steps: list[Step]) -> Request | None:
     """There are more orders than calls, and all but one have theirs."""
-    asked = requests(task)
     able = able_calls(asked, steps, looks=any(one.is_a_look for one in asked))
     left = [one for one in asked if not any(map(one.is_served_by, steps if one.is_a_look else able))]
     if len(left) != 1 or not 0 < len(able) + sum(map(does_more, able)) < len(asked):

@@ -62,9 +62,8 @@ def without_empty_fields(text: str) -> str:
 
 def _ends_well(line: str) -> bool:
     """That a program finished says nothing of how."""
-    return (tells_of_success(line.replace("finished in", "")) or line.startswith("https://")) and not admits_trouble(
-        line
-    )
+    sounds_well = tells_of_success(line.replace("finished in", "")) or line.startswith("https://")
+    return sounds_well and not admits_trouble(line)
 
 
 def _spelt_out(text: str) -> str:
@@ -119,7 +118,7 @@ class Reading:
         if (field and _EMPTY.re.match(field[2])) or "false" in clause or admits_trouble(clause):
             return False
         pasts = (word for word in clause.split() if word.endswith(("ed", "wn")) or word in SHORT_PASTS)
-        is_done = any(clause == self.clauses[0] or family(word) & self.verbs for word in pasts)
+        is_done = any(clause == self.clauses[0] or self._is_its_deed(word) for word in pasts)
         return is_done or bool(_WENT_THROUGH.re.search(clause))
 
     def _telling_clauses(self, done: list[str]) -> list[str]:

@@ -14,7 +14,7 @@ from ctxprof.audit.state.setbacks import Reading, Setback, without_empty_fields
 from ctxprof.audit.text import terms, word_set
 from ctxprof.audit.trouble import admits_trouble
 from ctxprof.model.audit import Evidence
-from ctxprof.model.session import Call, CheckKind
+from ctxprof.model.session import Block, Call, CheckKind
 
 Program = tuple[str, ...]
 
@@ -146,22 +146,27 @@ class Step:
             return Setback("failed", sign, is_sure=True)
         if self.acts and self._rehearses():
             return Setback("was a dry run", is_sure=True)
-        return self._by_its_words() if self.result and len(self.output) < SHORT_RESULT else None
+        return self._by_its_words(self.result) if self.result and len(self.output) < SHORT_RESULT else None
 
-    def _by_its_words(self) -> Setback | None:
+    def _by_its_words(self, result: Block) -> Setback | None:
+        if self.action.checks:  # a pipe hides its exit code
+            is_green = vouched_for(self.action.command or "") >= {*self.programs} or green_summary(result)
+            return None if is_green else self._reading().of_command(acts=False)
+        if not (self.is_custom or self.action.command):
+            return None
+        reading = self._reading()
+        if (self.is_custom or self.acts) and (found := reading.no_effect()):
+            return found if self.acts or not found.sign[0].isdigit() else None
+        if self.is_custom:
+            return reading.of_tool(acts=self.acts, changes=self.action.kind == "change")
+        return reading.of_command(acts=self.acts) if len(self.programs) < 3 else None
+
+    def _reading(self) -> Reading:
         output = self.output
         for text in strings(self.call)[:10]:
             if self.is_custom and text.count(" ") > 1:  # a note that it gives back may say anything
                 output = output.replace(text, "")
-        reading = Reading(output, self.asked, self.verbs, self.call.arguments if self.acts and self.is_custom else {})
-        if self.action.checks and self.result:  # a pipe hides its exit code
-            is_green = vouched_for(self.action.command or "") >= {*self.programs} or green_summary(self.result)
-            return None if is_green else reading.of_command(acts=False)
-        if (self.is_custom or (self.acts and self.action.command)) and (found := reading.no_effect()):
-            return found if self.acts or not found.sign[0].isdigit() else None
-        if self.is_custom:
-            return reading.of_tool(acts=self.acts, changes=self.action.kind == "change")
-        return reading.of_command(acts=self.acts) if self.action.command and len(self.programs) < 3 else None
+        return Reading(output, self.asked, self.verbs, self.call.arguments if self.acts and self.is_custom else {})
 
     @property
     def worked(self) -> bool:
